@@ -1,0 +1,1 @@
+"""Filling in the layers that a document lacks."""

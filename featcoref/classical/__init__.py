@@ -1,0 +1,1 @@
+"""The feature-based resolvers."""

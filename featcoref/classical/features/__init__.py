@@ -1,0 +1,13 @@
+"""Feature atoms. Each is a short function that gives a column over mentions or pairs."""
+
+from featcoref.classical.features import (
+    agreement,
+    dependency,
+    lexical,
+    phrase,
+    position,
+    speaker,
+    strings,
+)
+
+__all__ = ["agreement", "dependency", "lexical", "phrase", "position", "speaker", "strings"]

@@ -1,0 +1,160 @@
+"""What kind of thing a mention names, and whether two mentions could name the same."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.mentions.candidates import Mentions
+from featcoref.classical.mentions.columns import MISSING, Bools, Buckets, Column, Ints, Values
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.languages.language import Animacy, Gender, Kind, Number
+
+_RANKS = Buckets(0, 1, 2, 3, 4, 6, 10)
+
+
+def _enumerated(values: Ints | list[int], members: type[IntEnum]) -> Column:
+    return Column.named(np.array(values, np.int64), [member.name.lower() for member in members])
+
+
+@mention_feature("agreement")
+def kind(m: Mentions) -> Values:
+    """Name, nominal, pronoun or lone demonstrative."""
+    return _enumerated(m.kind, Kind)
+
+
+@mention_feature("agreement")
+def pronoun(m: Mentions) -> Values:
+    """Whether it is a personal, possessive or reflexive pronoun."""
+    return m.kind == Kind.PRONOUN
+
+
+@mention_feature("agreement")
+def pronoun_form(m: Mentions) -> Values:
+    """A pronoun as written."""
+    return m.tokens.form.take(np.where(m.kind == Kind.PRONOUN, m.head, -1))
+
+
+@mention_feature("agreement")
+def category(m: Mentions) -> Values:
+    """A pronoun's subject form, or else the kind."""
+    return [p.stem if p.kind >= Kind.PRONOUN else _KIND_NAMES[p.kind] for p in m.profiles]
+
+
+_KIND_NAMES = [member.name.lower() for member in Kind]
+
+
+@mention_feature("agreement")
+def shape(m: Mentions) -> Values:
+    """A pronoun's subject form and case, or else the kind and the class of determiner."""
+    name = category(m).show
+    return [f"{name(index)} {p.determiner}".rstrip() for index, p in enumerate(m.profiles)]
+
+
+@mention_feature("agreement")
+def determiner(m: Mentions) -> Values:
+    """The class of determiner, or a pronoun's case."""
+    return [profile.determiner or MISSING for profile in m.profiles]
+
+
+@mention_feature("agreement")
+def stem(m: Mentions) -> Values:
+    """The head in lower case, without its inflection."""
+    return [profile.stem for profile in m.profiles]
+
+
+@mention_feature("agreement")
+def noun_class(m: Mentions) -> Values:
+    """The head's broad class, such as person or time."""
+    return [profile.noun_class for profile in m.profiles]
+
+
+@mention_feature("agreement")
+def coordinated(m: Mentions) -> Values:
+    """Whether it joins nouns with a conjunction."""
+    return np.array([profile.coordinated for profile in m.profiles], np.bool_)
+
+
+@mention_feature("agreement")
+def person(m: Mentions) -> Values:
+    """First, second or third person."""
+    return np.array([profile.person for profile in m.profiles], np.int64)
+
+
+@mention_feature("agreement")
+def gender(m: Mentions) -> Values:
+    """Gender, from the pronoun, a title or the word lists."""
+    return _enumerated([profile.gender for profile in m.profiles], Gender)
+
+
+@mention_feature("agreement")
+def overt_gender(m: Mentions) -> Values:
+    """Gender from the pronoun or a title alone, as in the 2012 system."""
+    rule, heads = m.language.published_gender, m.head.tolist()
+    genders = [int(rule(m.text, *span, head)) for span, head in zip(m.spans, heads, strict=True)]
+    return _enumerated(genders, Gender)
+
+
+@mention_feature("agreement")
+def number(m: Mentions) -> Values:
+    """Singular, plural or unknown."""
+    return _enumerated([profile.number for profile in m.profiles], Number)
+
+
+@mention_feature("agreement")
+def animacy(m: Mentions) -> Values:
+    """Animate, inanimate or unknown."""
+    return _enumerated([profile.animacy for profile in m.profiles], Animacy)
+
+
+# Rows and columns are values, of which 0 is unknown.
+_VERDICTS = np.array([[0 if not (a and b) else 1 + (a != b) for b in range(4)] for a in range(4)])
+
+
+def _agree(p: Pairs, values: Ints) -> Column:
+    verdicts = _VERDICTS.ravel()[(values * 4)[p.antecedent] + values[p.anaphor]]
+    return Column.named(verdicts, ("unknown", "agree", "clash"))
+
+
+@pair_feature("agreement")
+def gender_agreement(p: Pairs) -> Values:
+    """Whether the genders agree, clash or are unknown."""
+    return _agree(p, gender(p.mentions).values)
+
+
+@pair_feature("agreement")
+def number_agreement(p: Pairs) -> Values:
+    """Whether the numbers agree, clash or are unknown."""
+    return _agree(p, number(p.mentions).values)
+
+
+@pair_feature("agreement")
+def animacy_agreement(p: Pairs) -> Values:
+    """Whether the two agree in animacy, clash or are unknown."""
+    return _agree(p, animacy(p.mentions).values)
+
+
+@cached
+def _compatibility(m: Mentions) -> tuple[Ints, Bools, Ints]:
+    """Each mention's class of agreement; which mentions fit each class; and running counts."""
+    traits = np.stack([column(m).values for column in (person, gender, number, animacy)])
+    _, first, classes = np.unique([64, 16, 4, 1] @ traits, return_index=True, return_inverse=True)
+    own, other = traits[:, first, None], traits[:, None, :]
+    fits = ((own == other) | (own == 0) | (other == 0)).all(axis=0)
+    return classes * len(m), fits.ravel(), fits.cumsum(axis=1).ravel()
+
+
+@pair_feature("agreement")
+def compatible(p: Pairs) -> Values:
+    """Whether nothing clashes in person, gender, number or animacy."""
+    row, fits, _ = _compatibility(p.mentions)
+    return fits[row[p.anaphor] + p.antecedent]
+
+
+@pair_feature("agreement")
+def compatible_rank(p: Pairs) -> Values:
+    """How many steps back the antecedent is among mentions that fit the anaphor; 0 if it clashes."""
+    row, _, counts = _compatibility(p.mentions)
+    own = row[p.anaphor]
+    steps = np.abs(counts[own + p.anaphor] - counts[own + p.antecedent])
+    return _RANKS(steps * compatible(p).values)

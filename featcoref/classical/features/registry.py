@@ -1,0 +1,72 @@
+"""The atoms by name. A feature of mentions is two atoms: ``antecedent.NAME``, ``anaphor.NAME``."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from featcoref.classical.mentions.candidates import Mentions
+from featcoref.classical.mentions.columns import Column, Values
+from featcoref.classical.mentions.pairs import Pairs
+
+Side = Literal["antecedent", "anaphor", "pair"]
+Table = TypeVar("Table", Mentions, Pairs)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Atom:
+    """A basic feature. ``column`` takes ``Pairs`` if the side is ``pair``, else ``Mentions``."""
+
+    name: str
+    side: Side
+    group: str
+    doc: str
+    column: Callable[[Any], Column]
+
+    def show(self, pairs: Pairs, row: int) -> str | None:
+        """The readable value for one pair, or ``None`` where the atom does not apply."""
+        column = self.column(pairs if self.side == "pair" else pairs.mentions)
+        at = row if self.side == "pair" else int(getattr(pairs, self.side)[row])
+        return column.show(at) if column.applies is None or column.applies[at] else None
+
+
+ATOMS: dict[str, Atom] = {}
+
+
+def cached(compute: Callable[[Table], T]) -> Callable[[Table], T]:
+    """Compute once for each table, so that features can build on each other freely."""
+
+    @functools.wraps(compute)
+    def lookup(table: Table) -> T:
+        if lookup not in table.cache:
+            table.cache[lookup] = compute(table)
+        value: T = table.cache[lookup]
+        return value
+
+    return lookup
+
+
+def _register(
+    compute: Callable[[Table], Values], sides: tuple[Side, ...], group: str, name: str, doc: str
+) -> Callable[[Table], Column]:
+    column = cached(lambda table: Column.of(compute(table)))
+    name, doc = name or compute.__name__, doc or (compute.__doc__ or "").strip().split("\n")[0]
+    for side in sides:
+        full_name = name if side == "pair" else f"{side}.{name}"
+        ATOMS[full_name] = Atom(full_name, side, group, doc, column)
+    return column
+
+
+def mention_feature(
+    group: str, name: str = "", doc: str = ""
+) -> Callable[[Callable[[Mentions], Values]], Callable[[Mentions], Column]]:
+    """Register a function that gives one value a mention."""
+    return lambda compute: _register(compute, ("antecedent", "anaphor"), group, name, doc)
+
+
+def pair_feature(
+    group: str, name: str = "", doc: str = ""
+) -> Callable[[Callable[[Pairs], Values]], Callable[[Pairs], Column]]:
+    """Register a function that gives one value a pair."""
+    return lambda compute: _register(compute, ("pair",), group, name, doc)

@@ -1,0 +1,263 @@
+"""How the words of two mentions match, and whether a mention's words recur."""
+
+from itertools import compress
+
+import numpy as np
+
+from featcoref.classical.features import agreement, lexical
+from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.mentions.candidates import Mentions
+from featcoref.classical.mentions.columns import (
+    MISSING,
+    Bools,
+    Buckets,
+    Column,
+    Ints,
+    Values,
+    code_of,
+    codes_of,
+    occurrences,
+)
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.languages.language import Kind
+
+_COUNTS = Buckets(0, 1, 2, 3, 5, 9)
+_SET_RELATIONS = (
+    "∅",
+    "both none",
+    "same",
+    "fewer",
+    "more",
+    "overlap",
+    "disjoint",
+    "dropped",
+    "added",
+)
+
+
+def _without_ignorable(m: Mentions, words: list[str], ends: Ints) -> Ints:
+    """A code for each mention's words up to ``ends``, less determiners and marks; 0 if none."""
+    quotes, ignorable = m.language.quotes, m.language.tags.ignorable
+    kept = [
+        tag not in ignorable and w not in quotes for w, tag in zip(words, m.text.tags, strict=True)
+    ]
+    remaining = list(compress(words, kept))
+    before = np.concatenate([[0], np.cumsum(kept)])
+    spans = zip(before[m.start].tolist(), before[ends].tolist(), strict=True)
+    return codes_of([" ".join(remaining[start:end]) for start, end in spans])
+
+
+@cached
+def _loose_text(m: Mentions) -> Ints:
+    return _without_ignorable(m, m.text.words, m.end)
+
+
+@cached
+def _core_text(m: Mentions) -> Ints:
+    return _without_ignorable(m, m.text.lower, m.head + 1)
+
+
+@cached
+def _lower_text(m: Mentions) -> Ints:
+    lower = m.text.lower
+    return codes_of([" ".join(lower[start:end]) for start, end in m.spans])
+
+
+@pair_feature("string")
+def exact_match(p: Pairs) -> Values:
+    """Whether the words are identical."""
+    return p.same(lexical.text(p.mentions).values)
+
+
+@pair_feature("string")
+def loose_match(p: Pairs) -> Values:
+    """Whether the words are identical without determiners, possessive markers and punctuation."""
+    codes = _loose_text(p.mentions)
+    return p.same(codes) & (codes != 0)[p.anaphor]
+
+
+@pair_feature("string")
+def head_match(p: Pairs) -> Values:
+    """Whether the heads have one stem."""
+    return p.same(agreement.stem(p.mentions).values)
+
+
+@pair_feature("string")
+def match(p: Pairs) -> Values:
+    """The closest match: all words, the words up to the head, the head, initials, or a word."""
+    m, levels = p.mentions, np.zeros(len(p), np.int64)
+    levels[_sharing(p)] = 1
+    names, initials = _initials(m)
+    antecedent, anaphor = p.both(names)
+    levels[(antecedent == initials[p.anaphor]) | (anaphor == initials[p.antecedent])] = 2
+    rows = np.flatnonzero(head_match(p).values)
+    heads = p.select(rows)
+    levels[rows] = np.where(heads.same(_lower_text(m)), 5, 3 + heads.same(_core_text(m)))
+    return Column.named(levels, ("none", "word", "initials", "head", "up to head", "all"))
+
+
+@cached
+def _initials(m: Mentions) -> tuple[Ints, Ints]:
+    """Codes of each name and of its initials, which never match where there are none."""
+    names, initials = np.full(len(m), -1), np.full(len(m), -2)
+    for index in np.flatnonzero(m.kind == Kind.NAME).tolist():
+        name, letters = m.language.alias_keys(m.text.words[m.start[index] : m.head[index] + 1], "")
+        names[index], initials[index] = code_of(name), code_of(letters) if letters else -2
+    return names, initials
+
+
+@pair_feature("string")
+def alias(p: Pairs) -> Values:
+    """Whether two entities of one type share a surname, or are a name and its initials."""
+    types = lexical.entity_type(p.mentions)
+    result = np.zeros(len(p), np.bool_)
+    for row in np.flatnonzero(p.same(types.values) & (types.values != code_of(MISSING))[p.anaphor]):
+        label, m = types.show(p.anaphor[row]), p.mentions
+        if label in ("PERSON", "ORG"):
+            spans = m.spans[p.antecedent[row]], m.spans[p.anaphor[row]]
+            a, b = (m.language.alias_keys(m.text.words[start:end], label) for start, end in spans)
+            result[row] = bool(a[0] and b[0]) and (a[0] in b or b[0] in a)
+    return result
+
+
+@pair_feature("string")
+def head_in_antecedent(p: Pairs) -> Values:
+    """Whether the anaphor's head word is among the antecedent's words."""
+    m = p.mentions
+    forms = m.tokens.form.values
+    places = _word_places(m)
+    sought = forms[m.head][p.anaphor] * len(forms)
+    next_place = places[np.searchsorted(places, sought + m.start[p.antecedent])]
+    return next_place < sought + m.end[p.antecedent]
+
+
+@cached
+def _word_places(m: Mentions) -> Ints:
+    forms = m.tokens.form.values
+    return np.append(np.sort(forms * len(forms) + np.arange(len(forms))), np.iinfo(np.int64).max)
+
+
+def _tagged_words(
+    m: Mentions, tags: frozenset[str], starts: Ints, ends: Ints
+) -> list[frozenset[str]]:
+    """For each range of tokens, its words that have one of these tags."""
+    wanted = m.tokens.tagged(tags)
+    words = list(compress(m.text.lower, wanted.tolist()))
+    before = np.concatenate([[0], np.cumsum(wanted)])
+    spans = zip(before[starts].tolist(), before[ends].tolist(), strict=True)
+    return [frozenset(words[start:end]) for start, end in spans]
+
+
+@cached
+def _content_words(m: Mentions) -> tuple[list[frozenset[str]], Ints]:
+    """Each mention's content words, and a 63-bit sketch of them that rules most pairs out."""
+    tags = m.language.tags.content
+    bits = np.append(m.tokens.tagged(tags) << m.tokens.lower.values % 63, 0)
+    sketches = np.bitwise_or.reduceat(bits, np.stack([m.start, m.end], axis=1).ravel())[::2]
+    return _tagged_words(m, tags, m.start, m.end), sketches
+
+
+@cached
+def _sharing(p: Pairs) -> Ints:
+    """The rows whose mentions have a content word in common."""
+    sets, sketches = _content_words(p.mentions)
+    rows = np.flatnonzero(np.bitwise_and(*p.both(sketches)))
+    pairs = zip(p.antecedent[rows].tolist(), p.anaphor[rows].tolist(), strict=True)
+    return rows[np.array([not sets[a].isdisjoint(sets[m]) for a, m in pairs], np.bool_)]
+
+
+def _set_relation(antecedent: frozenset[str], anaphor: frozenset[str]) -> int:
+    if not antecedent or not anaphor:
+        return 7 if antecedent else 8 if anaphor else 1
+    if antecedent.isdisjoint(anaphor):
+        return 6
+    return (
+        2
+        if antecedent == anaphor
+        else 3
+        if anaphor < antecedent
+        else 4 + (not antecedent < anaphor)
+    )
+
+
+def _compare(p: Pairs, rows: Ints, sets: list[frozenset[str]]) -> Column:
+    relations = np.zeros(len(p), np.int64)
+    pairs = zip(p.antecedent[rows].tolist(), p.anaphor[rows].tolist(), strict=True)
+    relations[rows] = [_set_relation(sets[a], sets[m]) for a, m in pairs]
+    return Column.named(relations, _SET_RELATIONS)
+
+
+@cached
+def _same_noun(p: Pairs) -> Ints:
+    is_noun: Bools = p.mentions.kind <= Kind.NOMINAL
+    return np.flatnonzero(head_match(p).values & is_noun[p.anaphor])
+
+
+@pair_feature("string")
+def shared_words(p: Pairs) -> Values:
+    """For mentions that share a content word, how the anaphor's set compares to the other's."""
+    return _compare(p, _sharing(p), _content_words(p.mentions)[0])
+
+
+@cached
+def _premodifiers(m: Mentions) -> list[frozenset[str]]:
+    return _tagged_words(m, m.language.tags.content | m.language.tags.pronoun, m.start, m.head)
+
+
+@cached
+def _postmodifiers(m: Mentions) -> list[frozenset[str]]:
+    return _tagged_words(m, m.language.tags.content, m.head + 1, m.end)
+
+
+@cached
+def _numerals(m: Mentions) -> list[frozenset[str]]:
+    return _tagged_words(m, m.language.tags.numeral, m.start, m.end)
+
+
+@pair_feature("string")
+def premodifiers(p: Pairs) -> Values:
+    """For nouns with one head, how the anaphor's words before it compare to the antecedent's."""
+    return _compare(p, _same_noun(p), _premodifiers(p.mentions))
+
+
+@pair_feature("string")
+def postmodifiers(p: Pairs) -> Values:
+    """For nouns with one head, how the anaphor's words after it compare to the antecedent's."""
+    return _compare(p, _same_noun(p), _postmodifiers(p.mentions))
+
+
+@pair_feature("string")
+def numerals(p: Pairs) -> Values:
+    """For nouns with one head, how the anaphor's numbers compare to the antecedent's."""
+    return _compare(p, _same_noun(p), _numerals(p.mentions))
+
+
+@cached
+def head_occurrences(m: Mentions) -> tuple[Ints, Ints]:
+    """How many earlier, and how many later, mentions have each mention's stem."""
+    return occurrences(agreement.stem(m).values)
+
+
+@pair_feature("string")
+def head_match_rank(p: Pairs) -> Values:
+    """How many steps back the antecedent is among mentions with the anaphor's head; else 0."""
+    antecedent, anaphor = p.both(head_occurrences(p.mentions)[0])
+    return _COUNTS(np.abs(anaphor - antecedent) * head_match(p).values)
+
+
+@mention_feature("string")
+def earlier_heads(m: Mentions) -> Values:
+    """How many earlier mentions have this head."""
+    return _COUNTS(head_occurrences(m)[0])
+
+
+@mention_feature("string")
+def later_heads(m: Mentions) -> Values:
+    """How many later mentions have this head."""
+    return _COUNTS(head_occurrences(m)[1])
+
+
+@mention_feature("string")
+def earlier_texts(m: Mentions) -> Values:
+    """How many earlier mentions have these words, up to the head."""
+    return _COUNTS(occurrences(_core_text(m))[0])

@@ -1,0 +1,1 @@
+"""Learning and decoding: instances, learners, decoders and thresholds."""

@@ -1,0 +1,122 @@
+"""From scored pairs to links. Scores and thresholds are log-odds: 0 is a probability of one half."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from featcoref.classical.mentions.candidates import Mentions
+from featcoref.classical.mentions.columns import Floats, Ints
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.core.coreference import Link, Resolution
+from featcoref.languages.language import Kind
+
+Strategy = Literal["best-first", "closest-first", "pronouns-closest-first"]
+Order = Literal["by-kind", "names-first", "text"]
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    """The chosen rows of some pairs, and each mention's cluster (-1 if it is linked to none)."""
+
+    rows: list[int]
+    clusters: Ints
+
+    @classmethod
+    def of(cls, rows: list[int], cluster_of: Sequence[int] | Ints) -> "Decoded":
+        """Mark the mentions that stayed alone."""
+        clusters = np.array(cluster_of, np.int64)
+        return cls(rows, np.where(np.bincount(clusters)[clusters] > 1, clusters, -1))
+
+    def resolution(self, pairs: Pairs, probabilities: Floats) -> Resolution:
+        """The same links, between public mentions. There is one probability for each."""
+        mention = pairs.mentions.mention
+        ends = (side[self.rows].tolist() for side in (pairs.anaphor, pairs.antecedent))
+        links = zip(*ends, probabilities.tolist(), strict=True)
+        return Resolution.from_links(Link(mention(m), mention(a), p) for m, a, p in links)
+
+
+def sigmoid(scores: Floats) -> Floats:
+    """Probabilities from log-odds."""
+    return np.asarray(np.exp(-np.logaddexp(0, -scores)))
+
+
+def link_by_pairs(
+    pairs: Pairs, scores: Floats, thresholds: Sequence[float], strategy: Strategy, nesting: bool
+) -> Decoded:
+    """Link each anaphor to its best or its closest antecedent above the threshold for its kind.
+
+    With ``nesting``, a mention cannot join the cluster of one that contains it by way of some
+    earlier member: *his* in *[his sister] ... [[his] sister]*.
+    """
+    kind = pairs.mentions.kind[pairs.anaphor]
+    closest = (
+        kind == Kind.PRONOUN if strategy == "pronouns-closest-first" else strategy != "best-first"
+    )
+    margin = scores - np.asarray(thresholds, np.float32)[kind]
+    rows = np.flatnonzero(np.where(closest, margin > 0, margin >= 0))
+    # The sort is stable, so the nearest of equally good antecedents comes first.
+    rows = rows[np.lexsort((np.where(closest, 0, -scores)[rows], pairs.anaphor[rows]))]
+    cluster_of = list(range(len(pairs.mentions)))
+    container = pairs.mentions.container.tolist() if nesting else [-1] * len(cluster_of)
+    chosen, linked = [], -1
+    ends = pairs.antecedent[rows].tolist(), pairs.anaphor[rows].tolist()
+    for row, antecedent, anaphor in zip(rows.tolist(), *ends, strict=True):
+        if anaphor != linked and not _nests(antecedent, anaphor, container, cluster_of):
+            cluster_of[anaphor], linked = cluster_of[antecedent], anaphor
+            chosen.append(row)
+    return Decoded.of(chosen, cluster_of)
+
+
+def _nests(antecedent: int, anaphor: int, container: list[int], cluster_of: list[int]) -> bool:
+    """Whether the scan passed a container of the anaphor that is in the antecedent's cluster."""
+    outer, passed = container[anaphor], False
+    while outer > antecedent:
+        passed = passed or cluster_of[outer] == cluster_of[antecedent]
+        outer = container[outer]
+    return passed and outer != antecedent
+
+
+def reordered(pairs: Pairs, order: Order) -> Pairs:
+    """The pairs as AMP meets them: the mention processed earlier plays the antecedent."""
+    if order == "text":
+        return pairs
+    turn = _turns(pairs.mentions, order)
+    swap = turn[pairs.antecedent] > turn[pairs.anaphor]
+    antecedent = np.where(swap, pairs.anaphor, pairs.antecedent)
+    anaphor = np.where(swap, pairs.antecedent, pairs.anaphor)
+    rows = np.lexsort((-turn[antecedent], turn[anaphor]))
+    return Pairs(pairs.mentions, antecedent[rows], anaphor[rows])
+
+
+def _turns(mentions: Mentions, order: Order) -> Ints:
+    """When each mention is processed: names, then (by kind) nominals, then pronouns."""
+    group = np.array([0, 1, 2 if order == "by-kind" else 1, 1])[mentions.kind]
+    return np.asarray(group * len(mentions) + np.arange(len(mentions)))
+
+
+def link_by_clusters(pairs: Pairs, scores: Floats, lone: float, larger: float) -> Decoded:
+    """Average-max-probability (AMP): join the cluster whose pairs have the best geometric mean.
+
+    One improbable pair vetoes a cluster. ``lone`` and ``larger`` are the thresholds for joining a
+    single mention and a cluster. Where pairs are pruned, the mean is over those that are left.
+    """
+    logs, limits = -np.logaddexp(0, -scores), -np.logaddexp(0, -np.float32([lone, larger]))
+    cluster_of, sizes = np.arange(len(pairs.mentions)), np.ones(len(pairs.mentions), np.int64)
+    starts = np.flatnonzero(np.diff(pairs.anaphor, prepend=-1))
+    hopeful = np.maximum.reduceat(logs, starts) >= limits.min()
+    ends, chosen = np.append(starts[1:], len(pairs))[: len(starts)], []
+    for start, end in zip(starts[hopeful].tolist(), ends[hopeful].tolist(), strict=True):
+        clusters, own = cluster_of[pairs.antecedent[start:end]], logs[start:end]
+        best, best_mean = -1, -np.inf
+        for cluster in dict.fromkeys(clusters[own >= limits.min()].tolist()):
+            members = own[clusters == cluster]
+            mean = members.sum() / len(members)
+            if mean > best_mean and mean >= limits[int(sizes[cluster] > 1)]:
+                best, best_mean = cluster, mean
+        if best >= 0:
+            cluster_of[pairs.anaphor[start]] = best
+            sizes[best] += 1
+            chosen.append(start + int(np.where(clusters == best, own, -np.inf).argmax()))
+    return Decoded.of(chosen, cluster_of)

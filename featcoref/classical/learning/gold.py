@@ -1,0 +1,63 @@
+"""Gold clusters over a document's candidates: the labels to learn from, and a quick score."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featcoref.classical.mentions.candidates import Mentions, covering_node
+from featcoref.classical.mentions.columns import Bools, Ints
+from featcoref.core.coreference import Clustering, Mention, text_order
+from featcoref.evaluation import metrics
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """Kept apart from ``Mentions``, so that no feature can reach it."""
+
+    entity: Ints  # each candidate's gold cluster, or -1
+    anaphoric: Bools  # whether that cluster has an earlier nominal mention, extracted or not
+    sizes: tuple[int, ...]  # of the gold clusters, in full
+
+    @classmethod
+    def of(cls, mentions: Mentions, clusters: Clustering) -> "Gold":
+        """Label the candidates. Singletons are not predicted, so they do not count."""
+        clusters = tuple(cluster for cluster in clusters if len(cluster) > 1)
+        index_of = {span: index for index, span in enumerate(mentions.spans)}
+        entity, anaphoric = np.full(len(mentions), -1), np.zeros(len(mentions), np.bool_)
+        for number, cluster in enumerate(clusters):
+            has_antecedent = False
+            for mention in sorted(cluster, key=text_order):
+                index = None if mention.gaps else index_of.get((mention.start, mention.end))
+                if index is not None:
+                    entity[index], anaphoric[index] = number, has_antecedent
+                has_antecedent = has_antecedent or not _is_verbal(mention, mentions)
+        return cls(entity, anaphoric, tuple(map(len, clusters)))
+
+    def corefer(self, antecedent: Ints, anaphor: Ints) -> Bools:
+        """Which pairs share a gold cluster."""
+        entity = self.entity[anaphor]
+        return np.asarray((entity >= 0) & (entity == self.entity[antecedent]))
+
+    def counts(self, clusters: Ints, names: tuple[str, ...] = metrics.CONLL) -> NDArray[np.float64]:
+        """The scorer's counts for each candidate's predicted cluster (-1 for none)."""
+        linked = clusters >= 0
+        _, labels, sizes = np.unique(clusters[linked], return_inverse=True, return_counts=True)
+        entity = self.entity[linked]
+        shared = Counter(
+            zip(entity[entity >= 0].tolist(), labels[entity >= 0].tolist(), strict=True)
+        )
+        return metrics.count(metrics.Overlap(self.sizes, sizes.tolist(), shared), names)
+
+
+def _is_verbal(mention: Mention, mentions: Mentions) -> bool:
+    if mention.start == mention.end:
+        return True
+    node, trees = (
+        covering_node(mentions.tokens, (mention.start, mention.end)),
+        mentions.tokens.trees,
+    )
+    exact = (trees.starts[node], trees.ends[node]) == (mention.start, mention.end)
+    head = mentions.node_heads[node] if exact else mention.end - 1
+    return mentions.text.tags[head] in mentions.language.tags.verb

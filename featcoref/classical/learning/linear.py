@@ -1,0 +1,70 @@
+"""A linear model over hashed templates."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from featcoref import storage
+from featcoref.classical.mentions.columns import Floats
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.templates.hashing import slots
+from featcoref.classical.templates.template import Template
+from featcoref.core.errors import InputError
+
+
+class LinearModel:
+    """A pair's score is the sum of the weights of its templates' values."""
+
+    def __init__(self, templates: Sequence[Template], weights: Floats) -> None:
+        self.templates = tuple(templates)
+        # Rounded now as they will be on disk, so that a saved model gives the very same answers.
+        self.weights: Floats = weights.astype(np.float16).astype(np.float32)
+        self.bits = len(weights).bit_length() - 1
+        self._by_side = {
+            side: [template.atoms for template in templates if template.side == side]
+            for side in ("antecedent", "anaphor", "pair")
+        }
+
+    def score(self, pairs: Pairs) -> Floats:
+        """Each pair's score. Templates that see one mention are summed once for that mention."""
+        scores = []
+        for block in pairs.blocks():
+            scores.append(total := np.zeros(len(block), np.float32))
+            for atoms in self._by_side["pair"]:
+                total += self.weights.take(slots(atoms, block, self.bits))
+        result = np.concatenate(scores)
+        for side in ("antecedent", "anaphor"):
+            total = np.zeros(len(pairs.mentions), np.float32)
+            for atoms in self._by_side[side]:
+                total += self.weights.take(slots(atoms, pairs.mentions, self.bits))
+            result += total.take(getattr(pairs, side))
+        return result
+
+    def contributions(self, pairs: Pairs, row: int) -> list[tuple[Template, str, float]]:
+        """One pair's score taken apart: each template with its value and weight, largest first."""
+        pair = pairs.select(slice(row, row + 1))
+        parts = [
+            (template, value, float(self.weights[slots(template.atoms, pair, self.bits)[0]]))
+            for template in self.templates
+            if (value := template.show(pair, 0)) is not None
+        ]
+        return sorted(parts, key=lambda part: -abs(part[2]))
+
+    def save(self, path: Path) -> None:
+        """Write the weights that are not zero, with a bitmap of where they go."""
+        used = self.weights != 0
+        arrays = {"used": np.packbits(used), "weights": self.weights[used].astype(np.float16)}
+        storage.write_arrays(path, arrays)
+
+    @classmethod
+    def load(cls, templates: Sequence[Template], path: Path) -> "LinearModel":
+        """Read what ``save`` wrote."""
+        arrays = storage.read_arrays(path)
+        try:
+            used = np.unpackbits(arrays["used"]).view(np.bool_)
+            weights = np.zeros(len(used), np.float32)
+            weights[used] = arrays["weights"]
+        except (KeyError, TypeError, ValueError):
+            raise InputError(path, None, f"these are not weights; {storage.RESTORE}") from None
+        return cls(templates, weights)

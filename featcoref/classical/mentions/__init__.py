@@ -1,0 +1,1 @@
+"""Candidate mentions, and the pairs of them that a resolver considers."""

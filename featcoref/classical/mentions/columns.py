@@ -1,0 +1,92 @@
+"""Columns: a categorical value for each token, mention or pair, held as an integer."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+
+MISSING = "∅"
+
+
+class _Codes(dict[str, int]):
+    """CRC-32 of strings: the same in every process, unlike ``hash``. Its memory is bounded."""
+
+    def __missing__(self, text: str) -> int:
+        if len(self) > 1 << 18:
+            self.clear()
+        code = self[text] = zlib.crc32(text.encode(errors="replace"))
+        return code
+
+
+code_of = _Codes().__getitem__
+
+
+def codes_of(texts: Sequence[str]) -> Ints:
+    """An integer for each string, equal where the strings are."""
+    return np.fromiter(map(code_of, texts), np.int64, len(texts))
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """``values`` are for arithmetic, and ``show(row)`` is the same value for people.
+
+    A row outside ``applies`` yields nothing, and neither does any conjunction with it.
+    """
+
+    values: Ints
+    show: Callable[[int], str]
+    applies: Bools | None = None
+
+    @classmethod
+    def of(cls, values: "Values") -> "Column":
+        """A column from strings, integers or booleans."""
+        if isinstance(values, Column):
+            return values
+        cells: Any = values
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "biu":
+            return cls(cells.astype(np.int64, copy=False), lambda row: str(cells[row]).lower())
+        if len(cells) and isinstance(cells[0], int | np.integer | np.bool_):
+            return cls.of(np.array(cells))
+        return cls(codes_of(cells), cells.__getitem__)
+
+    @classmethod
+    def named(cls, values: NDArray[Any], names: Sequence[str]) -> "Column":
+        """A column of small numbers, each standing for a name."""
+        return cls(values.astype(np.int64, copy=False), lambda row: names[int(values[row])])
+
+    def take(self, rows: Ints) -> "Column":
+        """The values at some rows; row -1 gives a placeholder."""
+        values = np.where(rows < 0, -1, self.values[rows]) if len(self.values) else rows
+        return Column(values, lambda row: MISSING if rows[row] < 0 else self.show(int(rows[row])))
+
+
+Values = Column | NDArray[Any] | Sequence[str] | Sequence[int]
+
+
+class Buckets:
+    """Ranges of counts, given by their lower bounds: ``Buckets(0, 1, 5)`` is 0, 1–4 and 5+."""
+
+    def __init__(self, *bounds: int) -> None:
+        self._bucket_of = np.searchsorted(bounds, np.arange(bounds[-1] + 1), side="right") - 1
+        ends = [bound - 1 for bound in bounds[1:]]
+        self._names = [f"{a}–{b}" if b > a else str(a) for a, b in zip(bounds, ends, strict=False)]
+        self._names.append(f"{bounds[-1]}+")
+
+    def __call__(self, counts: Ints) -> Column:
+        return Column.named(self._bucket_of.take(counts, mode="clip"), self._names)
+
+
+def occurrences(keys: Ints) -> tuple[Ints, Ints]:
+    """For each row, how many earlier rows and how many later rows have its key."""
+    order = np.argsort(keys, kind="stable")
+    ordered, place = keys[order], np.empty(len(keys), np.int64)
+    place[order] = np.arange(len(keys))
+    first, last = (np.searchsorted(ordered, keys, side=side) for side in ("left", "right"))
+    return place - first, last - place - 1

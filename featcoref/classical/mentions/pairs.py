@@ -1,0 +1,134 @@
+"""Pairs of an anaphor and a possible antecedent."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featcoref.classical.mentions.candidates import CandidateSettings, Mentions
+from featcoref.classical.mentions.columns import Bools, Ints, codes_of
+from featcoref.languages.language import Animacy, Kind
+
+_BLOCK = 1 << 15  # pairs whose columns fit the processor's cache together
+
+
+class Pairs:
+    """Rows of (``antecedent``, ``anaphor``), as indices into ``mentions``.
+
+    An anaphor's rows are consecutive, nearest antecedent first. ``first_pass`` is each mention's
+    cluster under an earlier resolver (-1 for none), which stacking reads.
+    """
+
+    def __init__(
+        self, mentions: Mentions, antecedent: Ints, anaphor: Ints, first_pass: Ints | None = None
+    ) -> None:
+        self.mentions, self.antecedent, self.anaphor = mentions, antecedent, anaphor
+        self.first_pass = first_pass
+        self.cache: dict[object, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.anaphor)
+
+    def select(self, rows: Ints | Bools | slice) -> "Pairs":
+        """Some of the rows."""
+        return Pairs(self.mentions, self.antecedent[rows], self.anaphor[rows], self.first_pass)
+
+    def after(self, first_pass: Ints) -> "Pairs":
+        """The same rows, seeing an earlier resolver's clusters."""
+        return Pairs(self.mentions, self.antecedent, self.anaphor, first_pass)
+
+    def blocks(self) -> Iterator["Pairs"]:
+        """Copies of a few rows at a time. Their columns go with them, which bounds memory."""
+        for start in range(0, len(self) or 1, _BLOCK):
+            yield self.select(slice(start, start + _BLOCK))
+
+    def both(self, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """A value of mentions, for each row's antecedent and for its anaphor."""
+        return values[self.antecedent], values[self.anaphor]
+
+    def same(self, values: NDArray[Any]) -> Bools:
+        """Whether the two mentions have the same value."""
+        return np.asarray(values[self.antecedent] == values[self.anaphor])
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Mention ``m`` is the anaphor of rows ``offsets[m]:offsets[m + 1]``, if in text order."""
+        return np.searchsorted(self.anaphor, np.arange(len(self.mentions) + 1))
+
+    @cached_property
+    def in_one_sentence(self) -> Bools:
+        """Whether the two mentions share a sentence."""
+        return self.same(self.mentions.sentence)
+
+
+def candidate_pairs(mentions: Mentions, settings: CandidateSettings) -> Pairs:
+    """Each mention with its nearest predecessors, and with a few earlier ones that match it.
+
+    Both are capped, so the number of pairs grows linearly with the document.
+    """
+    size = len(mentions)
+    index = np.arange(size)
+    if settings.window:
+        window = np.where(mentions.kind >= Kind.PRONOUN, settings.window, settings.noun_window)
+        reach = np.minimum(index, window)
+    else:
+        reach = index
+    anaphor = np.repeat(index, reach)
+    antecedent = anaphor - 1 - (np.arange(len(anaphor)) - np.repeat(reach.cumsum() - reach, reach))
+    if not settings.window or not settings.matches or not size:
+        return Pairs(mentions, antecedent, anaphor)
+    far = [_matches(*keys, size, index - reach, settings.matches) for keys in _keys(mentions)]
+    # One integer a pair, so that sorting orders by anaphor and then nearest first.
+    packed = np.concatenate(
+        [anaphor * size + (size - 1 - antecedent), np.unique(np.concatenate(far))]
+    )
+    packed.sort(kind="stable")
+    return Pairs(mentions, size - 1 - packed % size, packed // size)
+
+
+def _keys(mentions: Mentions) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
+    """For each kind of match: who offers which key, and who seeks which."""
+    index, profiles, lower = np.arange(len(mentions)), mentions.profiles, mentions.text.lower
+    stems = codes_of([profile.stem for profile in profiles])
+    yield index, stems, index, stems
+    texts = codes_of([" ".join(lower[start:end]) for start, end in mentions.spans])
+    yield index, texts, index, texts
+    # Every word of a name, and its initials.
+    owners, words, proper = [], [], mentions.language.tags.proper
+    for name in np.flatnonzero(mentions.kind == Kind.NAME).tolist():
+        parts = range(mentions.spans[name][0], mentions.head[name] + 1)
+        keys = {lower[i] for i in parts if mentions.text.tags[i] in proper}
+        initials = mentions.language.alias_keys(mentions.text.words[parts.start : parts.stop], "")[
+            1
+        ]
+        words += keys | {initials.lower()} - {""}
+        owners += [name] * (len(words) - len(owners))
+    names = np.array(owners, np.int64), codes_of(words)
+    yield *names, *names
+    # Speakers' own pronouns, however long ago they last spoke.
+    personal = index[[profile.person < 3 for profile in profiles]]
+    if speakers := mentions.document.speakers:
+        own = stems[personal] ^ codes_of([speakers[i] for i in mentions.start[personal]])
+        yield personal, own, personal, own
+    # People, for the pronouns that may mean them.
+    animate = np.array([profile.animacy == Animacy.ANIMATE for profile in profiles])
+    is_pronoun = mentions.kind == Kind.PRONOUN
+    people, seekers = index[animate & ~is_pronoun], index[animate & is_pronoun]
+    yield people, np.zeros_like(people), seekers, np.zeros_like(seekers)
+
+
+def _matches(
+    offering: Ints, offered: Ints, seeking: Ints, sought: Ints, size: int, horizon: Ints, most: int
+) -> Ints:
+    """Packed pairs of each seeker with the nearest offers of its key from before its horizon."""
+    if not len(offering):
+        return offering
+    table = np.sort(offered * size + offering)
+    places = np.searchsorted(table, sought * size + horizon[seeking])[:, None] - np.arange(
+        1, most + 1
+    )
+    antecedents = table[np.maximum(places, 0)] - (sought * size)[:, None]
+    packed = (seeking * size + size - 1)[:, None] - antecedents
+    return np.asarray(packed[(places >= 0) & (antecedents >= 0)])

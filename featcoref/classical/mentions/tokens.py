@@ -1,0 +1,101 @@
+"""A document's tokens and trees as arrays. Each is computed when a feature first asks."""
+
+from collections.abc import Container
+from functools import cached_property
+
+import numpy as np
+
+from featcoref.classical.mentions.columns import Bools, Column, Ints
+from featcoref.classical.mentions.forest import Forest
+from featcoref.core.document import Document
+from featcoref.languages.language import Language, Text
+
+_LONGEST_QUOTATION = 400  # tokens; beyond this an opening quote was probably never closed
+
+
+class Tokens:
+    """The view of a parsed document that all its mentions share."""
+
+    def __init__(self, document: Document, language: Language) -> None:
+        assert document.tags and document.trees and document.dependencies
+        self.document, self.language = document, language
+        self.trees, self.dependencies = document.trees, document.dependencies
+        words = list(map(language.normal_word, document.words))
+        self.text = Text(words, [word.lower() for word in words], list(document.tags))
+        self.children = self.trees.children()
+        self.sentence_bounds = np.array([*document.sentence_starts, len(words)])
+        lengths = np.diff(self.sentence_bounds)
+        self.sentence: Ints = np.repeat(np.arange(len(lengths)), lengths)
+
+    def tagged(self, tags: Container[str]) -> Bools:
+        """Which tokens have one of these tags."""
+        return np.fromiter(map(tags.__contains__, self.text.tags), np.bool_, len(self.sentence))
+
+    @cached_property
+    def form(self) -> Column:
+        """The word as written."""
+        return Column.of(self.text.words)
+
+    @cached_property
+    def lower(self) -> Column:
+        """The word in lower case."""
+        return Column.of(self.text.lower)
+
+    @cached_property
+    def pos(self) -> Column:
+        """The part-of-speech tag."""
+        return Column.of(self.text.tags)
+
+    @cached_property
+    def lemma(self) -> Column:
+        """The lemma, or else the word in lower case."""
+        lemmas = self.document.lemmas or self.text.lower
+        return Column.of([a or b for a, b in zip(lemmas, self.text.lower, strict=True)])
+
+    @cached_property
+    def relation(self) -> Column:
+        """The dependency label."""
+        return Column.of(self.dependencies.relations)
+
+    @cached_property
+    def labels(self) -> Column:
+        """The label of each tree node."""
+        return Column.of(self.trees.labels)
+
+    @cached_property
+    def phrases(self) -> Forest:
+        """The phrase-structure trees."""
+        return Forest(self.trees.parents)
+
+    @cached_property
+    def node_spans(self) -> tuple[Ints, Ints]:
+        """The start and end of each tree node."""
+        return np.array(self.trees.starts), np.array(self.trees.ends)
+
+    @cached_property
+    def leaves(self) -> list[int]:
+        """The tree node of each token."""
+        return [node for node, below in enumerate(self.children) if not below]
+
+    @cached_property
+    def arcs(self) -> Forest:
+        """The dependency trees."""
+        return Forest(self.dependencies.governors)
+
+    @cached_property
+    def dependents(self) -> list[list[int]]:
+        """The dependents of each token."""
+        return self.dependencies.dependents()
+
+    @cached_property
+    def quotation(self) -> tuple[Ints, Ints]:
+        """For each token, the positions of the quotes around it, or -1."""
+        opens, closes = np.full(len(self.sentence), -1), np.full(len(self.sentence), -1)
+        quotes, opened = self.language.quotes, -1
+        for token in [i for i, word in enumerate(self.text.words) if word in quotes]:
+            is_open = opened >= 0 and token - opened < _LONGEST_QUOTATION
+            side = quotes[self.text.words[token]] or quotes.get(self.text.tags[token], 0)
+            if is_open and side <= 0:
+                opens[opened + 1 : token], closes[opened + 1 : token] = opened, token
+            opened = token if side > 0 or (side == 0 and not is_open) else -1
+        return opens, closes

@@ -1,0 +1,249 @@
+"""The stacked mention-pair resolver (Björkelund and Farkas 2012; Björkelund and Kuhn 2012).
+
+A cautious first pass (AMP) makes small, clean clusters. A second classifier sees them as one more
+feature, ``stack``, and links afresh.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from featcoref import storage
+from featcoref.classical.learning import logistic
+from featcoref.classical.learning.decoders import (
+    Decoded,
+    Order,
+    Strategy,
+    link_by_clusters,
+    link_by_pairs,
+    reordered,
+    sigmoid,
+)
+from featcoref.classical.learning.instances import instances
+from featcoref.classical.learning.linear import LinearModel
+from featcoref.classical.learning.thresholds import Thresholds, tune
+from featcoref.classical.mentions.columns import Floats
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.mentions.tokens import Tokens
+from featcoref.classical.systems import non_referential
+from featcoref.classical.systems.base import (
+    TEMPLATES_FILE,
+    ClassicalSettings,
+    ClassicalSystem,
+    Labelled,
+    read_thresholds,
+)
+from featcoref.classical.systems.non_referential import Filter
+from featcoref.classical.templates.hashing import drop_rare, encode
+from featcoref.classical.templates.template import Template, unique
+from featcoref.core.coreference import Example, Resolution
+from featcoref.core.document import Document
+from featcoref.core.errors import UsageError
+from featcoref.core.folds import deal
+from featcoref.core.progress import track
+from featcoref.core.settings import setting
+from featcoref.core.system import Options
+from featcoref.languages.language import Kind
+
+_TUNING_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class StackedSettings(ClassicalSettings):
+    """Settings of ``stacked`` and ``stacked-2012``."""
+
+    filter: bool = setting(True, "Drop non-referential pronouns")
+    filter_threshold: float = setting(0.95, "How sure the filter must be", least=0, most=1)
+    negatives: float = setting(
+        0.05, "Share of non-anaphoric mentions' pairs to train on; 0 is Soon's", least=0, most=1
+    )
+    c: float = setting(0.05, "LIBLINEAR's cost: higher fits the training data closer", least=1e-6)
+    tolerance: float = setting(0.1, "LIBLINEAR's stopping tolerance", least=1e-9)
+    stacking: bool = setting(True, "Run the first pass, and show it to the second")
+    stacking_folds: int = setting(10, "Folds for held-out first passes and filters", least=2)
+    order: Order = setting("text", "The order in which the first pass takes mentions")
+    lone_threshold: float = setting(0.5, "First pass: to join one mention", least=0.001, most=0.999)
+    cluster_threshold: float = setting(
+        0.5, "First pass: to join a cluster", least=0.001, most=0.999
+    )
+    decoder: Strategy = setting("best-first", "The decoder of the second pass")
+    nesting: bool = setting(True, "Forbid transitive nesting in the second pass")
+    threshold: float = setting(0.5, "Second pass: the probability to link", least=0.001, most=0.999)
+    tune: bool = setting(True, "Tune that threshold by kind of anaphor, on held-out documents")
+
+
+def _log_odds(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
+
+
+class Stacked(ClassicalSystem):
+    """The published design, with better candidates, instances and thresholds."""
+
+    defaults = StackedSettings()
+    settings: StackedSettings
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.first_templates = [t for t in self.templates if "stack" not in t.names]
+        if not self.first_templates:
+            raise UsageError(f"every template of {self.feats} needs the first pass; add others")
+        stack = [Template.parse("stack")] if self.settings.stacking else []
+        self.second_templates = unique([*self.templates, *stack])
+
+    def first_pass(self, model: LinearModel, pairs: Pairs) -> Pairs:
+        """The pairs, seeing the clusters that AMP makes with this model."""
+        settings, in_turn = self.settings, reordered(pairs, self.settings.order)
+        limits = map(_log_odds, (settings.lone_threshold, settings.cluster_threshold))
+        return pairs.after(link_by_clusters(in_turn, model.score(in_turn), *limits).clusters)
+
+    def second_pass(self, pairs: Pairs, scores: Floats, thresholds: Thresholds) -> Decoded:
+        """The final links."""
+        return link_by_pairs(
+            pairs, scores, thresholds, self.settings.decoder, self.settings.nesting
+        )
+
+    def filter_and_label(self, examples: Sequence[Example]) -> tuple[Filter, list[Labelled]]:
+        """The filter, and the corpus as held-out filters leave it."""
+        threshold = self.settings.filter_threshold
+        if not self.settings.filter:
+            return Filter({}, threshold), self.label(examples)
+        documents = [Tokens(example.document, self.language) for example in examples]
+        folds = deal((example.document for example in examples), self.settings.stacking_folds)
+        answers = [example.clusters for example in examples]
+        pronoun_filter, dropped = non_referential.train(documents, answers, folds, threshold)
+        return pronoun_filter, self.label(examples, documents, dropped)
+
+    def train(self, examples: Sequence[Example]) -> "StackedResolver":
+        """Train both passes. The second learns from first passes that never saw its documents."""
+        settings = self.settings
+        pronoun_filter, corpus = self.filter_and_label(examples)
+        learner, first = _Learner(self, corpus), None
+        pairs = [document.pairs for document in corpus]
+        if settings.stacking:
+            learner.encode(self.first_templates, pairs)
+            for model, held_out in learner.cross_validate(settings.stacking_folds, "First pass"):
+                for index in held_out:
+                    pairs[index] = self.first_pass(model, pairs[index])
+            first = learner.fit()
+        learner.encode(self.second_templates, pairs)
+        thresholds: Thresholds = (_log_odds(settings.threshold),) * len(Kind)
+        if settings.tune:
+            scores = {
+                index: model.score(pairs[index])
+                for model, held_out in learner.cross_validate(_TUNING_FOLDS, "Thresholds")
+                for index in held_out
+            }
+            thresholds = tune(
+                lambda index, limits: self.second_pass(pairs[index], scores[index], limits),
+                [document.gold for document in corpus],
+                thresholds,
+                step=0.5,
+            )
+        return StackedResolver(self, pronoun_filter, first, learner.fit(), thresholds)
+
+    @classmethod
+    def load(cls, options: Options, folder: Path) -> "StackedResolver":
+        """Open a saved model."""
+        system = cls(replace(options, feats=str(folder / TEMPLATES_FILE)))
+        first = None
+        if system.settings.stacking:
+            first = LinearModel.load(system.first_templates, folder / "first-pass.npz")
+        return StackedResolver(
+            system,
+            Filter.load(folder / "filter.json", system.settings.filter_threshold),
+            first,
+            LinearModel.load(system.second_templates, folder / "second-pass.npz"),
+            *read_thresholds(folder / "thresholds.json", {"log_odds": len(Kind)}),
+        )
+
+
+class Stacked2012(Stacked):
+    """The published recipe, as far as it can be reconstructed."""
+
+    default_feats = "ps-2012+dt-2012"
+    defaults = StackedSettings(
+        candidates="published",
+        widest_only=False,
+        window=0,
+        hash_bits=24,
+        negatives=0,
+        c=0.25,
+        order="by-kind",
+        tune=False,
+    )
+
+
+class _Learner:
+    """The training instances of a corpus, encoded once and fitted on any of its documents."""
+
+    def __init__(self, system: Stacked, corpus: Sequence[Labelled]) -> None:
+        self.settings, self.seed = system.settings, system.options.seed
+        self.documents = [document.pairs.mentions.document for document in corpus]
+        random, share = np.random.default_rng(self.seed), self.settings.negatives
+        self.chosen = [np.flatnonzero(instances(d.pairs, d.gold, share, random)) for d in corpus]
+        self.owner = np.repeat(np.arange(len(corpus)), list(map(len, self.chosen)))
+        self.labels = np.concatenate(
+            [
+                d.gold.corefer(d.pairs.antecedent[rows], d.pairs.anaphor[rows])
+                for d, rows in zip(corpus, self.chosen, strict=True)
+            ]
+        )
+
+    def encode(self, templates: Sequence[Template], pairs: Sequence[Pairs]) -> None:
+        self.templates = templates
+        self.rows = np.empty((len(self.labels), len(templates)), np.int32)
+        done = 0
+        for own, rows in zip(track(pairs, "Features"), self.chosen, strict=True):
+            encoded = encode(templates, own.select(rows), self.settings.hash_bits)
+            self.rows[done : done + len(rows)] = encoded.T
+            done += len(rows)
+        drop_rare(templates, self.rows.T)
+
+    def fit(self, without: Sequence[int] = ()) -> LinearModel:
+        kept = ~np.isin(self.owner, without) if without else slice(None)
+        s = self.settings
+        weights = logistic.fit(
+            self.rows[kept], self.labels[kept], s.hash_bits, s.c, s.tolerance, self.seed
+        )
+        return LinearModel(self.templates, weights)
+
+    def cross_validate(self, folds: int, title: str) -> Iterator[tuple[LinearModel, list[int]]]:
+        """For each fold, a model trained on the others, and the fold's documents."""
+        dealt = deal(self.documents, folds)
+        for fold in track(sorted(set(dealt)), title):
+            held_out = [index for index, own in enumerate(dealt) if own == fold]
+            yield self.fit(without=held_out), held_out
+
+
+@dataclass(frozen=True, slots=True)
+class StackedResolver:
+    """A trained stacked system."""
+
+    system: Stacked
+    filter: Filter
+    first: LinearModel | None
+    second: LinearModel
+    thresholds: Thresholds
+
+    def resolve(self, document: Document) -> Resolution:
+        """Filter, run the first pass, and link."""
+        tokens = Tokens(document, self.system.language)
+        pairs = self.system.pairs(tokens, self.filter.dropped(tokens))
+        if not len(pairs):
+            return Resolution((), ())
+        if self.first:
+            pairs = self.system.first_pass(self.first, pairs)
+        scores = self.second.score(pairs)
+        decoded = self.system.second_pass(pairs, scores, self.thresholds)
+        return decoded.resolution(pairs, sigmoid(scores[decoded.rows]))
+
+    def save(self, folder: Path) -> None:
+        """Write the templates, the filter, the weights and the thresholds."""
+        self.system.save_templates(folder)
+        self.filter.save(folder / "filter.json")
+        if self.first:
+            self.first.save(folder / "first-pass.npz")
+        self.second.save(folder / "second-pass.npz")
+        storage.write_json(folder / "thresholds.json", {"log_odds": self.thresholds})

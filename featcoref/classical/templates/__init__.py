@@ -1,0 +1,1 @@
+"""Feature templates: conjunctions of atoms, their files, and their hashing."""

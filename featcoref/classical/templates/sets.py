@@ -1,0 +1,134 @@
+"""Template files, and the named sets that ship with the package."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from featcoref import storage
+from featcoref.classical.templates.template import Template, TemplateError, unique
+from featcoref.core.errors import InputError, UsageError, nearest
+from featcoref.core.text_files import read_text
+
+FORMAT = 1
+_KEYS = ("format", "include", "anaphor", "pair")
+
+
+def shipped_sets(language: str) -> dict[str, Path]:
+    """The named sets of a language."""
+    folder = Path(str(files("feature_templates"))) / language
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def load(feats: str, language: str) -> tuple[Template, ...]:
+    """The templates of ``--feats``: names of sets and paths of files, joined by ``+``."""
+    parts, paths = feats.split("+"), []
+    while parts:
+        # A path may itself hold a plus sign, so the longest match wins.
+        for size in range(len(parts), 0, -1):
+            if path := _find("+".join(parts[:size]), Path(), language):
+                paths.append(path)
+                del parts[:size]
+                break
+        else:
+            names = ", ".join(shipped_sets(language))
+            raise UsageError(f"{parts[0]!r} is neither a template file nor one of: {names}")
+    return unique(template for path in paths for template in read(path, language))
+
+
+def _find(name: str, folder: Path, language: str) -> Path | None:
+    if shipped := shipped_sets(language).get(name.strip().lower()):
+        return shipped
+    return folder / name if (folder / name).is_file() else None
+
+
+def read(path: Path, language: str, including: Sequence[Path] = ()) -> tuple[Template, ...]:
+    """The templates of one file, after those of the files it includes."""
+    file = _File(path)
+    templates: list[Template] = []
+    for name in file.items("include"):
+        included = _find(str(name), path.parent, language)
+        if included is None:
+            names = ", ".join(shipped_sets(language))
+            raise file.error(name, f"cannot include {name!r}; name a file or one of: {names}")
+        if included.resolve() in (*including, path.resolve()):
+            raise file.error(name, f"including {name!r} leads back to this file; remove it")
+        templates += read(included, language, (*including, path.resolve()))
+    templates += file.templates()
+    if not templates:
+        raise InputError(path, None, 'no templates; add a list such as pair = ["exact_match"]')
+    return unique(templates)
+
+
+class _File:
+    """A template file's fields, each checked as it is taken."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.text = path, read_text(path)
+        try:
+            self.fields = tomllib.loads(self.text)
+        except tomllib.TOMLDecodeError as error:
+            found = re.search(r"at line (\d+)", str(error))
+            line = int(found[1]) if found else self.text.rstrip().count("\n") + 1
+            fix = 'a list looks like pair = ["exact_match", "nested * anaphor.pronoun"]'
+            raise InputError(path, line, f"not valid TOML: {error}; {fix}") from None
+        storage.check_format(path, self.fields.get("format", FORMAT), FORMAT)
+        for key in self.fields:
+            if key not in _KEYS:
+                raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, _KEYS)!r}?")
+
+    def error(self, near: object, message: str) -> InputError:
+        lines = [line.partition("#")[0] for line in self.text.split("\n")]
+        forms = (f'"{near}"', f"'{near}'", str(near))
+        number = next((n for f in forms for n, line in enumerate(lines, 1) if f in line), None)
+        return InputError(self.path, number, message)
+
+    def items(self, key: str) -> list[Any]:
+        value = self.fields.get(key, [])
+        if not isinstance(value, list):
+            raise self.error(key, f'{key} must be a list; write {key} = ["..."]')
+        return value
+
+    def templates(self) -> Iterator[Template]:
+        for key in ("anaphor", "pair"):
+            for item in self.items(key):
+                entry = item if isinstance(item, dict) else {"template": item}
+                text, min_count = entry.get("template"), entry.get("min_count", 0)
+                well_typed = isinstance(text, str) and type(min_count) is int
+                if not well_typed or set(entry) - {"template", "min_count"}:
+                    fix = 'write "a * b" or { template = "a * b", min_count = 5 }'
+                    raise self.error(text or key, f"{item!r} is not a template; {fix}")
+                try:
+                    template = Template.parse(str(text), min_count)
+                except TemplateError as error:
+                    raise self.error(text, str(error)) from None
+                if key == "anaphor" and template.side != "anaphor":
+                    problem = f"template {text!r} looks beyond the anaphor"
+                    raise self.error(text, f"{problem}; move it to the list named pair")
+                yield template
+
+
+def dumps(
+    templates: Sequence[Template],
+    header: Sequence[str] = (),
+    include: Sequence[str] = (),
+    notes: Mapping[Template, str] | None = None,
+) -> str:
+    """The text of a template file, with comments at its top and beside its templates."""
+    lines = [*(f"# {line}".rstrip() for line in header), f"format = {FORMAT}"]
+    if include:
+        lines.append(f"include = {json.dumps(list(include), ensure_ascii=False)}")
+    for key in ("anaphor", "pair"):
+        lines.append(f"{key} = [")
+        for template in templates:
+            if (template.side == "anaphor") == (key == "anaphor"):
+                entry = json.dumps(str(template), ensure_ascii=False)
+                if template.min_count:
+                    entry = f"{{ template = {entry}, min_count = {template.min_count} }}"
+                note = f"  # {notes[template]}" if notes and template in notes else ""
+                lines.append(f"    {entry},{note}")
+        lines.append("]")
+    return "\n".join(lines) + "\n"

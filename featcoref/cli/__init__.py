@@ -1,0 +1,47 @@
+"""The command line: the only code that prints or exits. Commands import their work when run."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from featcoref.cli import convert, corpus, features, resolve, score, train
+from featcoref.core.errors import FeatcorefError, UsageError
+from featcoref.version import __version__
+
+
+class _Group(click.Group):
+    """Turns the errors that a user can cause into one line and an exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from featcoref.cli.terminal import reporting
+
+        try:
+            with reporting():
+                super().invoke(ctx)
+            sys.stdout.flush()
+        except FeatcorefError as error:
+            click.echo(str(error), err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except BrokenPipeError:
+            # The reader has gone, and Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(1)
+        except OSError as error:
+            place = error.filename or "output"
+            click.echo(f"{place}: {error.strerror or error}; check the path and the disk", err=True)
+            ctx.exit(1)
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="featcoref")
+def main() -> None:
+    """Train, run and score coreference resolvers.
+
+    A path may be a file, a folder, - for standard input, or a split such as sample:dev.
+    """
+
+
+for _module in (train, resolve, score, convert, corpus, features):
+    main.add_command(_module.command)

@@ -1,0 +1,78 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from featcoref.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from featcoref.core.coreference import Example
+    from featcoref.pipeline.training import Trainer
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def recipe(command: Command) -> Command:
+    """The options that choose the data, the system and the features."""
+    options = [
+        click.option("--corpus", metavar="NAME", help="A named corpus. [default: the sample]"),
+        click.option("--train", "train_path", metavar="PATH", help="Your own training documents."),
+        click.option("--dev", "dev_path", metavar="PATH", help="Documents to report a score on."),
+        click.option(
+            "--system", default="stacked", metavar="NAME", help="stacked or stacked-2012."
+        ),
+        click.option("--feats", metavar="SET", help="bl, ps, dt or template files, joined by +."),
+        click.option(
+            "--deps",
+            type=click.Choice(["converted", "given"]),
+            help="Dependencies converted from the trees (the default), or given in the file.",
+        ),
+        click.option("--language", default="en", show_default=True, metavar="CODE"),
+        click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="A setting."),
+        click.option("--seed", type=int, default=0, show_default=True),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def parse_changes(changes: tuple[str, ...]) -> dict[str, str]:
+    """The pairs of ``--set``."""
+    for change in changes:
+        if "=" not in change:
+            raise UsageError(f"--set {change} has no value; write --set KEY=VALUE")
+    return {key.strip(): value for key, value in (change.split("=", 1) for change in changes)}
+
+
+def make_trainer(given: dict[str, Any]) -> "Trainer":
+    """The recipe that the options describe, checked."""
+    from featcoref.core.system import Options
+    from featcoref.pipeline.training import Trainer
+
+    settings = parse_changes(given["changes"])
+    options = Options(given["system"], given["feats"], given["language"], settings, given["seed"])
+    return Trainer(options, given["deps"])
+
+
+def read_data(given: dict[str, Any]) -> tuple[list["Example"], list["Example"] | None]:
+    """The training documents, and the dev documents if there are any."""
+    from featcoref.cli.terminal import note
+    from featcoref.corpora.catalogue import SAMPLE, read, split_path
+
+    corpus, train, dev = given["corpus"], given["train_path"], given["dev_path"]
+    if corpus and (train or dev):
+        raise UsageError("--corpus brings its own splits; give it, or --train and --dev")
+    if dev and not train:
+        raise UsageError("--dev needs --train; add the training documents")
+    if not train:
+        if not corpus:
+            note(
+                "Using the bundled sample, a small model-labelled demonstration. "
+                "For real figures: featcoref corpus get ontogum, then --corpus ontogum"
+            )
+        train, dev = (split_path(corpus or SAMPLE, split) for split in ("train", "dev"))
+    return list(read(train)), list(read(dev)) if dev else None

@@ -1,0 +1,115 @@
+"""Tables on standard output; warnings and progress on standard error."""
+
+import io
+import json
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Table
+
+from featcoref.core.progress import tracked_by
+
+if TYPE_CHECKING:
+    from featcoref.evaluation.scorer import Scores
+
+_TITLES = {
+    "mentions": "Mentions",
+    "muc": "MUC",
+    "bcub": "B³",
+    "ceafm": "CEAF-m",
+    "ceafe": "CEAF-e",
+    "blanc": "BLANC",
+    "lea": "LEA",
+}
+
+
+def _console(stderr: bool = False) -> Console:
+    """A console that leaves users' text alone, and wraps only for a terminal."""
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 200
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+class _Handler(logging.Handler):
+    """Prints each message once, however many folds repeat it."""
+
+    def __init__(self, console: Console) -> None:
+        super().__init__()
+        self.console, self.seen = console, set[str]()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        if (message := prefix + record.getMessage()) not in self.seen:
+            if len(self.seen) < 1000:
+                self.seen.add(message)
+            self.console.print(message, soft_wrap=True)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Show the library's messages, and on a terminal its progress."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # an ASCII locale must not crash on an arrow
+            stream.reconfigure(errors="backslashreplace")
+    console = _console(stderr=True)
+    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    bars = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+
+    def tracker(items: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
+        task = bars.add_task(description, total=total)
+        bars.start()
+        try:
+            for item in items:
+                yield item
+                bars.advance(task)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+    log, handler = logging.getLogger("featcoref"), _Handler(console)
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        with tracked_by(tracker if sys.stderr.isatty() else lambda items, *_: items):
+            yield
+    finally:
+        if bars.live.is_started:
+            bars.stop()
+        log.removeHandler(handler)
+
+
+def note(message: str) -> None:
+    """Say something that is not the result."""
+    click.echo(message, err=True)
+
+
+def print_json(value: object) -> None:
+    """Print one JSON object."""
+    click.echo(json.dumps(value))
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = False
+) -> None:
+    """Print a table. If ``numeric``, all columns but the first align right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if numeric and index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    _console().print(table)
+
+
+def print_scores(scores: "Scores", title: str = "Metric") -> None:
+    """Print every metric, the CoNLL average and the signature."""
+    rows = [[name, *(f"{value:.2f}" for value in scores[key])] for key, name in _TITLES.items()]
+    rows.append(["CoNLL", "", "", f"{scores.conll:.2f}"])
+    print_table([title, "Recall", "Precision", "F1"], rows, numeric=True)
+    click.echo(scores.signature)

@@ -1,0 +1,48 @@
+"""``featcoref train``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from featcoref.cli import options
+
+
+@click.command("train")
+@options.recipe
+@click.option("--folds", type=click.IntRange(2), metavar="N", help="Also cross-validate on train.")
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Save the model here.")
+@click.option("--overwrite", is_flag=True, help="Replace a model that is already there.")
+@options.as_json
+def command(
+    folds: int | None, out: Path | None, overwrite: bool, as_json: bool, **given: Any
+) -> None:
+    """Train a resolver, and score it on dev."""
+    from featcoref.cli.terminal import note, print_json, print_scores
+    from featcoref.evaluation.scorer import score
+    from featcoref.pipeline.model import check_destination
+
+    trainer = options.make_trainer(given)
+    if out:
+        check_destination(out, overwrite)
+    train, dev = options.read_data(given)
+    crossed = trainer.cross_validate(train, folds) if folds else None
+    model = trainer.train(train)
+    if out:
+        model.save(out, overwrite=overwrite)
+    scores = score(dev, model.predict(dev), language=given["language"]) if dev else None
+    if as_json:
+        report: dict[str, Any] = scores.to_dict() if scores else {"conll": None}
+        print_json(report | ({"cross_validation": crossed.to_dict()} if crossed else {}))
+    else:
+        if crossed:
+            print_scores(crossed, f"Train, {folds} folds")
+        if scores:
+            print_scores(scores, "Dev")
+    if not scores and not crossed:
+        note("No score, as there is no --dev; --folds 5 cross-validates instead.")
+    note(
+        f"Saved the model in {out}"
+        if out
+        else "Nothing was saved; add --out DIR to keep the model."
+    )

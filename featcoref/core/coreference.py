@@ -1,0 +1,126 @@
+"""Mentions, clusters, gold examples and a resolver's answers."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from featcoref.core.document import Document, Span
+from featcoref.core.errors import FeatcorefError, InputError
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Mention:
+    """The tokens ``start:end`` of a document, less any ``gaps``.
+
+    Two mentions are equal when their words are; the head plays no part. CorefUD's empty nodes lie
+    between tokens, so they have fractional positions: node 1.1 of the first sentence is 0.001.
+    Those inside the span are implied, and ``empty_nodes`` lists only those at its edges.
+    A zero mention has nothing else: its ``start`` equals its ``end``.
+    """
+
+    start: int
+    end: int
+    gaps: tuple[Span, ...] = ()
+    empty_nodes: tuple[float, ...] = ()
+    head: int | None = field(default=None, compare=False)
+    empty_head: float | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def spans(self) -> list[Span]:
+        """The continuous pieces, left to right."""
+        edges = [self.start, *(edge for gap in self.gaps for edge in gap), self.end]
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
+    @property
+    def tokens(self) -> list[int]:
+        """The position of every token."""
+        return [token for start, end in self.spans for token in range(start, end)]
+
+    def text(self, document: Document) -> str:
+        """The words, joined by spaces."""
+        return " ".join(document.words[token] for token in self.tokens)
+
+
+Cluster = tuple[Mention, ...]
+Clustering = tuple[Cluster, ...]
+
+
+def text_order(mention: Mention) -> tuple[int, int]:
+    """The sort key of mentions: by first token, a containing mention before what it contains."""
+    return mention.start, -mention.end
+
+
+def in_text_order(clusters: Iterable[Iterable[Mention]]) -> Clustering:
+    """The same clusters with their mentions sorted, and sorted by their first mentions."""
+    ordered = (tuple(sorted(cluster, key=text_order)) for cluster in clusters)
+    return tuple(sorted(filter(None, ordered), key=lambda cluster: text_order(cluster[0])))
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A document's untouched lines, which let a writer keep all that we do not model."""
+
+    format: str
+    path: str
+    line: int
+    lines: tuple[str, ...]
+    clusters: Clustering
+    named: bool = True
+    header: str = ""  # a declaration in force from earlier in the file
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A document with its clusters, gold or predicted."""
+
+    document: Document
+    clusters: Clustering = ()
+    source: Source | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def place(self) -> str:
+        """Where the document came from, for messages."""
+        where = f"{self.source.path}:{self.source.line}: " if self.source else ""
+        return f"{where}document {self.document.id!r}"
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Add this document's file and line to an error about it."""
+        try:
+            yield
+        except FeatcorefError as error:
+            if self.source is None or type(error) is not FeatcorefError:
+                raise
+            raise InputError(self.source.path, self.source.line, str(error)) from None
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A resolver's choice of antecedent. ``score`` is its probability under the model."""
+
+    anaphor: Mention
+    antecedent: Mention
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    """Predicted clusters, and the links that made them."""
+
+    clusters: Clustering
+    links: tuple[Link, ...]
+
+    @classmethod
+    def from_links(cls, links: Iterable[Link]) -> "Resolution":
+        """Close links transitively. Each anaphor links once, before it is anyone's antecedent."""
+        links = tuple(links)
+        cluster_of: dict[Mention, list[Mention]] = {}
+        clusters = []
+        for link in links:
+            cluster = cluster_of.get(link.antecedent)
+            if cluster is None:
+                cluster = cluster_of[link.antecedent] = [link.antecedent]
+                clusters.append(cluster)
+            cluster.append(link.anaphor)
+            cluster_of[link.anaphor] = cluster
+        return cls(in_text_order(clusters), links)

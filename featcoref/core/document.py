@@ -1,0 +1,87 @@
+"""A document and its layers of annotation. It holds no coreference, so no feature can read any."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Span = tuple[int, int]
+Origin = Literal["given", "converted", "parsed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Trees:
+    """The phrase-structure trees of a whole document, as one table of nodes in preorder.
+
+    Each sentence has a root labelled ``TOP`` with parent -1. Part-of-speech nodes are the leaves.
+    Node ``i`` covers the tokens ``starts[i]:ends[i]``.
+    """
+
+    labels: tuple[str, ...]
+    parents: tuple[int, ...]
+    starts: tuple[int, ...]
+    ends: tuple[int, ...]
+    origin: Origin = "given"
+
+    def children(self) -> list[list[int]]:
+        """Each node's children, left to right."""
+        children: list[list[int]] = [[] for _ in self.parents]
+        for node, parent in enumerate(self.parents):
+            if parent >= 0:
+                children[parent].append(node)
+        return children
+
+
+@dataclass(frozen=True, slots=True)
+class Dependencies:
+    """For each token, its governor's position in the document (-1 for a root) and its relation."""
+
+    governors: tuple[int, ...]
+    relations: tuple[str, ...]
+    origin: Origin = "given"
+
+    def dependents(self) -> list[list[int]]:
+        """Each token's dependents, left to right."""
+        dependents: list[list[int]] = [[] for _ in self.governors]
+        for token, governor in enumerate(self.governors):
+            if governor >= 0:
+                dependents[governor].append(token)
+        return dependents
+
+
+@dataclass(frozen=True, slots=True)
+class NamedEntity:
+    """The tokens ``start:end``, with a type such as ``PERSON``."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Tokens, sentences and whichever layers exist. An absent layer is ``None``.
+
+    ``tags``, ``lemmas`` and ``speakers`` have one entry a token; an empty string is unknown.
+    A later part of a CoNLL-2012 document has the id ``NAME_PART``.
+    """
+
+    id: str
+    words: tuple[str, ...]
+    sentence_starts: tuple[int, ...]
+    tags: tuple[str, ...] | None = None
+    lemmas: tuple[str, ...] | None = None
+    speakers: tuple[str, ...] | None = None
+    trees: Trees | None = None
+    dependencies: Dependencies | None = None
+    entities: tuple[NamedEntity, ...] | None = None
+    genre: str | None = None
+    part: int = 0
+
+    @property
+    def name(self) -> str:
+        """The id without its part number: what all the parts of one text share."""
+        return self.id.removesuffix(f"_{self.part}") if self.part else self.id
+
+    def sentences(self) -> Iterator[Span]:
+        """Each sentence's first token and exclusive end."""
+        return zip(self.sentence_starts, (*self.sentence_starts[1:], len(self.words)), strict=False)

@@ -1,0 +1,1 @@
+"""Named corpora: getting, checking, building and finding them."""

@@ -1,0 +1,88 @@
+"""The corpora that have a name, and where their splits are."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from featcoref import storage
+from featcoref.core.coreference import Example
+from featcoref.core.errors import FeatcorefError, UsageError, unknown
+from featcoref.corpora import ontogum
+from featcoref.corpora.upstream import Upstream
+from featcoref.formats import files
+
+SAMPLE = "sample"
+_SPLITS = ("train", "dev", "test", "gentle")
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """A named corpus. One without ``upstream`` ships in the package."""
+
+    description: str
+    upstream: str | None = None
+    build: Callable[[Upstream, Path], None] | None = None
+
+
+CORPORA = {
+    SAMPLE: Corpus("Short model-written, model-labelled texts: a demonstration only. MIT"),
+    "ontogum": Corpus(
+        "GUM V11.1.0 with OntoNotes-style chains. Annotations CC BY 4.0; some texts non-commercial",
+        "gum",
+        ontogum.build,
+    ),
+}
+
+
+def home() -> Path:
+    """Where corpora and caches live: ``$FEATCOREF_HOME``, or the platform's cache folder."""
+    if folder := os.environ.get("FEATCOREF_HOME"):
+        return Path(folder).expanduser()
+    import platformdirs
+
+    return platformdirs.user_cache_path("featcoref")
+
+
+def _folder(name: str) -> Path:
+    if name not in CORPORA:
+        raise unknown("corpus", name, CORPORA)
+    return home() / "corpora" / name if CORPORA[name].upstream else Path(__file__).parent / name
+
+
+def splits(name: str) -> dict[str, Path]:
+    """The files of those splits that are on this machine."""
+    folder = _folder(name)
+    return {split: file for split in _SPLITS for file in folder.glob(f"{split}.*")}
+
+
+def split_path(name: str, split: str) -> Path:
+    """The file of one split."""
+    found = splits(name)
+    if not found:
+        raise FeatcorefError(f"the corpus {name} is not here yet; run: featcoref corpus get {name}")
+    if split not in found:
+        raise unknown(f"split of {name}", split, found)
+    return found[split]
+
+
+def read(path: str | os.PathLike[str]) -> Iterator[Example]:
+    """The documents of a file, a folder, standard input (``-``) or a split (``ontogum:dev``)."""
+    name, colon, split = str(path).partition(":")
+    if colon and name in CORPORA and not Path(path).exists():
+        path = split_path(name, split)
+    return files.read(path)
+
+
+def get(name: str, checkout: Path | None = None, url: str | None = None) -> dict[str, Path]:
+    """Build a corpus from a checkout or a download, replacing any earlier copy."""
+    folder, corpus = _folder(name), CORPORA[name]
+    if checkout and url:
+        raise UsageError("--from and --url name two sources; give one")
+    if corpus.upstream and corpus.build:
+        upstream = Upstream(corpus.upstream, home() / "downloads" / corpus.upstream, checkout, url)
+        with storage.new_folder(folder) as temporary:
+            corpus.build(upstream, temporary)
+            if not any(temporary.glob("train.*")):
+                raise FeatcorefError(f"{checkout}: no training documents; give a whole checkout")
+    return splits(name)

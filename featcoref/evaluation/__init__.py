@@ -1,0 +1,1 @@
+"""Coreference metrics, as counts that add up over documents."""

@@ -1,0 +1,166 @@
+"""Scoring a response against a key: pairing their documents and adding up the counts."""
+
+import logging
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featcoref.core.coreference import Clustering, Example
+from featcoref.core.errors import FeatcorefError, some, unknown
+from featcoref.evaluation import metrics
+from featcoref.evaluation.matching import Match, align, heads_of
+
+log = logging.getLogger(__name__)
+
+Singletons = Literal["keep", "drop"]
+
+
+class Score(NamedTuple):
+    """One metric, in percent."""
+
+    recall: float
+    precision: float
+    f1: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scores:
+    """Every metric over a corpus: ``scores.conll``, ``scores["muc"].recall``."""
+
+    signature: str
+    documents: tuple[str, ...] = field(repr=False)
+    counts: NDArray[np.float64] = field(repr=False)  # (documents, metrics.ROWS, 4)
+
+    @property
+    def conll(self) -> float:
+        """The mean of the MUC, B³ and CEAF-e F1 values."""
+        return float(metrics.f1(self.counts.sum(axis=0)))
+
+    def __getitem__(self, metric: str) -> Score:
+        if metric not in metrics.METRICS:
+            raise unknown("metric", metric, metrics.METRICS)
+        return Score(*metrics.recall_precision_f1(self.counts.sum(axis=0), metric).tolist())
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``score --json`` prints."""
+        each = {metric: self[metric]._asdict() for metric in metrics.METRICS}
+        return {"conll": self.conll, **each, "signature": self.signature}
+
+
+def score(
+    key: Iterable[Example],
+    response: Iterable[Example],
+    *,
+    match: Match = "exact",
+    singletons: Singletons = "keep",
+    allow_missing: bool = False,
+    language: str = "en",
+) -> Scores:
+    """Score a response. Its documents must be the key's, in any order and any format.
+
+    ``allow_missing`` does as the reference scorer does: a key document with no response is scored
+    against nothing, and a response document with no key is ignored. ``language`` picks the rules
+    that find heads, for partial and head match on documents that have only trees.
+    """
+    if match not in get_args(Match):
+        raise unknown("match", match, get_args(Match))
+    if singletons not in get_args(Singletons):
+        raise unknown("singletons", singletons, get_args(Singletons))
+    pairs = pair_documents(list(key), list(response), allow_missing)
+    _warn(pairs, match, singletons)
+    counts = np.zeros((len(pairs), len(metrics.ROWS), 4))
+    for index, (gold, predicted) in enumerate(pairs):
+        counts[index] = metrics.count(_overlap(gold, predicted, match, singletons, language))
+    missing = "|missing:allowed" if allow_missing else ""
+    signature = f"match:{match}|singletons:{singletons}{missing}|metrics:v8.01"
+    return Scores(signature, tuple(gold.document.id for gold, _ in pairs), counts)
+
+
+def _overlap(
+    gold: Example, predicted: Example, match: Match, singletons: Singletons, language: str
+) -> metrics.Overlap:
+    least = 2 if singletons == "drop" else 1
+    key, response = ([c for c in side.clusters if len(c) >= least] for side in (gold, predicted))
+    if match == "exact":
+        return metrics.Overlap.of(key, response)
+    # One syntax finds the heads of both sides, so that equal spans have equal heads.
+    parsed = gold.document if _has_syntax(gold) else predicted.document
+    keys, responses = ([m for cluster in side for m in cluster] for side in (key, response))
+    key_heads, response_heads = (heads_of(side, parsed, language) for side in (keys, responses))
+    aligned = align(keys, key_heads, responses, response_heads, match)
+    renamed: list[list[Hashable]] = [[aligned.get(m) for m in cluster] for cluster in response]
+    return metrics.Overlap.of(key, renamed)
+
+
+def _has_syntax(example: Example) -> bool:
+    return bool(example.document.dependencies or example.document.trees)
+
+
+def pair_documents(
+    key: Sequence[Example], response: Sequence[Example], allow_missing: bool = False
+) -> list[tuple[Example, Example]]:
+    """Each key document with its response."""
+    unnamed = any(e.source and not e.source.named for e in (*key, *response))
+    same_ids = {e.document.id for e in key} == {e.document.id for e in response}
+    if unnamed and len(key) == len(response) and not same_ids:
+        pairs = list(zip(key, response, strict=True))
+    else:
+        pairs = _pair_by_id(key, response, allow_missing)
+    for gold, predicted in pairs:
+        sizes = len(gold.document.words), len(predicted.document.words)
+        if sizes[0] != sizes[1]:
+            problem = f"{predicted.place} has {sizes[1]} tokens, but the key's has {sizes[0]}"
+            raise FeatcorefError(f"{problem}; resolve the key's own tokens")
+    return pairs
+
+
+def _pair_by_id(
+    key: Sequence[Example], response: Sequence[Example], allow_missing: bool
+) -> list[tuple[Example, Example]]:
+    for side in (key, response):
+        copies = Counter(example.document.id for example in side)
+        for example in reversed(side):
+            if copies[example.document.id] > 1:
+                raise FeatcorefError(f"{example.place} occurs twice; give each its own id")
+    key_ids = {example.document.id for example in key}
+    waiting = {example.document.id: example for example in response}
+    pairs, missing = [], []
+    for gold in key:
+        name = gold.document.id
+        # Neural toolkits write part 0 of NAME as NAME_0.
+        aliases = [n for n in (f"{name}_0", name.removesuffix("_0")) if n not in key_ids]
+        found = next((n for n in (name, *aliases) if n in waiting), None)
+        if found is None:
+            missing.append(name)
+        pairs.append((gold, Example(gold.document) if found is None else waiting.pop(found)))
+    if (missing or waiting) and not allow_missing:
+        sides = (("only in the key", missing), ("only in the response", list(waiting)))
+        problem = "; ".join(f"{where}: {some(ids)}" for where, ids in sides if ids)
+        fix = "make the ids agree, or pass --allow-missing"
+        raise FeatcorefError(
+            f"the key and the response hold different documents ({problem}); {fix}"
+        )
+    return pairs
+
+
+def _warn(pairs: Sequence[tuple[Example, Example]], match: Match, singletons: Singletons) -> None:
+    key: Clustering = tuple(cluster for gold, _ in pairs for cluster in gold.clusters)
+    response: Clustering = tuple(cluster for _, other in pairs for cluster in other.clusters)
+    for name, clusters in (("key", key), ("response", response)):
+        if not clusters:
+            log.warning("the %s has no mentions, so every score is 0", name)
+    in_key, in_response = (sum(len(cluster) == 1 for cluster in side) for side in (key, response))
+    if singletons == "keep" and bool(in_key) != bool(in_response):
+        log.warning(
+            "only the %s has singletons (%d), and they count; --singletons drop ignores them",
+            *("key" if in_key else "response", in_key or in_response),
+        )
+    if any(mention.start == mention.end for cluster in key for mention in cluster):
+        log.warning("the key has zero mentions; they are matched by position, not by dependencies")
+    unmarked = any(m.head is None and m.empty_head is None for c in key + response for m in c)
+    if match != "exact" and unmarked and not any(_has_syntax(e) for pair in pairs for e in pair):
+        log.warning("some mentions have no head and there is no syntax: first words stand in")

@@ -1,0 +1,109 @@
+"""Collecting a document's mentions into clusters, and flattening them for simpler formats."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+from featcoref.core.coreference import Clustering, Example, Mention, in_text_order
+from featcoref.core.document import Span
+from featcoref.core.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+class ChainReader:
+    """Pairs brackets, and keeps one copy of each span: that of the entity that occurs first."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._entities: dict[str, list[tuple[Mention, int]]] = {}
+        self._open: dict[str, list[tuple[int, int]]] = {}
+
+    def announce(self, entity: str) -> None:
+        """Note that an entity has occurred."""
+        self._entities.setdefault(entity, [])
+
+    def add(self, entity: str, mention: Mention, line: int) -> None:
+        """Add a finished mention."""
+        self._entities.setdefault(entity, []).append((mention, line))
+
+    def open(self, bracket: str, position: int, line: int) -> None:
+        """Open a bracket."""
+        self._open.setdefault(bracket, []).append((position, line))
+
+    def close(self, bracket: str, line: int) -> int:
+        """Close the innermost bracket of this name, and give the position where it opened."""
+        if not self._open.get(bracket):
+            problem = f"entity {bracket} is closed here but was never opened"
+            raise InputError(self._path, line, f"{problem}; add '({bracket}' to its first word")
+        return self._open[bracket].pop()[0]
+
+    def finish(self, words: Sequence[str]) -> Clustering:
+        """The clusters, once every bracket is closed."""
+        unclosed = [(line, name) for name, stack in self._open.items() for _, line in stack]
+        if unclosed:
+            line, name = min(unclosed)
+            problem = f"entity {name} is opened here but never closed"
+            raise InputError(self._path, line, f"{problem}; add '{name})' to its last word")
+        owner: dict[Mention, str] = {}
+        clusters: dict[str, list[Mention]] = {}
+        for entity, mentions in self._entities.items():
+            for mention, line in mentions:
+                if mention in owner:
+                    text = " ".join(words[mention.start : mention.end])
+                    log.warning(
+                        "%s:%d: the span %r is marked twice; kept in entity %s, dropped from %s",
+                        *(self._path, line, text, owner[mention], entity),
+                    )
+                else:
+                    owner[mention] = entity
+                    clusters.setdefault(entity, []).append(mention)
+        return in_text_order(clusters.values())
+
+
+def distinct(example: Example) -> Clustering:
+    """The clusters to write: in text order, inside the document, and with no span twice."""
+    seen: set[Mention] = set()
+    clusters: list[list[Mention]] = []
+    for cluster in example.clusters:
+        clusters.append([])
+        for mention in cluster:
+            if not 0 <= mention.start <= mention.end <= len(example.document.words):
+                raise ValueError(f"{example.place}: {mention} lies outside the document")
+            if mention not in seen:
+                seen.add(mention)
+                clusters[-1].append(mention)
+    return in_text_order(clusters)
+
+
+def plain_spans(example: Example, format_name: str) -> list[list[Span]]:
+    """The clusters as continuous spans, with a warning for what that loses."""
+    clusters = distinct(example)
+    mentions = [mention for cluster in clusters for mention in cluster]
+    filled = sum(bool(mention.gaps) for mention in mentions)
+    zeros = sum(mention.start == mention.end for mention in mentions)
+    if filled or zeros:
+        log.warning(
+            "%s: %s loses detail: %d discontinuous mentions are written with their gaps filled, "
+            "and %d zero mentions are dropped; write .conllu to keep them",
+            *(example.place, format_name, filled, zeros),
+        )
+    flat = tuple(tuple(Mention(m.start, m.end) for m in c if m.start < m.end) for c in clusters)
+    unique = distinct(Example(example.document, flat))
+    return [[(mention.start, mention.end) for mention in cluster] for cluster in unique]
+
+
+def warn_of_crossing(example: Example, clusters: Iterable[Sequence[Span]]) -> None:
+    """Brackets close innermost first, so crossing mentions of one entity read back nested."""
+    for spans in clusters:
+        open_ends: list[int] = []
+        for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+            while open_ends and open_ends[-1] <= start:
+                open_ends.pop()
+            if open_ends and open_ends[-1] < end:
+                log.warning(
+                    "%s: two mentions of one entity cross, which brackets cannot show; "
+                    "write .jsonlines to keep them",
+                    example.place,
+                )
+                return
+            open_ends.append(end)

@@ -1,0 +1,278 @@
+"""CoNLL-2012: OntoNotes' columns, and the shorter layouts that keep coreference last."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from featcoref.core.coreference import Clustering, Example, Mention, Source
+from featcoref.core.document import Document, NamedEntity, Trees
+from featcoref.core.errors import InputError
+from featcoref.formats.chains import ChainReader, plain_spans, warn_of_crossing
+from featcoref.formats.layers import BLANKS, check_words, genre_of, layer, unnamed_id
+from featcoref.syntax.trees import TreeBuilder, TreeError, token_brackets
+
+log = logging.getLogger(__name__)
+
+NAME = "conll"
+BEGIN = re.compile(r"\s*#\s*begin\s+document\b\s*(.*?)\s*$", re.IGNORECASE)
+_END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
+_TITLE = re.compile(r"(?:\((.*)\)|(.*?))\s*;?\s*(?:\bpart\s+(\d+))?", re.IGNORECASE)
+_GENRE = re.compile(r"#\s*meta::genre\s*=\s*(.*\S)")
+_BRACKET = re.compile(r"(\(?)(\d+)(\)?)")
+_CHAINS = re.compile(r"[-_]|(?:\|?(?:\(\d+\)?|\d+\)))+")
+_WORD, _TAG, _PARSE, _LEMMA, _SPEAKER, _ENTITY = 3, 4, 5, 6, 9, 10
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    line: int
+    cells: list[str]  # without the last column
+    chains: str  # the last column; empty if the row has none
+    starts_sentence: bool
+
+
+def read(lines: Sequence[str], path: str) -> Iterator[Example]:
+    """The documents of a file. Each keeps the comments above it, the last also those below."""
+    ends = [index for index, line in enumerate(lines) if "#" in line and _END.match(line)]
+    first = 0
+    for number, end in enumerate(ends, 1):
+        rest_is_comment = number == len(ends) and not any(map(_is_content, lines[end + 1 :]))
+        last = len(lines) if rest_is_comment else end + 1
+        yield _read_document(lines[first:last], path, first + 1, number)
+        first = last
+    for index in range(first, len(lines)):
+        if _is_content(lines[index]):
+            problem = "this document has no '#end document'; add it, or check for truncation"
+            raise InputError(path, index + 1, problem)
+
+
+def _is_content(line: str) -> bool:
+    return bool(line.strip()) and (not line.lstrip().startswith("#") or bool(BEGIN.match(line)))
+
+
+def _split(line: str) -> list[str]:
+    """Tabs separate cells if there are any, so that a word or speaker may hold a space."""
+    line = line.strip(" \t")
+    if "\t" in line:
+        cells = [cell.strip(" ") or "-" for cell in line.split("\t")]
+        if " " not in cells[0] and " " not in cells[-1] and "\t\t" not in line[:40]:
+            return cells
+    return re.split(r"[ \t]+", line)
+
+
+def _word_column(cells: Sequence[str]) -> int:
+    """The word follows whichever of the document, part and word number the layout has."""
+    if len(cells) > _WORD and cells[1].isdigit() and cells[2].isdigit():
+        return _WORD
+    if len(cells) > 2 and cells[1].isdigit() and not cells[0].isdigit():
+        return 2
+    return 1 if cells[0].isdigit() and len(cells) > 1 else 0
+
+
+def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row], int]:
+    """A document's token rows, and the column that holds their words."""
+    rows: list[_Row] = []
+    begun, new_sentence, word_column = 0, True, 0
+    for number, line in enumerate(lines, first_line):
+        if not line.strip(" \t"):
+            new_sentence = True
+            continue
+        cells = _split(line)
+        is_hash_word = cells[0] == "#" and len(cells) == 2 and _CHAINS.fullmatch(cells[1])
+        if cells[0].startswith("#") and not is_hash_word:
+            if BEGIN.match(line):
+                if begun:
+                    raise InputError(path, begun, "this document has no '#end document'; add it")
+                begun = number
+            continue
+        if not begun:
+            raise InputError(path, number, "a row outside any document; add '#begin document'")
+        if not rows:
+            word_column = _word_column(cells)
+        if len(cells) <= word_column:
+            problem = f"only {len(cells)} columns, but words are in column {word_column + 1}"
+            raise InputError(path, number, f"{problem}; restore the row")
+        chains = ""
+        if len(cells) > word_column + 1:
+            if _CHAINS.fullmatch(cells[-1]):
+                chains = cells.pop()
+            elif not _may_precede_chains(cells, line):
+                problem = f"the last column is coreference, but holds {cells[-1]!r}"
+                raise InputError(path, number, f"{problem}; write -, (7), (7, 7) or (7|(8)")
+        rows.append(_Row(number, cells, chains, new_sentence))
+        new_sentence = False
+    if not begun:
+        problem = "'#end document' has no '#begin document' before it; add one"
+        raise InputError(path, first_line + len(lines) - 1, problem)
+    return rows, word_column
+
+
+def _may_precede_chains(cells: Sequence[str], line: str) -> bool:
+    """Whether a row's last cell is some other column, coreference being empty."""
+    if "*" in cells[-1] or (len(cells) == _ENTITY + 1 and re.fullmatch(r"\(\D+\)", cells[-1])):
+        return True
+    return cells[-1] in BLANKS or (line[-1] in " \t" and not re.search(r"[()]", cells[-1]))
+
+
+def _read_document(lines: Sequence[str], path: str, first_line: int, number: int) -> Example:
+    rows, word_column = _rows(lines, path, first_line)
+    begin, title = next((i, m[1]) for i, line in enumerate(lines) if (m := BEGIN.match(line)))
+    parts = _TITLE.fullmatch(title)
+    assert parts is not None  # its second alternative matches anything
+    given_name, part = parts[1] or parts[2], int(parts[3] or 0)
+    name = given_name or unnamed_id(path, number)
+    words = tuple(row.cells[word_column] for row in rows)
+    check_words(words, path, rows[0].line if rows else first_line)
+
+    def column(index: int) -> list[str]:
+        return [
+            r.cells[index] if word_column == _WORD and index < len(r.cells) else "" for r in rows
+        ]
+
+    tags = layer(column(_TAG))
+    document = Document(
+        id=f"{name}_{part}" if part else name,
+        words=words,
+        sentence_starts=tuple(i for i, row in enumerate(rows) if row.starts_sentence),
+        tags=tags,
+        lemmas=layer(column(_LEMMA)),
+        speakers=layer(column(_SPEAKER)),
+        trees=_read_trees(rows, column(_PARSE), tags, path),
+        entities=_read_entities(rows, column(_ENTITY), path),
+        genre=next((m[1] for line in lines[:begin] if (m := _GENRE.match(line))), genre_of(name)),
+        part=part,
+    )
+    clusters = _read_chains(rows, words, path)
+    kept = tuple(lines)
+    source = Source(NAME, path, first_line + begin, kept, clusters, named=bool(given_name))
+    return Example(document, clusters, source)
+
+
+def _read_trees(
+    rows: Sequence[_Row], bits: Sequence[str], tags: Sequence[str] | None, path: str
+) -> Trees | None:
+    if BLANKS.issuperset(bits):
+        return None
+    builder = TreeBuilder()
+    for index, (row, bit) in enumerate(zip(rows, bits, strict=True)):
+        opening, star, closing = ("*" if bit in BLANKS else bit).partition("*")
+        try:
+            if not star or closing.strip(")") or opening[:1] not in ("", "(") or ")" in opening:
+                raise TreeError(f"column 6 holds {bit!r}; a piece of tree looks like (S(NP* or *))")
+            for label in opening.split("(")[1:]:
+                builder.open(label)
+            builder.leaf((tags[index] if tags else "") or "XX")
+            for _ in closing:
+                builder.close()
+            if index + 1 == len(rows) or rows[index + 1].starts_sentence:
+                builder.end_sentence()
+        except TreeError as error:
+            raise InputError(path, row.line, str(error)) from None
+    return builder.build()
+
+
+def _read_entities(
+    rows: Sequence[_Row], cells: Sequence[str], path: str
+) -> tuple[NamedEntity, ...] | None:
+    entities, opened = [], []
+    for index, cell in enumerate(cells):
+        if cell in BLANKS:
+            continue
+        opened += [(index, label) for label in re.findall(r"\(([^()*]+)", cell)]
+        for _ in range(cell.count(")")):
+            if not opened:
+                problem = "a named entity in column 11 is closed but never opened; add '(TYPE*'"
+                raise InputError(path, rows[index].line, problem)
+            start, label = opened.pop()
+            entities.append(NamedEntity(start, index + 1, label))
+    if opened:
+        problem = f"the named entity {opened[0][1]} in column 11 is never closed; add '*)'"
+        raise InputError(path, rows[opened[0][0]].line, problem)
+    return tuple(entities) or None
+
+
+def _read_chains(rows: Sequence[_Row], words: Sequence[str], path: str) -> Clustering:
+    chains = ChainReader(path)
+    for token, row in enumerate(rows):
+        if len(row.chains) < 2:
+            continue
+        # The reference scorer's order: one-word mentions, then openings, then closings.
+        brackets = sorted(_BRACKET.findall(row.chains), key=lambda b: (not b[0], not b[2]))
+        for opens, entity, closes in brackets:
+            if opens:
+                chains.announce(entity)
+                chains.open(entity, token, row.line)
+            if closes:
+                chains.add(entity, Mention(chains.close(entity, row.line), token + 1), row.line)
+    return chains.finish(words)
+
+
+def write(examples: Iterable[Example]) -> Iterator[str]:
+    """The lines of a file. A document read from this format changes only in its last column."""
+    for example in examples:
+        source = example.source
+        if source is None or source.format != NAME:
+            yield from _new_lines(example)
+        elif example.clusters is source.clusters:
+            yield from source.lines
+        else:
+            yield from _with_new_chains(source, _chain_cells(example))
+
+
+def _chain_cells(example: Example) -> list[str]:
+    clusters = plain_spans(example, "CoNLL-2012")
+    warn_of_crossing(example, clusters)
+    brackets: list[list[tuple[int, int, str]]] = [[] for _ in example.document.words]
+    for entity, spans in enumerate(clusters):
+        for start, end in spans:
+            if end - start == 1:
+                brackets[start].append((1, 0, f"({entity})"))
+            else:
+                brackets[start].append((0, -end, f"({entity}"))
+                brackets[end - 1].append((2, -start, f"{entity})"))
+    return ["|".join(text for *_, text in sorted(cell)) or "-" for cell in brackets]
+
+
+def _with_new_chains(source: Source, cells: Sequence[str]) -> list[str]:
+    lines = list(source.lines)
+    for row, cell in zip(_rows(lines, source.path, 1)[0], cells, strict=True):
+        line = lines[row.line - 1].rstrip(" \t")
+        before = line.removesuffix(row.chains) if row.chains else line + "\t "["\t" not in line]
+        lines[row.line - 1] = before + cell
+    return lines
+
+
+def _new_lines(example: Example) -> Iterator[str]:
+    document = example.document
+    size = len(document.words)
+    if any(_cell(word) != word for word in document.words):
+        log.warning("%s: spaces inside words are written as _ in CoNLL-2012", example.place)
+    if document.genre and document.genre != genre_of(document.id):
+        yield f"# meta::genre = {document.genre}"  # above the document, where scorers do not look
+    yield f"#begin document ({document.name}); part {document.part:03d}"
+    bits, entities = ["-"] * size, ["*"] * size
+    if document.trees:
+        bits = [
+            "".join(f"({label}" for label in opening) + "*" + ")" * closing
+            for opening, _, closing in token_brackets(document.trees)
+        ]
+    for entity in sorted(document.entities or (), key=lambda e: e.end - e.start):
+        entities[entity.start] = f"({_cell(entity.label)}{entities[entity.start]}"
+        entities[entity.end - 1] += ")"
+    tags, lemmas, speakers = (
+        cells or [""] * size for cells in (document.tags, document.lemmas, document.speakers)
+    )
+    chains, name = _chain_cells(example), _cell(document.name).lstrip("#") or "-"
+    for start, end in document.sentences():
+        for i in range(start, end):
+            entity_cell = re.sub(r"(?<=[^*)])\*(?=\))", "", entities[i])  # (GPE*) is written (GPE)
+            cells = (document.words[i], tags[i], bits[i], lemmas[i], "", "", speakers[i])
+            numbers = (name, str(document.part), str(i - start))
+            yield "\t".join([*numbers, *map(_cell, cells), entity_cell, chains[i]])
+        yield ""
+    yield "#end document"
+
+
+def _cell(text: str) -> str:
+    return re.sub(r"\s", "_", text) or "-"

@@ -1,0 +1,156 @@
+"""CorefUD's ``Entity=`` attribute: brackets over nodes, which are tokens and empty nodes."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from featcoref.core.coreference import Clustering, Example, Mention
+from featcoref.core.errors import InputError
+from featcoref.formats.chains import ChainReader, distinct, warn_of_crossing
+from featcoref.syntax.heads import dependency_head
+
+FIELDS = "eid-etype-head-other"
+_BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)|([^()]+|[()])")
+_PIECE = re.compile(r"(.*)\[(\d+)/(\d+)\]")
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A row that a mention can cover. An empty node has a fractional position."""
+
+    position: float
+    line: int
+    entity: str  # the value of its Entity attribute
+
+
+@dataclass(slots=True)
+class _Unfinished:
+    """A mention, while its pieces are being read."""
+
+    entity: str
+    head: str
+    line: int
+    pieces_wanted: int
+    pieces_opened: int = 0
+    pieces: list[tuple[int, int]] = field(default_factory=list)
+
+
+def read_clusters(
+    nodes: Sequence[Node], declared_fields: str, words: Sequence[str], path: str
+) -> Clustering:
+    """A document's clusters. ``declared_fields`` is the value of ``global.Entity``."""
+    names = (declared_fields or FIELDS).split("-")
+    id_field = next((name for name in ("eid", "GRP") if name in names), names[0])
+    chains = ChainReader(path)
+    opened: list[tuple[int, _Unfinished]] = []
+    discontinuous: list[_Unfinished] = []
+    for index, node in enumerate(nodes):
+        for opening, closes, closing, stray in _BRACKET.findall(node.entity):
+            if stray:
+                problem = f"Entity={node.entity} is malformed; write (e1), (e1 or e1)"
+                raise InputError(path, node.line, problem)
+            if opening:
+                values = dict(zip(names, opening.split("-"), strict=False))
+                closing = values.get(id_field, opening)
+                mention = _continue(closing, values.get("head", ""), discontinuous, node, path)
+                chains.announce(mention.entity)
+                chains.open(closing, len(opened), node.line)
+                opened.append((index, mention))
+                if not closes:
+                    continue
+            first, mention = opened[chains.close(closing, node.line)]
+            mention.pieces.append((first, index + 1))
+            if len(mention.pieces) == mention.pieces_wanted:
+                chains.add(mention.entity, _finish(mention, nodes, path), mention.line)
+    clusters = chains.finish(words)
+    for mention in discontinuous:
+        problem = f"a mention of entity {mention.entity} lacks piece {mention.pieces_opened + 1}"
+        raise InputError(path, mention.line, f"{problem} of {mention.pieces_wanted}; add it")
+    return clusters
+
+
+def _continue(
+    bracket: str, head: str, discontinuous: list[_Unfinished], node: Node, path: str
+) -> _Unfinished:
+    """The mention that an opening bracket begins, or adds a piece to."""
+    piece = _PIECE.fullmatch(bracket)
+    if not piece:
+        return _Unfinished(bracket, head, node.line, 1)
+    entity, number, total = piece[1], int(piece[2]), int(piece[3])
+    if number == 1:
+        discontinuous.append(_Unfinished(entity, head, node.line, total))
+    for mention in reversed(discontinuous):
+        if (mention.entity, mention.pieces_opened + 1, mention.pieces_wanted) == (
+            (entity, number, total)
+        ):
+            mention.pieces_opened += 1
+            if number == total:
+                discontinuous.remove(mention)
+            return mention
+    problem = f"piece {number} of a mention of entity {entity} follows no piece {number - 1}"
+    raise InputError(path, node.line, f"{problem}; number the pieces [1/{total}] onwards")
+
+
+def _finish(mention: _Unfinished, nodes: Sequence[Node], path: str) -> Mention:
+    positions = sorted({nodes[i].position for piece in mention.pieces for i in range(*piece)})
+    head = None
+    if mention.head:
+        if not mention.head.isdecimal() or not 1 <= int(mention.head) <= len(positions):
+            problem = f"the head of a mention of entity {mention.entity} is {mention.head!r}"
+            fix = f"give a number from 1 to {len(positions)}, or correct global.Entity"
+            raise InputError(path, mention.line, f"{problem}; {fix}")
+        head = positions[int(mention.head) - 1]
+    tokens = [position for position in positions if isinstance(position, int)]
+    start = tokens[0] if tokens else int(positions[0] + 1)
+    end = tokens[-1] + 1 if tokens else start
+    gaps = tuple((left + 1, right) for left, right in pairwise(tokens) if right > left + 1)
+    inside = set(tokens)
+    edges = tuple(p for p in positions if p % 1 and not {p // 1, p // 1 + 1} <= inside)
+    if isinstance(head, float):
+        return Mention(start, end, gaps, edges, empty_head=head)
+    return Mention(start, end, gaps, edges, head)
+
+
+def attribute_values(example: Example, positions: Sequence[float], first_id: int) -> list[str]:
+    """The ``Entity`` value of each node. Ids start at ``first_id``: they are unique in a file."""
+    # Closings come first, innermost first; then openings, outermost first.
+    brackets: list[list[tuple[int, int, str]]] = [[] for _ in positions]
+    clusters = distinct(example)
+    for entity, cluster in enumerate(clusters, first_id):
+        for mention in cluster:
+            covered = _covered(mention, positions)
+            if not covered:
+                continue
+            head = _head_number(mention, [positions[i] for i in covered], example)
+            breaks = [k for k in range(1, len(covered)) if covered[k] > covered[k - 1] + 1]
+            pieces = list(pairwise([0, *breaks, len(covered)]))
+            for number, (left, right) in enumerate(pieces, 1):
+                name = f"e{entity}[{number}/{len(pieces)}]" if breaks else f"e{entity}"
+                first, last = covered[left], covered[right - 1]
+                if first == last:
+                    brackets[first].append((1, -last, f"({name}--{head})"))
+                else:
+                    brackets[first].append((1, -last, f"({name}--{head}"))
+                    brackets[last].append((0, -first, f"{name})"))
+    # A bracket that closes on a word before another opens there is unambiguous.
+    warn_of_crossing(example, [[(m.start, m.end - 1) for m in c if not m.gaps] for c in clusters])
+    return ["".join(text for *_, text in sorted(cell)) for cell in brackets]
+
+
+def _covered(mention: Mention, positions: Sequence[float]) -> list[int]:
+    covered = {bisect_left(positions, p) for p in mention.empty_nodes if p in positions}
+    for start, end in mention.spans:
+        if start < end:
+            covered.update(
+                range(bisect_left(positions, start), bisect_left(positions, end - 1) + 1)
+            )
+    return sorted(covered)
+
+
+def _head_number(mention: Mention, covered: list[float], example: Example) -> int:
+    head = mention.head if mention.empty_head is None else mention.empty_head
+    if head is None and example.document.dependencies and mention.start < mention.end:
+        head = dependency_head(mention.tokens, example.document.dependencies)
+    return covered.index(head) + 1 if head is not None and head in covered else 1

@@ -1,0 +1,182 @@
+"""The jsonlines of neural coreference toolkits: one document a line, with inclusive span ends."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+from featcoref.core.coreference import Clustering, Example, Mention, Source
+from featcoref.core.document import Dependencies, Document, NamedEntity, Trees
+from featcoref.core.errors import InputError
+from featcoref.formats.chains import ChainReader, plain_spans
+from featcoref.formats.layers import check_words, checked_dependencies, genre_of, layer, unnamed_id
+from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
+
+NAME = "jsonlines"
+
+
+def read(lines: Sequence[str], path: str) -> Iterator[Example]:
+    """The documents of a file."""
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    for ordinal, (number, line) in enumerate(filled, 1):
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            problem = f"not valid JSON ({getattr(error, 'msg', error)})"
+            raise InputError(path, number, f"{problem}; write one whole object a line") from None
+        record = _Record(fields, path, number)
+        document = record.document(unnamed_id(path, ordinal))
+        clusters = record.clusters(document.words)
+        source = Source(NAME, path, number, (line,), clusters, named="doc_key" in fields)
+        yield Example(document, clusters, source)
+
+
+class _Record:
+    """One line's fields, each checked as it is taken."""
+
+    def __init__(self, fields: Any, path: str, line: int) -> None:
+        self.fields, self.path, self.line = fields, path, line
+        sentences = fields.get("sentences") if isinstance(fields, dict) else None
+        if not isinstance(sentences, list) or not all(isinstance(s, list) for s in sentences):
+            raise self.error('expected {"sentences": [["A", "word", ...], ...]}; add that field')
+        self.lengths = [len(sentence) for sentence in sentences]
+        self.size = sum(self.lengths)
+
+    def error(self, message: str) -> InputError:
+        return InputError(self.path, self.line, message)
+
+    def items(self, name: str) -> list[Any]:
+        value = self.fields.get(name) or []
+        if not isinstance(value, list):
+            raise self.error(f'"{name}" is not a list; make it one, or remove it')
+        return value
+
+    def column(self, name: str, kind: type = str) -> list[Any]:
+        """A field shaped like ``sentences``, flattened."""
+        rows = self.items(name)
+        if rows and [len(row) if isinstance(row, list) else -1 for row in rows] != self.lengths:
+            raise self.error(f'"{name}" is not shaped like "sentences"; give one entry a word')
+        cells = [cell for row in rows for cell in row]
+        for cell in cells:
+            if type(cell) is not kind:
+                wanted = "strings" if kind is str else "whole numbers"
+                raise self.error(f'"{name}" holds {json.dumps(cell)}; it must hold only {wanted}')
+        if kind is str and not _is_unicode("".join(cells)):
+            raise self.error(f'"{name}" holds half of a surrogate pair; repair the text')
+        return cells
+
+    def span(self, name: str, span: Any) -> tuple[int, int]:
+        if not (isinstance(span, list) and len(span) >= 2 and {*map(type, span[:2])} == {int}):
+            raise self.error(f'"{name}" holds {json.dumps(span)}; a span is [first, last]')
+        if not 0 <= span[0] <= span[1] < self.size:
+            problem = f'the span {span} in "{name}" is outside words 0 to {self.size - 1}'
+            raise self.error(f"{problem}; count over the whole document, with inclusive ends")
+        return span[0], span[1] + 1
+
+    def document(self, default_id: str) -> Document:
+        words = tuple(self.column("sentences"))
+        check_words(words, self.path, self.line)
+        document_id = str(self.fields.get("doc_key", default_id))
+        starts = [
+            s for s, n in zip(accumulate([0, *self.lengths]), self.lengths, strict=False) if n
+        ]
+        trees, tree_tags = self.trees()
+        part, genre = self.fields.get("part"), self.fields.get("genre")
+        entities = [NamedEntity(*self.span("ner", e), str(e[-1])) for e in self.items("ner")]
+        return Document(
+            id=document_id,
+            words=words,
+            sentence_starts=tuple(starts),
+            tags=layer(self.column("pos")) or tree_tags,
+            lemmas=layer(self.column("lemmas")),
+            speakers=layer(self.column("speakers")),
+            trees=trees,
+            dependencies=self.dependencies(),
+            entities=tuple(entities) or None,
+            genre=str(genre) if genre else genre_of(document_id),
+            part=part if type(part) is int and part > 0 else 0,
+        )
+
+    def trees(self) -> tuple[Trees | None, tuple[str, ...] | None]:
+        brackets, builder = self.items("trees"), TreeBuilder()
+        if not brackets:
+            return None, None
+        if len(brackets) != len(self.lengths):
+            raise self.error('"trees" and "sentences" differ in length; give one tree a sentence')
+        for number, (tree, length) in enumerate(zip(brackets, self.lengths, strict=True), 1):
+            try:
+                builder.add_brackets(str(tree), length)
+            except TreeError as error:
+                raise self.error(f"sentence {number}: {error}") from None
+        return builder.build(), tuple(builder.tags)
+
+    def dependencies(self) -> Dependencies | None:
+        heads, relations = self.column("heads", int), self.column("deprels")
+        if bool(heads) != bool(relations):
+            raise self.error('"heads" and "deprels" go together; give both or neither')
+        if not heads:
+            return None
+        governors: list[int] = []
+        for length in self.lengths:
+            start = len(governors)
+            for head in heads[start : start + length]:
+                if not 0 <= head <= length:
+                    raise self.error(f'"heads" holds {head}; count from 1 in each sentence')
+                governors.append(start + head - 1 if head else -1)
+        return checked_dependencies(governors, relations, self.path, [self.line] * self.size)
+
+    def clusters(self, words: Sequence[str]) -> Clustering:
+        if "subtoken_map" in self.fields:
+            raise self.error('"subtoken_map" means spans over subwords; export words instead')
+        # Neural toolkits leave the gold in "clusters" and add their answer beside it.
+        name = "predicted_clusters" if "predicted_clusters" in self.fields else "clusters"
+        chains = ChainReader(self.path)
+        for entity, cluster in enumerate(self.items(name)):
+            for span in cluster if isinstance(cluster, list) else [cluster]:
+                chains.add(str(entity), Mention(*self.span(name, span)), self.line)
+        return chains.finish(words)
+
+
+def _is_unicode(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def write(examples: Iterable[Example]) -> Iterator[str]:
+    """The lines of a file. A document read from this format keeps its other fields."""
+    for example in examples:
+        source = example.source if example.source and example.source.format == NAME else None
+        if source and example.clusters is source.clusters:
+            yield source.lines[0]
+            continue
+        fields = json.loads(source.lines[0]) if source else _fields(example.document)
+        name = "predicted_clusters" if "predicted_clusters" in fields else "clusters"
+        clusters = plain_spans(example, NAME)
+        fields[name] = [[[start, end - 1] for start, end in spans] for spans in clusters]
+        line = json.dumps(fields, ensure_ascii=False)
+        yield line if _is_unicode(line) else json.dumps(fields)
+
+
+def _fields(document: Document) -> dict[str, Any]:
+    def by_sentence(cells: Sequence[str] | None) -> list[list[str]] | None:
+        return [[cell or "-" for cell in cells[s:e]] for s, e in sentences] if cells else None
+
+    sentences, dependencies = list(document.sentences()), document.dependencies
+    optional = {
+        "part": document.part,
+        "genre": document.genre,
+        "speakers": by_sentence(document.speakers),
+        "pos": by_sentence(document.tags),
+        "lemmas": by_sentence(document.lemmas),
+        "trees": document.trees and to_brackets(document.trees, document.words),
+        "heads": dependencies
+        and [[max(g - s + 1, 0) for g in dependencies.governors[s:e]] for s, e in sentences],
+        "deprels": dependencies and by_sentence(dependencies.relations),
+        "ner": [[e.start, e.end - 1, e.label] for e in document.entities or ()],
+    }
+    words = [list(document.words[start:end]) for start, end in sentences]
+    present = {name: value for name, value in optional.items() if value}
+    return {"doc_key": document.id, "sentences": words, **present}

@@ -1,0 +1,51 @@
+"""What all readers share when they turn columns into a document's layers."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from featcoref.core.document import Dependencies
+from featcoref.core.errors import InputError
+
+BLANKS = frozenset({"", "-", "_", "*", "na", "NA"})
+
+
+def layer(cells: Sequence[str]) -> tuple[str, ...] | None:
+    """A column with its blanks emptied, or ``None`` if it has nothing else."""
+    if BLANKS.issuperset(cells):
+        return None
+    return tuple(["" if cell in BLANKS else cell for cell in cells])
+
+
+def genre_of(document_id: str) -> str | None:
+    """The genre that an OntoNotes id begins with: ``nw`` of ``nw/wsj/00/wsj_0001``."""
+    genre, slash, _ = document_id.partition("/")
+    return genre if slash and genre else None
+
+
+def unnamed_id(path: str, number: int) -> str:
+    """An id for the ``number``-th document of a file that gives it none."""
+    stem = "document" if path == "-" else PurePath(path.removesuffix(".gz")).stem
+    return stem if number == 1 else f"{stem}-{number}"
+
+
+def check_words(words: Sequence[str], path: str, line: int) -> None:
+    """Refuse OntoNotes' skeleton files."""
+    if words and all(word == "[WORD]" for word in words):
+        problem = "the words are missing: this is a skeleton file, with [WORD] for each"
+        fix = "fill them in from OntoNotes 5.0 (LDC2013T19) with the CoNLL-2012 skeleton2conll.sh"
+        raise InputError(path, line, f"{problem}; {fix}")
+
+
+def checked_dependencies(
+    governors: Sequence[int], relations: Sequence[str], path: str, lines: Sequence[int]
+) -> Dependencies:
+    """Dependencies in which every token leads to a root."""
+    visited_by = [-1] * len(governors)
+    for first in range(len(governors)):
+        token = first
+        while token >= 0 and visited_by[token] < 0:
+            visited_by[token], token = first, governors[token]
+        if token >= 0 and visited_by[token] == first:
+            problem = "the dependency heads form a cycle; make one of its words a root (head 0)"
+            raise InputError(path, lines[token], problem)
+    return Dependencies(tuple(governors), tuple(relations))

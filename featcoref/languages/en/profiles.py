@@ -1,0 +1,137 @@
+"""What a mention's own words say about its referent."""
+
+from collections.abc import Sequence
+
+from featcoref.languages.en import words as lists
+from featcoref.languages.en.treebank import NOUNS, PROPER, TAGS
+from featcoref.languages.language import Animacy, Gender, Kind, Number, Profile, Text
+
+_OTHER_PRONOUN = Profile(
+    Kind.PRONOUN,
+    3,
+    Gender.UNKNOWN,
+    Number.UNKNOWN,
+    Animacy.UNKNOWN,
+    "subject",
+    "one",
+    "pronoun",
+    False,
+)
+_POSSESSIVE_HER = lists.PRONOUNS["her"]._replace(determiner="possessive")
+_POINTERS = {
+    word: Profile(
+        Kind.DEMONSTRATIVE, 3, Gender.NEUTER, number, Animacy.INANIMATE, "", word, "pronoun", False
+    )
+    for number, words in {
+        Number.SINGULAR: "this that here there then",
+        Number.PLURAL: "these those",
+    }.items()
+    for word in words.split()
+}
+_NUMBERS = {
+    "NN": Number.SINGULAR,
+    "NNP": Number.SINGULAR,
+    "NNS": Number.PLURAL,
+    "NNPS": Number.PLURAL,
+}
+
+
+def profile(text: Text, start: int, end: int, head: int) -> Profile:
+    """The profile of the mention ``start:end``."""
+    word, tag, tags = text.lower[head], text.tags[head], text.tags
+    if tag in TAGS.pronoun or (end - start == 1 and word in lists.PRONOUNS and tag == "XX"):
+        if tag == "PRP$" and word == "her":
+            return _POSSESSIVE_HER
+        pronoun = lists.PRONOUNS.get(word, _OTHER_PRONOUN)
+        if "CC" not in tags[start:end]:
+            return pronoun
+    if end - start == 1 and word in _POINTERS:
+        return _POINTERS[word]
+    coordinated = _is_coordinated(tags, start, end, head)
+    number = Number.PLURAL if coordinated else _NUMBERS.get(tag, Number.UNKNOWN)
+    stem = _singular(word) if tag in ("NNS", "NNPS") else word
+    gender, animacy, noun_class = _meaning(text, start, head, stem)
+    return Profile(
+        Kind.NAME if tag in PROPER else Kind.NOMINAL,
+        3,
+        Gender.UNKNOWN if number == Number.PLURAL else gender,
+        number,
+        animacy,
+        _determiner(text, start, head),
+        stem,
+        noun_class,
+        coordinated,
+    )
+
+
+def _is_coordinated(tags: Sequence[str], start: int, end: int, head: int) -> bool:
+    """Whether nouns are joined at the top of the phrase, before any preposition or clause."""
+    seen_noun = False
+    for tag in tags[start:end]:
+        if tag == "CC" and seen_noun:
+            return True
+        if seen_noun and tag in ("IN", "TO", "WDT", "WP", "WRB", "VBG", "VBN", "-LRB-", "POS"):
+            return False
+        seen_noun = seen_noun or tag in NOUNS or tag == "PRP"
+    return False
+
+
+def _singular(noun: str) -> str:
+    if noun in lists.IRREGULAR_PLURALS:
+        return lists.IRREGULAR_PLURALS[noun]
+    if noun.endswith("ies") and len(noun) > 4:
+        return noun[:-3] + "y"
+    if noun.endswith(("ches", "shes", "sses", "xes")):
+        return noun[:-2]
+    return noun.removesuffix("s") or noun
+
+
+def _determiner(text: Text, start: int, head: int) -> str:
+    if text.tags[start] == "PRP$" or "POS" in text.tags[start:head]:
+        return "possessive"
+    if text.tags[start] == "CD" and start < head:
+        return "numeral"
+    return lists.DETERMINERS.get(text.lower[start], "bare")
+
+
+def _meaning(text: Text, start: int, head: int, stem: str) -> tuple[Gender, Animacy, str]:
+    if text.tags[head] == "CD" or stem in lists.TIME_NOUNS:
+        is_time = stem in lists.TIME_NOUNS or (len(stem) == 4 and stem[0] in "12")
+        return Gender.NEUTER, Animacy.INANIMATE, "time" if is_time else "quantity"
+    first = head
+    while first > start and text.tags[first - 1] in PROPER and text.tags[head] in PROPER:
+        first -= 1
+    for word in (stem, text.lower[first]):
+        if word in lists.MASCULINE_NOUNS:
+            return Gender.MASCULINE, Animacy.ANIMATE, "person"
+        if word in lists.FEMININE_NOUNS:
+            return Gender.FEMININE, Animacy.ANIMATE, "person"
+        if word in lists.TITLES:
+            return Gender.UNKNOWN, Animacy.ANIMATE, "person"
+    return Gender.UNKNOWN, Animacy.UNKNOWN, "unknown"
+
+
+def published_gender(text: Text, start: int, end: int, head: int) -> Gender:
+    """The 2012 system's gender, without its list of counts: by pronoun, else by title."""
+    if end - start == 1 and text.lower[head] in lists.PRONOUNS:
+        return lists.PRONOUNS[text.lower[head]].gender
+    title = text.lower[start].rstrip(".")
+    if title in ("mrs", "ms", "miss"):
+        return Gender.FEMININE
+    return Gender.MASCULINE if title == "mr" else Gender.UNKNOWN
+
+
+def alias_keys(words: Sequence[str], entity_type: str) -> tuple[str, str]:
+    """What a name is compared by, and the initials that may stand for it.
+
+    A person goes by the last word; anything else by its letters, less *the*, *Inc.* and full stops.
+    """
+    parts = [word.replace(".", "") for word in words if word not in ("'s", "'", ",", ".")]
+    if entity_type == "PERSON":
+        return "".join(parts[-1:]), ""
+    if len(parts) > 1 and parts[0].lower() == "the":
+        del parts[0]
+    if len(parts) > 1 and parts[-1].lower() in lists.COMPANY_SUFFIXES:
+        del parts[-1]
+    initials = "".join([part[0] for part in parts if part[:1].isupper()])
+    return " ".join(parts), initials if len(initials) > 1 else ""

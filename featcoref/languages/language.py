@@ -1,0 +1,111 @@
+"""What a language must supply."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from featcoref.core.document import Span, Trees
+from featcoref.syntax.heads import HeadRules
+from featcoref.syntax.to_dependencies import RelationRules
+from featcoref.syntax.to_phrases import ProjectionRules
+
+
+class Kind(IntEnum):
+    """The form of a mention. ``DEMONSTRATIVE`` is a lone *this* or *there*."""
+
+    NAME = 0
+    NOMINAL = 1
+    PRONOUN = 2
+    DEMONSTRATIVE = 3
+
+
+class Gender(IntEnum):
+    UNKNOWN = 0
+    MASCULINE = 1
+    FEMININE = 2
+    NEUTER = 3
+
+
+class Number(IntEnum):
+    UNKNOWN = 0
+    SINGULAR = 1
+    PLURAL = 2
+
+
+class Animacy(IntEnum):
+    UNKNOWN = 0
+    ANIMATE = 1
+    INANIMATE = 2
+
+
+class Profile(NamedTuple):
+    """What its own words tell of a mention."""
+
+    kind: Kind
+    person: int
+    gender: Gender
+    number: Number
+    animacy: Animacy
+    determiner: str  # a class, such as "definite"; for a pronoun, its case
+    stem: str  # the head without inflection; for a pronoun, its subject form
+    noun_class: str
+    coordinated: bool
+
+
+class Candidate(NamedTuple):
+    """Why a span may be a mention, and the tree node that it stands for, if any."""
+
+    rule: str
+    node: int = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A document's tokens as a language's rules see them: treebank escapes are undone."""
+
+    words: list[str]
+    lower: list[str]
+    tags: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class TagClasses:
+    """The treebank's labels, grouped as features need them."""
+
+    noun_phrase: frozenset[str]
+    clause: frozenset[str]
+    pronoun: frozenset[str]
+    proper: frozenset[str]
+    noun: frozenset[str]
+    verb: frozenset[str]
+    numeral: frozenset[str]
+    content: frozenset[str]  # words that can tell two things apart
+    possessive: frozenset[str]
+    joiner: frozenset[str]  # what follows a first conjunct or appositive
+    ignorable: frozenset[str]  # left out of a loose string match
+    punctuation: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    """The rules and word lists of one language."""
+
+    code: str
+    tags: TagClasses
+    heads: HeadRules
+    published_heads: HeadRules
+    relations: RelationRules
+    projection: ProjectionRules
+    # A token as the rules expect it, from its spelling or universal tag in a corpus.
+    normal_word: Callable[[str], str]
+    native_tag: Callable[[str, str], str]
+    # The candidate mentions other than pronouns and named entities, from trees and their children.
+    phrase_candidates: Callable[[Text, Trees, Sequence[Sequence[int]]], dict[Span, Candidate]]
+    profile: Callable[[Text, int, int, int], Profile]  # from start, end and head
+    published_gender: Callable[[Text, int, int, int], Gender]  # by pronoun or title alone
+    alias_keys: Callable[[Sequence[str], str], tuple[str, str]]  # a name's key and its initials
+    demonstratives: frozenset[str]
+    quotes: Mapping[str, int]  # +1 opens, -1 closes, 0 does either
+    non_referential_words: tuple[str, ...]
+    non_referential_features: Callable[[Text, int, Span, str], list[str]]  # token, sentence, genre

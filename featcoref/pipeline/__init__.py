@@ -1,0 +1,1 @@
+"""Training and running a model, whichever its system."""

@@ -1,0 +1,106 @@
+"""From gold examples and options to a model, or to a cross-validated score."""
+
+import dataclasses
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any, get_args
+
+from featcoref.annotate.syntax import Deps, default_deps, with_syntax
+from featcoref.core.coreference import Example
+from featcoref.core.errors import FeatcorefError, UsageError, unknown
+from featcoref.core.folds import deal
+from featcoref.core.progress import track
+from featcoref.core.system import Options
+from featcoref.evaluation.scorer import Scores, score
+from featcoref.languages import get_language
+from featcoref.pipeline.model import FORMAT, Model
+from featcoref.pipeline.systems import system_type
+from featcoref.version import __version__
+
+
+class Trainer:
+    """A recipe. Making one checks every option, so a slip shows before any corpus is read."""
+
+    def __init__(self, options: Options, deps: Deps | None = None) -> None:
+        if deps not in (None, *get_args(Deps)):
+            raise unknown("source of dependencies", str(deps), get_args(Deps))
+        if not 0 <= options.seed < 2**32:
+            raise UsageError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
+        self.options, self.deps = options, deps
+        self.language = get_language(options.language)
+        self.system = system_type(options.system)(options)
+
+    def annotate(self, examples: Iterable[Example]) -> tuple[list[Example], Deps]:
+        """The training examples with every layer, and the source of their dependencies."""
+        filled = [example for example in examples if example.document.words]
+        if not any(len(cluster) > 1 for example in filled for cluster in example.clusters):
+            raise FeatcorefError(
+                "the training data has no coreference chains; give annotated files"
+            )
+        deps, annotated = self.deps or default_deps(filled[0].document), []
+        for example in track(filled, "Syntax"):
+            with example.blamed():
+                document = with_syntax(example.document, self.language, deps)
+            if self.deps == "given" and not example.document.dependencies:
+                raise FeatcorefError(f"{example.place} has no dependencies; use --deps converted")
+            annotated.append(replace(example, document=document))
+        return annotated, deps
+
+    def train(self, examples: Iterable[Example]) -> Model:
+        """Train on all the examples."""
+        annotated, deps = self.annotate(examples)
+        manifest = {
+            "format": FORMAT,
+            "system": self.options.system,
+            "language": self.options.language,
+            "feats": self.system.feats,
+            "deps": deps,
+            "seed": self.options.seed,
+            "settings": dataclasses.asdict(self.system.settings),
+            "training_data": describe(annotated),
+            "versions": {"featcoref": __version__}
+            | {name: version(name) for name in ("numpy", "scikit-learn")},
+        }
+        return Model(self.system.train(annotated), manifest)
+
+    def cross_validate(self, examples: Sequence[Example], folds: int) -> Scores:
+        """Score every document with a model that was trained, and tuned, without its fold."""
+        texts = len({example.document.name for example in examples})
+        if not 2 <= folds <= texts:
+            raise UsageError(f"{texts} texts allow from 2 to {texts} folds, not {folds}")
+        dealt = list(zip(examples, deal((e.document for e in examples), folds), strict=True))
+        predicted: list[Example] = []
+        for fold in track(range(folds), "Folds"):
+            model = self.train(example for example, own in dealt if own != fold)
+            predicted += model.predict(example for example, own in dealt if own == fold)
+        return score(examples, predicted, language=self.options.language)
+
+
+def describe(examples: Sequence[Example]) -> dict[str, Any]:
+    """The size of a corpus, and a hash of its words and chains."""
+    digest = hashlib.sha256()
+    for example in examples:
+        spans = [[(m.start, m.end) for m in cluster] for cluster in example.clusters]
+        digest.update(ascii((example.document.words, spans)).encode())
+    return {
+        "documents": len(examples),
+        "tokens": sum(len(example.document.words) for example in examples),
+        "mentions": sum(len(cluster) for example in examples for cluster in example.clusters),
+        "sha256": digest.hexdigest(),
+    }
+
+
+def train(
+    examples: Iterable[Example],
+    *,
+    system: str = "stacked",
+    feats: str | None = None,
+    deps: Deps | None = None,
+    language: str = "en",
+    settings: Mapping[str, object] | None = None,
+    seed: int = 0,
+) -> Model:
+    """Train a model. The arguments are the options of ``featcoref train``."""
+    return Trainer(Options(system, feats, language, settings or {}, seed), deps).train(examples)

@@ -1,0 +1,132 @@
+"""Writes that never leave half a result, and the arrays and JSON that models are made of."""
+
+import json
+import os
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featcoref.core.errors import FeatcorefError, InputError
+from featcoref.core.text_files import read_text
+
+RESTORE = "copy the model again, or retrain it"
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        problem = f"cannot be written ({error.strerror or error})"
+        raise FeatcorefError(f"{path}: {problem}; check the path and the free space") from None
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, and not after long work, if nothing can be made at ``path``."""
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise FeatcorefError(f"{path}: cannot be made inside {folder}; choose another place")
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write to a temporary name, which becomes ``path`` only if the block succeeds."""
+    if path.is_char_device() or path.is_fifo():  # renaming would replace /dev/null itself
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    temporary = _beside(target)
+    with _writing(path):
+        try:
+            with temporary.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.is_file():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Fill a temporary folder, which replaces ``path`` only if the block succeeds."""
+    target = path.resolve()
+    temporary, previous = _beside(target), _beside(target)
+    with _writing(path):
+        try:
+            temporary.mkdir()
+            yield temporary
+            if target.exists():
+                target.rename(previous)
+            temporary.rename(target)
+        finally:
+            if previous.exists() and not target.exists():
+                previous.rename(target)
+            shutil.rmtree(temporary, ignore_errors=True)
+            shutil.rmtree(previous, ignore_errors=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text, all or nothing."""
+    with new_file(path) as stream:
+        stream.write(text.encode())
+
+
+def write_json(path: Path, value: object) -> None:
+    """Write indented JSON, all or nothing."""
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path, fix: str = RESTORE) -> dict[str, Any]:
+    """Read a JSON object that we wrote."""
+    try:
+        value = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(path, error.lineno, f"damaged JSON ({error.msg}); {fix}") from None
+    if not isinstance(value, dict):
+        raise InputError(path, 1, f"expected a JSON object; {fix}")
+    return value
+
+
+def check_format(path: str | Path, found: object, supported: int) -> None:
+    """Refuse a stored file whose format version we do not know."""
+    if type(found) is not int or found < 1:
+        raise InputError(path, None, f"no valid format version; it should be {supported}")
+    if found > supported:
+        problem = f"format {found} is newer than this featcoref reads (format {supported})"
+        raise InputError(path, None, f"{problem}; upgrade featcoref")
+
+
+def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Write an ``.npz`` file with no timestamps, so that equal models are equal bytes."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, array in arrays.items():
+            entry = zipfile.ZipInfo(f"{name}.npy")
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w", force_zip64=True) as stream:
+                np.save(stream, array, allow_pickle=False)
+
+
+def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
+    """Read an ``.npz`` file, never unpickling."""
+    try:
+        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as archive:
+            return dict(archive)
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise InputError(path, None, f"missing or damaged arrays; {RESTORE}") from None

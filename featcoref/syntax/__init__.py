@@ -1,0 +1,1 @@
+"""Trees, heads and paths, and conversion between phrases and dependencies."""
