@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from featcoref.cli import convert, corpus, features, resolve, score, train
+from featcoref.cli import convert, corpus, features, resolve, score, settings, train
 from featcoref.core.errors import FeatcorefError, UsageError
 from featcoref.version import __version__
 
@@ -43,5 +43,5 @@ def main() -> None:
     """
 
 
-for _module in (train, resolve, score, convert, corpus, features):
+for _module in (train, resolve, score, convert, corpus, features, settings):
     main.add_command(_module.command)

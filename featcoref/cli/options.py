@@ -32,7 +32,9 @@ def recipe(command: Command) -> Command:
             help="Dependencies converted from the trees (the default), or given in the file.",
         ),
         click.option("--language", default="en", show_default=True, metavar="CODE"),
-        click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="A setting."),
+        click.option(
+            "--set", "changes", multiple=True, metavar="KEY=VALUE", help="See `featcoref settings`."
+        ),
         click.option("--seed", type=int, default=0, show_default=True),
     ]
     for option in reversed(options):

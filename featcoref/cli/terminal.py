@@ -1,12 +1,13 @@
 """Tables on standard output; warnings and progress on standard error."""
 
+import dataclasses
 import io
 import json
 import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 import click
 from rich import box
@@ -113,3 +114,15 @@ def print_scores(scores: "Scores", title: str = "Metric") -> None:
     rows.append(["CoNLL", "", "", f"{scores.conll:.2f}"])
     print_table([title, "Recall", "Precision", "F1"], rows, numeric=True)
     click.echo(scores.signature)
+
+
+def print_settings(settings: Any) -> None:
+    """Print each setting with its value and meaning."""
+    types, rows = get_type_hints(type(settings)), []
+    for field in dataclasses.fields(settings):
+        value, choices = getattr(settings, field.name), ", ".join(get_args(types[field.name]))
+        meaning = field.metadata["doc"] + (f" ({choices})" if choices else "")
+        rows.append(
+            (field.name, str(value).lower() if type(value) is bool else str(value), meaning)
+        )
+    print_table(["Setting", "Default", "Meaning"], rows)

@@ -1,6 +1,6 @@
 """Phrase structure to labelled dependencies, one production at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from featcoref.core.document import Dependencies, Trees
@@ -25,6 +25,8 @@ class RelationRules:
 
     word_categories: Callable[[Sequence[str], Sequence[str]], list[str]]  # from tags and words
     analyse: Callable[[str, tuple[str, ...]], Analysis]  # from a label and its children's
+    # A word with the first relation, under one with the second, moves up a level as the third.
+    raised: Mapping[tuple[str, str], str]
 
 
 def to_dependencies(trees: Trees, words: Sequence[str], rules: RelationRules) -> Dependencies:
@@ -43,4 +45,7 @@ def to_dependencies(trees: Trees, words: Sequence[str], rules: RelationRules) ->
         for dependent, governor, relation in analysis.arcs:
             token = heads[below[dependent]]
             governors[token], relations[token] = heads[below[governor]], relation
+    for token, governor in enumerate(governors):
+        if lifted := rules.raised.get((relations[token], relations[governor])):
+            governors[token], relations[token] = governors[governor], lifted
     return Dependencies(tuple(governors), tuple(relations), "converted")

@@ -153,7 +153,7 @@ def compatible(p: Pairs) -> Values:
 
 @pair_feature("agreement")
 def compatible_rank(p: Pairs) -> Values:
-    """How many steps back the antecedent is among mentions that fit the anaphor; 0 if it clashes."""
+    """The antecedent's rank, going back, among mentions that fit the anaphor; else 0."""
     row, _, counts = _compatibility(p.mentions)
     own = row[p.anaphor]
     steps = np.abs(counts[own + p.anaphor] - counts[own + p.antecedent])

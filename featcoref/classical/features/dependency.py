@@ -17,7 +17,7 @@ _NAMES = {"": "labels", "pos": "tags", "form": "words"}
 def word(m: Mentions) -> Ints:
     """The token that carries the mention's arc: its head, or the highest token above that in it.
 
-    The two differ where dependencies head a phrase otherwise, as in a name headed by its first part.
+    They differ where dependencies head a phrase otherwise, as UD heads a name by its first part.
     """
     governors, tokens = m.tokens.arcs.parents, m.head
     while (inside := (m.start <= governors[tokens]) & (governors[tokens] < m.end)).any():

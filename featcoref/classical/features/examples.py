@@ -11,7 +11,8 @@ from featcoref.languages import get_language
 from featcoref.syntax.trees import TreeBuilder, leaves
 
 _TREES = (
-    "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) (VP (VB introduce) (NP (PRP herself)))) (. .))",
+    "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) "
+    "(VP (VB introduce) (NP (PRP herself)))) (. .))",
     "(S (NP (PRP She)) (VP (VBD mended) (NP (NP (DT the) (CD two) (JJ old) (NNS clocks))"
     " (PP (IN of) (NP (DT this) (NN town)))) (NP (JJ last) (NN year))) (. .))",
     "(S (S (`` “) (NP (DT The) (NNS clocks)) (VP (VBP like) (NP (PRP me))) (, ,) ('' ”))"

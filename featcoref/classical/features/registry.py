@@ -10,7 +10,7 @@ from featcoref.classical.mentions.columns import Column, Values
 from featcoref.classical.mentions.pairs import Pairs
 
 Side = Literal["antecedent", "anaphor", "pair"]
-Table = TypeVar("Table", Mentions, Pairs)
+Table = TypeVar("Table", bound=Mentions | Pairs)
 T = TypeVar("T")
 
 
@@ -39,9 +39,9 @@ def cached(compute: Callable[[Table], T]) -> Callable[[Table], T]:
 
     @functools.wraps(compute)
     def lookup(table: Table) -> T:
-        if lookup not in table.cache:
-            table.cache[lookup] = compute(table)
-        value: T = table.cache[lookup]
+        if compute not in table.cache:
+            table.cache[compute] = compute(table)
+        value: T = table.cache[compute]
         return value
 
     return lookup
@@ -50,7 +50,10 @@ def cached(compute: Callable[[Table], T]) -> Callable[[Table], T]:
 def _register(
     compute: Callable[[Table], Values], sides: tuple[Side, ...], group: str, name: str, doc: str
 ) -> Callable[[Table], Column]:
-    column = cached(lambda table: Column.of(compute(table)))
+    @cached
+    def column(table: Table) -> Column:
+        return Column.of(compute(table))
+
     name, doc = name or compute.__name__, doc or (compute.__doc__ or "").strip().split("\n")[0]
     for side in sides:
         full_name = name if side == "pair" else f"{side}.{name}"

@@ -1,4 +1,4 @@
-"""From scored pairs to links. Scores and thresholds are log-odds: 0 is a probability of one half."""
+"""From scored pairs to links. Scores and thresholds are log-odds: 0 means a probability of ½."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -102,7 +102,10 @@ def link_by_clusters(pairs: Pairs, scores: Floats, lone: float, larger: float) -
     One improbable pair vetoes a cluster. ``lone`` and ``larger`` are the thresholds for joining a
     single mention and a cluster. Where pairs are pruned, the mean is over those that are left.
     """
-    logs, limits = -np.logaddexp(0, -scores), -np.logaddexp(0, -np.float32([lone, larger]))
+    logs, limits = (
+        -np.logaddexp(0, -scores),
+        -np.logaddexp(0, -np.array([lone, larger], np.float32)),
+    )
     cluster_of, sizes = np.arange(len(pairs.mentions)), np.ones(len(pairs.mentions), np.int64)
     starts = np.flatnonzero(np.diff(pairs.anaphor, prepend=-1))
     hopeful = np.maximum.reduceat(logs, starts) >= limits.min()

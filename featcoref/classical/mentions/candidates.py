@@ -74,7 +74,7 @@ class Mentions:
     @cached_property
     def container(self) -> Ints:
         """For each mention, the nearest one before it that contains it, or -1."""
-        containers, enclosing = [], []
+        containers, enclosing = [], list[int]()
         for index, (_, end) in enumerate(self.spans):
             while enclosing and self.spans[enclosing[-1]][1] < end:
                 enclosing.pop()

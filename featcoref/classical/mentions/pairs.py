@@ -96,7 +96,7 @@ def _keys(mentions: Mentions) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
     texts = codes_of([" ".join(lower[start:end]) for start, end in mentions.spans])
     yield index, texts, index, texts
     # Every word of a name, and its initials.
-    owners, words, proper = [], [], mentions.language.tags.proper
+    owners, words, proper = list[int](), list[str](), mentions.language.tags.proper
     for name in np.flatnonzero(mentions.kind == Kind.NAME).tolist():
         parts = range(mentions.spans[name][0], mentions.head[name] + 1)
         keys = {lower[i] for i in parts if mentions.text.tags[i] in proper}

@@ -57,7 +57,7 @@ class StackedSettings(ClassicalSettings):
     filter: bool = setting(True, "Drop non-referential pronouns")
     filter_threshold: float = setting(0.95, "How sure the filter must be", least=0, most=1)
     negatives: float = setting(
-        0.05, "Share of non-anaphoric mentions' pairs to train on; 0 is Soon's", least=0, most=1
+        0.15, "Share of non-anaphoric mentions' pairs to train on; 0 is Soon's", least=0, most=1
     )
     c: float = setting(0.05, "LIBLINEAR's cost: higher fits the training data closer", least=1e-6)
     tolerance: float = setting(0.1, "LIBLINEAR's stopping tolerance", least=1e-9)

@@ -96,7 +96,7 @@ def _of_nominal(parent: str, child: Child, head: Child, siblings: Sequence[Child
     if parent in ("SBAR", "SBARQ"):
         if child.position > head.position:
             return "dep"
-        return subject if head.mark in ("open", "small") or head.label == "VP" else "obj"
+        return subject if head.mark == "open" or head.label == "VP" else "obj"
     if parent in CLAUSES or parent == "FRAG":
         before = [s for s in arguments if s.position < head.position]
         if child in (before[-1:] or arguments[:1] * (parent in ("SQ", "SINV"))):
@@ -120,9 +120,9 @@ def _of_clause(parent: str, child: Child, head: Child, siblings: Sequence[Child]
         if child.mark in ("open", "small"):
             return "advcl" if previous.label in (",", "PP") else "xcomp"
         return "ccomp"
-    if parent in CLAUSES and head.label == "VP" and child.position < head.position:
-        if not any(s.label == "NP" or s.label == "," for s in siblings):
-            return "csubj"
+    precedes_verb = head.label == "VP" and child.position < head.position
+    if parent in CLAUSES and precedes_verb and not any(s.label in ("NP", ",") for s in siblings):
+        return "csubj"
     if child.label == "SBAR" or child.mark == "open":
         return "advcl"
-    return "ccomp" if head.label == "VP" and child.position < head.position else "parataxis"
+    return "ccomp" if precedes_verb else "parataxis"

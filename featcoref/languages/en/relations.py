@@ -1,7 +1,7 @@
 """Penn Treebank productions to Universal Dependencies: content words head their phrases.
 
 A category is a label, optionally refined after a colon: ``VBZ:be``, ``NP:poss``, ``S:open`` (no
-subject), ``VP:passive``. A production is analysed by reducing its children until one is left.
+subject), ``S:small`` (no tense). A production is analysed by reducing its children until one is left.
 """
 
 from collections.abc import Sequence
@@ -239,12 +239,16 @@ def _phrase_mark(label: str, head: Child, children: Sequence[Child], names: set[
             return "passive"
         if head.label == "VBN" and not names & {"obj", "ccomp"}:
             return "participle"
-        return head.mark if head.mark == "passive" else ""
+        if first.label in ("TO", "VB", "VBG"):
+            return "untensed"
+        return head.mark if first is head and head.label == "VP" else ""
     if label in CLAUSES:
         has_subject = any(name.startswith(("nsubj", "csubj", "expl")) for name in names)
         if head.label in CLAUSES:
             return head.mark
-        return "" if has_subject else "open" if head.label == "VP" else "small"
+        if label == "S" and (head.label != "VP" or head.mark in ("untensed", "participle")):
+            return "small" if has_subject or head.label != "VP" else "open"
+        return "" if has_subject else "open"
     if label == "SBAR":
         if first.label in ("WHNP", "NP", "WHPP", "WHADJP"):
             return "wh"
@@ -254,4 +258,4 @@ def _phrase_mark(label: str, head: Child, children: Sequence[Child], names: set[
     return ""
 
 
-RULES = RelationRules(word_categories, analyse)
+RULES = RelationRules(word_categories, analyse, raised={("nsubj", "xcomp"): "obj"})

@@ -45,12 +45,8 @@ _HEAD_TABLE = {
 }
 PUBLISHED_HEADS = HeadRules(_HEAD_TABLE)
 # As in Collins (1999), the first inner NP heads an apposition, where HOTCoref takes the last.
-HEADS = HeadRules(
-    _HEAD_TABLE
-    | {
-        "NP NX NAC WHNP": "right: NN* NML > NX > PRP > FW > ~ NP > CD > QP JJ* VB* > ADJP > S > SBAR"
-    }
-)
+_NOUN_RULE = "right: NN* NML > NX > PRP > FW > ~ NP > CD > QP JJ* VB* > ADJP > S > SBAR"
+HEADS = HeadRules(_HEAD_TABLE | {"NP NX NAC WHNP": _NOUN_RULE})
 
 QUOTES = {"“": 1, "``": 1, "«": 1, "”": -1, "''": -1, "»": -1, '"': 0}
 

@@ -65,12 +65,12 @@ TITLES = (
     | word_set("dr dr. prof. professor president senator judge justice captain general minister")
 )
 MASCULINE_NOUNS = MASCULINE_TITLES | word_set(
-    "man boy guy gentleman husband son dad daddy papa grandfather grandpa grandson nephew boyfriend "
-    "lad fellow dude monk priest groom widower chairman spokesman businessman policeman master"
+    "man boy guy gentleman husband son dad daddy papa grandfather grandpa grandson nephew "
+    "boyfriend lad fellow dude monk priest groom widower chairman spokesman businessman policeman"
 )
 FEMININE_NOUNS = FEMININE_TITLES | word_set(
-    "woman girl wife daughter mom mum mommy mama grandmother grandma granddaughter niece girlfriend "
-    "nun bride widow actress waitress chairwoman spokeswoman businesswoman mistress maid goddess"
+    "woman girl wife daughter mom mum mommy mama grandmother grandma granddaughter niece "
+    "girlfriend nun bride widow actress waitress chairwoman spokeswoman businesswoman mistress maid"
 )
 IRREGULAR_PLURALS = {
     "men": "man",

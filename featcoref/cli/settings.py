@@ -1,0 +1,14 @@
+"""``featcoref settings``."""
+
+import click
+
+
+@click.command("settings")
+@click.argument("system", default="stacked")
+def command(system: str) -> None:
+    """List what --set can change in a system."""
+    from featcoref.cli.terminal import print_settings
+    from featcoref.core.system import Options
+    from featcoref.pipeline.systems import system_type
+
+    print_settings(system_type(system)(Options(system)).settings)

@@ -1,0 +1,78 @@
+"""Small documents for tests."""
+
+from dataclasses import replace
+
+from hypothesis import strategies as st
+
+from featcoref.annotate.syntax import with_syntax
+from featcoref.classical.mentions.candidates import CandidateSettings, extract
+from featcoref.classical.mentions.pairs import candidate_pairs
+from featcoref.classical.mentions.tokens import Tokens
+from featcoref.core.coreference import Mention, in_text_order
+from featcoref.core.document import Document
+from featcoref.languages import get_language
+from featcoref.syntax.trees import TreeBuilder, leaves
+
+ENGLISH = get_language("en")
+ODILE = "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) (VP (VB introduce) (NP (PRP herself)))))"
+
+
+def parsed(*trees, **layers):
+    builder, words, starts = TreeBuilder(), [], []
+    for tree in trees:
+        starts.append(len(words))
+        builder.add_brackets(tree)
+        words += leaves(tree)
+    document = Document(
+        "d", tuple(words), tuple(starts), tuple(builder.tags), trees=builder.build()
+    )
+    return with_syntax(replace(document, **layers), ENGLISH, "converted")
+
+
+def pairs_of(document, **settings):
+    settings = CandidateSettings(**settings)
+    tokens = Tokens(with_syntax(document, ENGLISH, "converted"), ENGLISH)
+    return candidate_pairs(extract(tokens, settings), settings)
+
+
+def texts(mentions):
+    return [mentions.mention(i).text(mentions.document) for i in range(len(mentions))]
+
+
+def row_of(pairs, antecedent, anaphor):
+    names = texts(pairs.mentions)
+    ends = zip(pairs.antecedent, pairs.anaphor, strict=True)
+    return [(names[a], names[m]) for a, m in ends].index((antecedent, anaphor))
+
+
+def clusters(*spans):
+    return in_text_order([Mention(*span) for span in cluster] for cluster in spans)
+
+
+def spans_of(example):
+    return [[(m.start, m.end) for m in cluster] for cluster in example.clusters]
+
+
+@st.composite
+def clusterings(draw, size):
+    """Clusters over ``size`` tokens in which no two mentions cross."""
+    position = st.integers(0, size - 1)
+    found = {}
+    for a, b, entity in draw(
+        st.lists(st.tuples(position, position, st.integers(0, 3)), max_size=9)
+    ):
+        start, end = min(a, b), max(a, b) + 1
+        if not any(s < start < e < end or start < s < end < e for s, e in found):
+            found[start, end] = entity
+    return clusters(*([span for span in found if found[span] == e] for e in range(4)))
+
+
+@st.composite
+def forests(draw, max_size=14):
+    """Each node's parent, with no cycles, in no particular order."""
+    order = draw(st.permutations(range(draw(st.integers(1, max_size)))))
+    parents = [-1] * len(order)
+    for place, node in enumerate(order):
+        above = draw(st.integers(-1, place - 1))
+        parents[node] = order[above] if above >= 0 else -1
+    return parents
