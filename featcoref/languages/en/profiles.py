@@ -1,7 +1,10 @@
 """What a mention's own words say about its referent."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
+from featcoref.languages.en import lexicon
 from featcoref.languages.en import words as lists
 from featcoref.languages.en.treebank import NOUNS, PROPER, TAGS
 from featcoref.languages.language import Animacy, Gender, Kind, Number, Profile, Text
@@ -94,21 +97,63 @@ def _determiner(text: Text, start: int, head: int) -> str:
     return lists.DETERMINERS.get(text.lower[start], "bare")
 
 
-def _meaning(text: Text, start: int, head: int, stem: str) -> tuple[Gender, Animacy, str]:
-    if text.tags[head] == "CD" or stem in lists.TIME_NOUNS:
-        is_time = stem in lists.TIME_NOUNS or (len(stem) == 4 and stem[0] in "12")
-        return Gender.NEUTER, Animacy.INANIMATE, "time" if is_time else "quantity"
-    first = head
-    while first > start and text.tags[first - 1] in PROPER and text.tags[head] in PROPER:
-        first -= 1
-    for word in (stem, text.lower[first]):
-        if word in lists.MASCULINE_NOUNS:
-            return Gender.MASCULINE, Animacy.ANIMATE, "person"
-        if word in lists.FEMININE_NOUNS:
-            return Gender.FEMININE, Animacy.ANIMATE, "person"
-        if word in lists.TITLES:
-            return Gender.UNKNOWN, Animacy.ANIMATE, "person"
-    return Gender.UNKNOWN, Animacy.UNKNOWN, "unknown"
+class _Meaning(NamedTuple):
+    gender: Gender
+    animacy: Animacy
+    noun_class: str
+
+
+def _meaning(text: Text, start: int, head: int, stem: str) -> _Meaning:
+    tags = text.tags
+    if tags[head] in PROPER:
+        first = head
+        while first > start and tags[first - 1] in PROPER:
+            first -= 1
+        return _name_meaning(tuple(text.lower[first : head + 1]), text.lower[start] == "the")
+    if tags[head] == "CD":
+        is_year = len(stem) == 4 and stem[0] in "12"
+        return _Meaning(Gender.NEUTER, Animacy.INANIMATE, "time" if is_year else "quantity")
+    return _noun_meaning(stem) if tags[head] in NOUNS else _UNKNOWN
+
+
+_UNKNOWN = _Meaning(Gender.UNKNOWN, Animacy.UNKNOWN, "unknown")
+
+
+@lru_cache(maxsize=1 << 16)
+def _noun_meaning(noun: str) -> _Meaning:
+    noun_class = lexicon.noun_class(noun)
+    if noun in lists.MASCULINE_NOUNS or noun in lists.FEMININE_NOUNS:
+        gender = Gender.MASCULINE if noun in lists.MASCULINE_NOUNS else Gender.FEMININE
+        return _Meaning(gender, Animacy.ANIMATE, "person")
+    if noun_class == "person" or noun in lists.TITLES or noun in lists.SOMEBODY:
+        return _Meaning(Gender.UNKNOWN, Animacy.ANIMATE, "person")
+    if not noun_class or noun_class in ("animal", "group"):  # a dog or a team can be either
+        return _Meaning(Gender.UNKNOWN, Animacy.UNKNOWN, noun_class or "unknown")
+    noun_class = "time" if noun in lists.TIME_NOUNS else noun_class
+    return _Meaning(Gender.NEUTER, Animacy.INANIMATE, noun_class)
+
+
+@lru_cache(maxsize=1 << 16)
+def _name_meaning(words: tuple[str, ...], has_article: bool) -> _Meaning:
+    """By title, then as a known name, then by given name, then by the noun that it ends in."""
+    common = _noun_meaning(words[-1])
+    if words[-1] in lists.NAME_HEADS or words[-1] in lists.TIME_NOUNS:
+        known_class = lexicon.noun_class(" ".join(words[-2:]).capitalize())
+        return _Meaning(Gender.NEUTER, Animacy.INANIMATE, known_class or common.noun_class)
+    given = [gender for word in words[-3:] if (gender := lexicon.given_name(word)) is not None]
+    if words[0] in lists.TITLES:
+        gender = _noun_meaning(words[0]).gender or (given[0] if given else Gender.UNKNOWN)
+        return _Meaning(gender, Animacy.ANIMATE, "person")
+    known_class = lexicon.noun_class(" ".join(words[-2:]).capitalize())
+    if known_class in ("location", "object", "group"):
+        if given and len(words) == 1:  # Virginia, Jordan
+            return _Meaning(Gender.UNKNOWN, Animacy.UNKNOWN, f"person or {known_class}")
+        return _Meaning(Gender.NEUTER, Animacy.INANIMATE, known_class)
+    if not has_article and (given or known_class == "person"):
+        return _Meaning(given[0] if given else Gender.UNKNOWN, Animacy.ANIMATE, "person")
+    if has_article or len(words) > 1:
+        return common
+    return _Meaning(Gender.UNKNOWN, Animacy.UNKNOWN, known_class or "unknown")
 
 
 def published_gender(text: Text, start: int, end: int, head: int) -> Gender:

@@ -1,7 +1,7 @@
 """Penn Treebank productions to Universal Dependencies: content words head their phrases.
 
 A category is a label, optionally refined after a colon: ``VBZ:be``, ``NP:poss``, ``S:open`` (no
-subject), ``S:small`` (no tense). A production is analysed by reducing its children until one is left.
+subject), ``S:small`` (no tense). A production's children are reduced until one is left.
 """
 
 from collections.abc import Sequence

@@ -72,6 +72,7 @@ FEMININE_NOUNS = FEMININE_TITLES | word_set(
     "woman girl wife daughter mom mum mommy mama grandmother grandma granddaughter niece "
     "girlfriend nun bride widow actress waitress chairwoman spokeswoman businesswoman mistress maid"
 )
+SOMEBODY = word_set("someone somebody anyone anybody everyone everybody nobody")
 IRREGULAR_PLURALS = {
     "men": "man",
     "women": "woman",
