@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from featcoref.version import __version__
 
 if TYPE_CHECKING:
+    from featcoref.classical.features.plugins import mention_feature, pair_feature
     from featcoref.core.coreference import Example, Link, Mention, Resolution
     from featcoref.core.document import Document
     from featcoref.core.errors import FeatcorefError
@@ -29,6 +30,8 @@ __all__ = [
     "Scores",
     "__version__",
     "load",
+    "mention_feature",
+    "pair_feature",
     "read",
     "score",
     "train",
@@ -37,6 +40,7 @@ __all__ = [
 
 # Imported on first use, so that `featcoref --help` does not wait for NumPy.
 _MODULES = {
+    "classical.features.plugins": ("mention_feature", "pair_feature"),
     "core.coreference": ("Example", "Link", "Mention", "Resolution"),
     "core.document": ("Document",),
     "core.errors": ("FeatcorefError",),

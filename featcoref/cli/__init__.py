@@ -6,7 +6,16 @@ from typing import Any
 
 import click
 
-from featcoref.cli import convert, corpus, features, resolve, score, settings, train
+from featcoref.cli import (
+    convert,
+    corpus,
+    features,
+    resolve,
+    score,
+    select_features,
+    settings,
+    train,
+)
 from featcoref.core.errors import FeatcorefError, UsageError
 from featcoref.version import __version__
 
@@ -43,5 +52,5 @@ def main() -> None:
     """
 
 
-for _module in (train, resolve, score, convert, corpus, features, settings):
+for _module in (train, select_features, resolve, score, convert, corpus, features, settings):
     main.add_command(_module.command)

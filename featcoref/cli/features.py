@@ -1,5 +1,7 @@
 """``featcoref features``."""
 
+from pathlib import Path
+
 import click
 
 from featcoref.cli import options
@@ -8,8 +10,9 @@ from featcoref.core.errors import UsageError, nearest
 
 @click.command("features")
 @click.argument("word", default="")
+@options.plugins
 @options.as_json
-def command(word: str, as_json: bool) -> None:
+def command(word: str, plugins: tuple[Path, ...], as_json: bool) -> None:
     """List the feature atoms, each with an example.
 
     WORD keeps those with it in their name or group.
@@ -18,6 +21,7 @@ def command(word: str, as_json: bool) -> None:
     from featcoref.classical.features.registry import ATOMS
     from featcoref.cli.terminal import note, print_json, print_table
 
+    options.load_plugins(plugins)
     pairs = worked_pairs()
     atoms = [atom for atom in ATOMS.values() if word in atom.name or word in atom.group]
     if not atoms:

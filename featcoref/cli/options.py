@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -14,6 +15,30 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+plugins = click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE.py",
+    help="A Python file that defines features of your own.",
+)
+
+
+def load_plugins(paths: tuple[Path, ...]) -> None:
+    """Run the files of ``--plugin``."""
+    for path in paths:
+        from featcoref.classical.features.plugins import load_plugin
+
+        load_plugin(path)
+
+
+def workers(command: Command) -> Command:
+    """The options that spread work over cores or machines."""
+    jobs = click.option(
+        "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Cores to use."
+    )
+    return jobs(click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler.")(command))
 
 
 def recipe(command: Command) -> Command:
@@ -23,7 +48,10 @@ def recipe(command: Command) -> Command:
         click.option("--train", "train_path", metavar="PATH", help="Your own training documents."),
         click.option("--dev", "dev_path", metavar="PATH", help="Documents to report a score on."),
         click.option(
-            "--system", default="stacked", metavar="NAME", help="stacked or stacked-2012."
+            "--system",
+            default="stacked",
+            metavar="NAME",
+            help="stacked (the default), stacked-2012, ranker or boosted.",
         ),
         click.option("--feats", metavar="SET", help="bl, ps, dt or template files, joined by +."),
         click.option(
@@ -36,6 +64,7 @@ def recipe(command: Command) -> Command:
             "--set", "changes", multiple=True, metavar="KEY=VALUE", help="See `featcoref settings`."
         ),
         click.option("--seed", type=int, default=0, show_default=True),
+        plugins,
     ]
     for option in reversed(options):
         command = option(command)
@@ -55,12 +84,15 @@ def make_trainer(given: dict[str, Any]) -> "Trainer":
     from featcoref.core.system import Options
     from featcoref.pipeline.training import Trainer
 
+    load_plugins(given["plugins"])
     settings = parse_changes(given["changes"])
     options = Options(given["system"], given["feats"], given["language"], settings, given["seed"])
     return Trainer(options, given["deps"])
 
 
-def read_data(given: dict[str, Any]) -> tuple[list["Example"], list["Example"] | None]:
+def read_data(
+    given: dict[str, Any], with_dev: bool = True
+) -> tuple[list["Example"], list["Example"] | None]:
     """The training documents, and the dev documents if there are any."""
     from featcoref.cli.terminal import note
     from featcoref.corpora.catalogue import SAMPLE, read, split_path
@@ -77,4 +109,4 @@ def read_data(given: dict[str, Any]) -> tuple[list["Example"], list["Example"] |
                 "For real figures: featcoref corpus get ontogum, then --corpus ontogum"
             )
         train, dev = (split_path(corpus or SAMPLE, split) for split in ("train", "dev"))
-    return list(read(train)), list(read(dev)) if dev else None
+    return list(read(train)), list(read(dev)) if dev and with_dev else None

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from featcoref.cli import options
+
 
 @click.command("resolve")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
@@ -16,7 +18,10 @@ import click
     help="The format to write. [default: by the suffix of -o, else the input's]",
 )
 @click.option("-o", "--output", default="-", metavar="PATH", help="[default: standard output]")
-def command(inputs: tuple[str, ...], model: str, to: str | None, output: str) -> None:
+@options.plugins
+def command(
+    inputs: tuple[str, ...], model: str, to: str | None, output: str, plugins: tuple[Path, ...]
+) -> None:
     """Find the coreference chains of documents.
 
     Any chains in the input are replaced, and every other column is kept.
@@ -25,6 +30,7 @@ def command(inputs: tuple[str, ...], model: str, to: str | None, output: str) ->
     from featcoref.formats import files
     from featcoref.pipeline.model import load
 
+    options.load_plugins(plugins)
     resolver = load(model)
     examples = chain.from_iterable(map(read, inputs))
     first = next(examples)

@@ -5,13 +5,13 @@ import io
 import json
 import logging
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 import click
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
@@ -52,6 +52,15 @@ class _Handler(logging.Handler):
             self.console.print(message, soft_wrap=True)
 
 
+class _Bars(Progress):
+    """Progress bars, under a table if one is growing."""
+
+    above: Table | None = None
+
+    def get_renderables(self) -> Iterable[RenderableType]:
+        return [*([self.above] if self.above else []), *super().get_renderables()]
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
     """Show the library's messages, and on a terminal its progress."""
@@ -60,7 +69,7 @@ def reporting() -> Iterator[None]:
             stream.reconfigure(errors="backslashreplace")
     console = _console(stderr=True)
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    bars = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    bars = _Bars(*columns, console=console, transient=True, redirect_stdout=False)
 
     def tracker(items: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
         task = bars.add_task(description, total=total)
@@ -96,16 +105,44 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value))
 
 
-def print_table(
-    headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = False
-) -> None:
-    """Print a table. If ``numeric``, all columns but the first align right."""
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
         table.add_column(heading, justify="right" if numeric and index else "left", overflow="fold")
     for row in rows:
         table.add_row(*row)
-    _console().print(table)
+    return table
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool = False
+) -> None:
+    """Print a table. If ``numeric``, all columns but the first align right."""
+    _console().print(_table(headings, rows, numeric))
+
+
+@contextmanager
+def growing_table(
+    headings: Sequence[str], final: bool
+) -> Iterator[Callable[[Sequence[str]], None]]:
+    """Show rows as they come: live above the progress bars, or as lines if there is no terminal.
+
+    If ``final``, the whole table goes to standard output at the end.
+    """
+    rows: list[Sequence[str]] = []
+
+    def add_row(row: Sequence[str]) -> None:
+        rows.append(row)
+        _Bars.above = _table(headings, rows[-15:], numeric=True)
+        if not sys.stderr.isatty():
+            note("  ".join(row).rstrip())
+
+    try:
+        yield add_row
+    finally:
+        _Bars.above = None
+    if final:
+        print_table(headings, rows, numeric=True)
 
 
 def print_scores(scores: "Scores", title: str = "Metric") -> None:

@@ -35,7 +35,7 @@ class System(Protocol):
 
     settings: Any  # a frozen dataclass
     feats: str | None
-    needs_syntax: bool
+    libraries: tuple[str, ...]  # those whose versions a model records
 
     def __init__(self, options: Options) -> None: ...
 

@@ -8,6 +8,8 @@ from featcoref.core.system import System
 _BUILT_IN = {
     "stacked": "featcoref.classical.systems.stacked:Stacked",
     "stacked-2012": "featcoref.classical.systems.stacked:Stacked2012",
+    "ranker": "featcoref.classical.systems.ranker:Ranker",
+    "boosted": "featcoref.classical.systems.boosted:Boosted",
 }
 
 

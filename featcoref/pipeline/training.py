@@ -61,7 +61,7 @@ class Trainer:
             "settings": dataclasses.asdict(self.system.settings),
             "training_data": describe(annotated),
             "versions": {"featcoref": __version__}
-            | {name: version(name) for name in ("numpy", "scikit-learn")},
+            | {name: version(name) for name in self.system.libraries},
         }
         return Model(self.system.train(annotated), manifest)
 

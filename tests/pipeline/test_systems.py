@@ -13,7 +13,12 @@ from builders import parsed
 import featcoref
 from featcoref import Document, FeatcorefError
 
-SYSTEMS = {"stacked": {"stacking_folds": 3}, "stacked-2012": {"stacking_folds": 3}}
+SYSTEMS = {
+    "stacked": {"stacking_folds": 3},
+    "stacked-2012": {"stacking_folds": 3},
+    "ranker": {},
+    "boosted": {"tuning_folds": 2},
+}
 
 
 @pytest.fixture(scope="module", params=SYSTEMS)

@@ -23,6 +23,7 @@ class Atom:
     group: str
     doc: str
     column: Callable[[Any], Column]
+    plugin: str = ""  # the file that a user's feature came from
 
     def show(self, pairs: Pairs, row: int) -> str | None:
         """The readable value for one pair, or ``None`` where the atom does not apply."""
@@ -47,9 +48,16 @@ def cached(compute: Callable[[Table], T]) -> Callable[[Table], T]:
     return lookup
 
 
-def _register(
-    compute: Callable[[Table], Values], sides: tuple[Side, ...], group: str, name: str, doc: str
+def register(
+    compute: Callable[[Table], Values],
+    sides: tuple[Side, ...],
+    group: str,
+    name: str,
+    doc: str,
+    plugin: str = "",
 ) -> Callable[[Table], Column]:
+    """Add one atom for each side, and give the cached function behind them."""
+
     @cached
     def column(table: Table) -> Column:
         return Column.of(compute(table))
@@ -57,7 +65,7 @@ def _register(
     name, doc = name or compute.__name__, doc or (compute.__doc__ or "").strip().split("\n")[0]
     for side in sides:
         full_name = name if side == "pair" else f"{side}.{name}"
-        ATOMS[full_name] = Atom(full_name, side, group, doc, column)
+        ATOMS[full_name] = Atom(full_name, side, group, doc, column, plugin)
     return column
 
 
@@ -65,11 +73,11 @@ def mention_feature(
     group: str, name: str = "", doc: str = ""
 ) -> Callable[[Callable[[Mentions], Values]], Callable[[Mentions], Column]]:
     """Register a function that gives one value a mention."""
-    return lambda compute: _register(compute, ("antecedent", "anaphor"), group, name, doc)
+    return lambda compute: register(compute, ("antecedent", "anaphor"), group, name, doc)
 
 
 def pair_feature(
     group: str, name: str = "", doc: str = ""
 ) -> Callable[[Callable[[Pairs], Values]], Callable[[Pairs], Column]]:
     """Register a function that gives one value a pair."""
-    return lambda compute: _register(compute, ("pair",), group, name, doc)
+    return lambda compute: register(compute, ("pair",), group, name, doc)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import groupby
+from operator import itemgetter
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -15,25 +17,43 @@ from featcoref.languages.language import Kind
 Strategy = Literal["best-first", "closest-first", "pronouns-closest-first"]
 Order = Literal["by-kind", "names-first", "text"]
 
+_NEGLIGIBLE_SHARE = 0.005
+
+
+class Choices(Protocol):
+    """All that a decoder needs to know of some pairs: their ends, and two facts of each mention."""
+
+    @property
+    def antecedent(self) -> Ints: ...
+    @property
+    def anaphor(self) -> Ints: ...
+    @property
+    def kind(self) -> Ints: ...
+    @property
+    def container(self) -> Ints: ...
+
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
-    """The chosen rows of some pairs, and each mention's cluster (-1 if it is linked to none)."""
+    """The chosen pairs with their probabilities, and each mention's cluster (-1 for none)."""
 
     rows: list[int]
+    probabilities: list[float]
     clusters: Ints
 
     @classmethod
-    def of(cls, rows: list[int], cluster_of: Sequence[int] | Ints) -> "Decoded":
+    def of(
+        cls, rows: list[int], probabilities: list[float], cluster_of: Sequence[int] | Ints
+    ) -> "Decoded":
         """Mark the mentions that stayed alone."""
         clusters = np.array(cluster_of, np.int64)
-        return cls(rows, np.where(np.bincount(clusters)[clusters] > 1, clusters, -1))
+        return cls(rows, probabilities, np.where(np.bincount(clusters)[clusters] > 1, clusters, -1))
 
-    def resolution(self, pairs: Pairs, probabilities: Floats) -> Resolution:
-        """The same links, between public mentions. There is one probability for each."""
+    def resolution(self, pairs: Pairs) -> Resolution:
+        """The same links, between public mentions."""
         mention = pairs.mentions.mention
         ends = (side[self.rows].tolist() for side in (pairs.anaphor, pairs.antecedent))
-        links = zip(*ends, probabilities.tolist(), strict=True)
+        links = zip(*ends, self.probabilities, strict=True)
         return Resolution.from_links(Link(mention(m), mention(a), p) for m, a, p in links)
 
 
@@ -43,14 +63,14 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 def link_by_pairs(
-    pairs: Pairs, scores: Floats, thresholds: Sequence[float], strategy: Strategy, nesting: bool
+    pairs: Choices, scores: Floats, thresholds: Sequence[float], strategy: Strategy, nesting: bool
 ) -> Decoded:
     """Link each anaphor to its best or its closest antecedent above the threshold for its kind.
 
     With ``nesting``, a mention cannot join the cluster of one that contains it by way of some
     earlier member: *his* in *[his sister] ... [[his] sister]*.
     """
-    kind = pairs.mentions.kind[pairs.anaphor]
+    kind = pairs.kind[pairs.anaphor]
     closest = (
         kind == Kind.PRONOUN if strategy == "pronouns-closest-first" else strategy != "best-first"
     )
@@ -58,15 +78,15 @@ def link_by_pairs(
     rows = np.flatnonzero(np.where(closest, margin > 0, margin >= 0))
     # The sort is stable, so the nearest of equally good antecedents comes first.
     rows = rows[np.lexsort((np.where(closest, 0, -scores)[rows], pairs.anaphor[rows]))]
-    cluster_of = list(range(len(pairs.mentions)))
-    container = pairs.mentions.container.tolist() if nesting else [-1] * len(cluster_of)
+    cluster_of = list(range(len(pairs.kind)))
+    container = pairs.container.tolist() if nesting else [-1] * len(cluster_of)
     chosen, linked = [], -1
     ends = pairs.antecedent[rows].tolist(), pairs.anaphor[rows].tolist()
     for row, antecedent, anaphor in zip(rows.tolist(), *ends, strict=True):
         if anaphor != linked and not _nests(antecedent, anaphor, container, cluster_of):
             cluster_of[anaphor], linked = cluster_of[antecedent], anaphor
             chosen.append(row)
-    return Decoded.of(chosen, cluster_of)
+    return Decoded.of(chosen, sigmoid(scores[chosen]).tolist(), cluster_of)
 
 
 def _nests(antecedent: int, anaphor: int, container: list[int], cluster_of: list[int]) -> bool:
@@ -122,4 +142,39 @@ def link_by_clusters(pairs: Pairs, scores: Floats, lone: float, larger: float) -
             cluster_of[pairs.anaphor[start]] = best
             sizes[best] += 1
             chosen.append(start + int(np.where(clusters == best, own, -np.inf).argmax()))
-    return Decoded.of(chosen, cluster_of)
+    return Decoded.of(chosen, sigmoid(scores[chosen]).tolist(), cluster_of)
+
+
+def softmax(pairs: Choices, scores: Floats) -> Floats:
+    """Each pair's share of its anaphor's probability. The rest goes to the null antecedent."""
+    odds = np.exp(np.minimum(scores, 60), dtype=np.float64)
+    totals = np.bincount(pairs.anaphor, odds, len(pairs.kind)) + 1
+    return (odds / totals[pairs.anaphor]).astype(np.float32)
+
+
+def link_by_mass(pairs: Choices, shares: Floats, thresholds: Sequence[float]) -> Decoded:
+    """Join the cluster whose members hold the most probability, if that is enough.
+
+    A ranker spreads its probability over all the right antecedents, so no single one need look
+    likely. The link goes to the cluster's likeliest member.
+    """
+    limits = sigmoid(np.array(thresholds))[pairs.kind]
+    hopeful = np.bincount(pairs.anaphor, shares, len(limits)) >= limits
+    rows = np.flatnonzero(hopeful[pairs.anaphor] & (shares >= _NEGLIGIBLE_SHARE))
+    rows = rows[np.lexsort((-shares[rows], pairs.anaphor[rows]))]
+    cluster_of, least = list(range(len(limits))), limits.tolist()
+    columns = (column[rows].tolist() for column in (pairs.anaphor, pairs.antecedent, shares))
+    chosen, masses = [], []
+    for anaphor, options in groupby(zip(*columns, rows.tolist(), strict=True), itemgetter(0)):
+        mass: dict[int, float] = {}
+        best_row: dict[int, int] = {}
+        for _, antecedent, share, row in options:
+            cluster = cluster_of[antecedent]
+            mass[cluster] = mass.get(cluster, 0) + share
+            best_row.setdefault(cluster, row)
+        best = max(mass, key=mass.__getitem__)
+        if mass[best] >= least[anaphor]:
+            cluster_of[anaphor] = best
+            chosen.append(best_row[best])
+            masses.append(min(mass[best], 1.0))
+    return Decoded.of(chosen, masses, cluster_of)

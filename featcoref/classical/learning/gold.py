@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from featcoref.classical.mentions.candidates import Mentions, covering_node
 from featcoref.classical.mentions.columns import Bools, Ints
+from featcoref.classical.mentions.pairs import Pairs
 from featcoref.core.coreference import Clustering, Mention, text_order
 from featcoref.evaluation import metrics
 
@@ -19,6 +20,7 @@ class Gold:
     entity: Ints  # each candidate's gold cluster, or -1
     anaphoric: Bools  # whether that cluster has an earlier nominal mention, extracted or not
     sizes: tuple[int, ...]  # of the gold clusters, in full
+    pronouns: Ints  # shaped (2, judged pronouns): the candidate or -1, and the gold cluster or -1
 
     @classmethod
     def of(cls, mentions: Mentions, clusters: Clustering) -> "Gold":
@@ -33,7 +35,7 @@ class Gold:
                 if index is not None:
                     entity[index], anaphoric[index] = number, has_antecedent
                 has_antecedent = has_antecedent or not _is_verbal(mention, mentions)
-        return cls(entity, anaphoric, tuple(map(len, clusters)))
+        return cls(entity, anaphoric, tuple(map(len, clusters)), _pronouns(mentions, clusters))
 
     def corefer(self, antecedent: Ints, anaphor: Ints) -> Bools:
         """Which pairs share a gold cluster."""
@@ -49,6 +51,45 @@ class Gold:
             zip(entity[entity >= 0].tolist(), labels[entity >= 0].tolist(), strict=True)
         )
         return metrics.count(metrics.Overlap(self.sizes, sizes.tolist(), shared), names)
+
+    def pronoun_counts(self, clusters: Ints) -> tuple[int, int]:
+        """Pronouns resolved rightly, and pronouns judged (Björkelund and Kuhn 2012).
+
+        One with a gold antecedent is right if the nearest earlier mention of its predicted cluster
+        is in its gold cluster. One that is no gold mention is right if it is in no cluster.
+        """
+        order = np.argsort(clusters, kind="stable")
+        follows = (clusters[order[1:]] == clusters[order[:-1]]) & (clusters[order[1:]] >= 0)
+        found = np.full(len(clusters) + 1, -1)  # the last entry serves pronouns that were filtered
+        found[order[1:][follows]] = self.entity[order[:-1][follows]]
+        index, entity = self.pronouns
+        right = np.where(entity >= 0, found[index] == entity, np.append(clusters, -1)[index] < 0)
+        return int(right.sum()), len(right)
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """A training document: its pairs and, beside them, its answers."""
+
+    pairs: Pairs
+    gold: Gold
+
+    @property
+    def labels(self) -> Bools:
+        """Which of the pairs corefer."""
+        return self.gold.corefer(self.pairs.antecedent, self.pairs.anaphor)
+
+
+def _pronouns(mentions: Mentions, clusters: Clustering) -> Ints:
+    """Every pronoun but those that begin a gold cluster."""
+    index_of = {span: index for index, span in enumerate(mentions.spans)}
+    entity_of = {(m.start, m.end): number for number, c in enumerate(clusters) for m in c}
+    first = {(m.start, m.end) for m in (min(cluster, key=text_order) for cluster in clusters)}
+    tokens = np.flatnonzero(mentions.tokens.tagged(mentions.language.tags.pronoun)).tolist()
+    spans = [(token, token + 1) for token in tokens if (token, token + 1) not in first]
+    return np.array(
+        [[table.get(s, -1) for s in spans] for table in (index_of, entity_of)], np.int64
+    )
 
 
 def _is_verbal(mention: Mention, mentions: Mentions) -> bool:

@@ -12,27 +12,25 @@ from featcoref.evaluation import metrics
 Thresholds = tuple[float, ...]
 
 
-def tune(
-    decode: Callable[[int, Thresholds], Decoded],
-    golds: Sequence[Gold],
-    start: Thresholds,
-    step: float,
+def climb(
+    value: Callable[[Thresholds], float], start: Thresholds, step: float = 0.5, singly: bool = True
 ) -> Thresholds:
-    """Climb the CoNLL score: first all thresholds together, then each alone in smaller steps.
+    """Move all thresholds together while that raises ``value``, then each alone in half steps."""
+    value, best = cache(value), start
+    for direction in [np.ones(len(start)), *(np.eye(len(start)) / 2 if singly else ())]:
+        for move in (-step * direction, step * direction):
+            while value(moved := tuple((best + move).round(6).tolist())) > value(best):
+                best = moved
+    return best
 
-    ``decode`` takes a document's index and the thresholds.
-    """
 
-    @cache
+def tune(
+    decode: Callable[[int, Thresholds], Decoded], golds: Sequence[Gold], start: Thresholds
+) -> Thresholds:
+    """Climb the CoNLL score. ``decode`` takes a document's index and the thresholds."""
+
     def conll(thresholds: Thresholds) -> float:
         counts = [gold.counts(decode(i, thresholds).clusters) for i, gold in enumerate(golds)]
         return float(metrics.f1(np.sum(counts, axis=0)))
 
-    best = start
-    for direction in [np.ones(len(start)), *np.eye(len(start)) / 2]:
-        for sign in (-1, 1):
-            while conll(moved := tuple((best + sign * step * direction).round(6).tolist())) > conll(
-                best
-            ):
-                best = moved
-    return best
+    return climb(conll, start)

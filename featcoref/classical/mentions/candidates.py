@@ -24,7 +24,7 @@ class CandidateSettings:
     )
     widest_only: bool = setting(True, "Of candidates with one head word, keep only the widest")
     window: int = setting(40, "Nearest antecedents tried for a pronoun; 0 tries all pairs", least=0)
-    noun_window: int = setting(40, "Nearest antecedents tried for other mentions", least=1)
+    noun_window: int = setting(20, "Nearest antecedents tried for other mentions", least=1)
     matches: int = setting(6, "Further antecedents tried for each kind of match", least=0)
 
 

@@ -52,6 +52,16 @@ class Pairs:
         """Whether the two mentions have the same value."""
         return np.asarray(values[self.antecedent] == values[self.anaphor])
 
+    @property
+    def kind(self) -> Ints:
+        """Each mention's kind."""
+        return self.mentions.kind
+
+    @property
+    def container(self) -> Ints:
+        """Each mention's nearest container."""
+        return self.mentions.container
+
     @cached_property
     def offsets(self) -> Ints:
         """Mention ``m`` is the anaphor of rows ``offsets[m]:offsets[m + 1]``, if in text order."""

@@ -1,13 +1,18 @@
 """What the classical systems share: their templates, and the way from a document to its pairs."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from featcoref import storage
-from featcoref.classical.learning.gold import Gold
+from featcoref.classical.features.registry import ATOMS
+from featcoref.classical.learning.decoders import Choices, Decoded
+from featcoref.classical.learning.gold import Gold, Labelled
+from featcoref.classical.learning.online import OnlineLearner
+from featcoref.classical.learning.thresholds import Thresholds
 from featcoref.classical.mentions.candidates import CandidateSettings, extract
+from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.mentions.pairs import Pairs, candidate_pairs
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.templates import sets
@@ -18,7 +23,7 @@ from featcoref.core.settings import override, setting
 from featcoref.core.system import Options
 from featcoref.languages import get_language
 
-TEMPLATES_FILE = "templates.toml"
+_TEMPLATES_FILE, _PLUGINS_FILE = "templates.toml", "plugins.json"
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,14 @@ class ClassicalSettings(CandidateSettings):
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
-    """A training document: its pairs and, beside them, its answers."""
+class StandIn:
+    """A system cut down to what feature selection can retrain hundreds of times."""
 
-    pairs: Pairs
-    gold: Gold
+    learner: OnlineLearner
+    link: Callable[[Choices, Floats, Thresholds], Decoded]
+    thresholds: Thresholds
+    tunes: bool = True
+    instances: Bools | None = None  # the pairs to train on, if not all
 
 
 class ClassicalSystem:
@@ -43,7 +51,7 @@ class ClassicalSystem:
 
     defaults: ClassVar[Any]
     default_feats: ClassVar[str] = "ps+dt"
-    needs_syntax = True
+    libraries: tuple[str, ...] = ("numpy", "numba", "scikit-learn")
 
     def __init__(self, options: Options) -> None:
         self.options, self.language = options, get_language(options.language)
@@ -67,14 +75,33 @@ class ClassicalSystem:
             tokens = documents[index] if documents else Tokens(example.document, self.language)
             pairs = self.pairs(tokens, dropped[index] if dropped else ())
             corpus.append(Labelled(pairs, Gold.of(pairs.mentions, example.clusters)))
-        if not any(d.gold.corefer(d.pairs.antecedent, d.pairs.anaphor).any() for d in corpus):
+        if not any(document.labels.any() for document in corpus):
             problem = "no two candidate mentions of the training data are coreferent"
             raise FeatcorefError(f"{problem}; check that its chains are there and fit its syntax")
         return corpus
 
     def save_templates(self, folder: Path) -> None:
         """Write the templates in full, so that the model outlives changes to the named sets."""
-        storage.write_text(folder / TEMPLATES_FILE, sets.dumps(self.templates))
+        storage.write_text(folder / _TEMPLATES_FILE, sets.dumps(self.templates))
+        atoms = (atom for template in self.templates for atom in template.atoms)
+        if plugins := {atom.name: atom.plugin for atom in atoms if atom.plugin}:
+            storage.write_json(folder / _PLUGINS_FILE, plugins)
+
+    @classmethod
+    def reopen(cls, options: Options, folder: Path) -> Self:
+        """The system of a saved model. A plugin that it needs is named, and never imported."""
+        if (folder / _PLUGINS_FILE).exists():
+            for name, plugin in storage.read_json(folder / _PLUGINS_FILE).items():
+                if name not in ATOMS:
+                    problem = f"the model uses the feature {name} from the plugin {plugin}"
+                    raise InputError(
+                        folder, None, f"{problem}; pass --plugin {plugin}, or import it"
+                    )
+        return cls(replace(options, feats=str(folder / _TEMPLATES_FILE)))
+
+    def stand_in(self, examples: Sequence[Example]) -> tuple[list[Labelled], StandIn]:
+        """The labelled corpus, and how selection should learn from it."""
+        raise NotImplementedError
 
 
 def read_thresholds(path: Path, sizes: dict[str, int]) -> list[tuple[float, ...]]:

@@ -5,7 +5,8 @@ feature, ``stack``, and links afresh.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,20 +20,20 @@ from featcoref.classical.learning.decoders import (
     link_by_clusters,
     link_by_pairs,
     reordered,
-    sigmoid,
 )
+from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.instances import instances
 from featcoref.classical.learning.linear import LinearModel
+from featcoref.classical.learning.online import OnlineLearner
 from featcoref.classical.learning.thresholds import Thresholds, tune
-from featcoref.classical.mentions.columns import Floats
+from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.systems import non_referential
 from featcoref.classical.systems.base import (
-    TEMPLATES_FILE,
     ClassicalSettings,
     ClassicalSystem,
-    Labelled,
+    StandIn,
     read_thresholds,
 )
 from featcoref.classical.systems.non_referential import Filter
@@ -115,6 +116,22 @@ class Stacked(ClassicalSystem):
         pronoun_filter, dropped = non_referential.train(documents, answers, folds, threshold)
         return pronoun_filter, self.label(examples, documents, dropped)
 
+    def stand_in(self, examples: Sequence[Example]) -> tuple[list[Labelled], StandIn]:
+        """The second pass alone, with the same instances and loss, learnt by AdaGrad."""
+        s, corpus = self.settings, self.filter_and_label(examples)[1]
+        return corpus, StandIn(
+            OnlineLearner(s.hash_bits, False, 1, 0.15, 0.3, self.options.seed),
+            partial(link_by_pairs, strategy=s.decoder, nesting=s.nesting),
+            (_log_odds(s.threshold),) * len(Kind),
+            s.tune,
+            np.concatenate(self.instances(corpus)),
+        )
+
+    def instances(self, corpus: Sequence[Labelled]) -> list[Bools]:
+        """For each document, the pairs to train on."""
+        random = np.random.default_rng(self.options.seed)
+        return [instances(d.pairs, d.gold, self.settings.negatives, random) for d in corpus]
+
     def train(self, examples: Sequence[Example]) -> "StackedResolver":
         """Train both passes. The second learns from first passes that never saw its documents."""
         settings = self.settings
@@ -139,14 +156,13 @@ class Stacked(ClassicalSystem):
                 lambda index, limits: self.second_pass(pairs[index], scores[index], limits),
                 [document.gold for document in corpus],
                 thresholds,
-                step=0.5,
             )
         return StackedResolver(self, pronoun_filter, first, learner.fit(), thresholds)
 
     @classmethod
     def load(cls, options: Options, folder: Path) -> "StackedResolver":
         """Open a saved model."""
-        system = cls(replace(options, feats=str(folder / TEMPLATES_FILE)))
+        system = cls.reopen(options, folder)
         first = None
         if system.settings.stacking:
             first = LinearModel.load(system.first_templates, folder / "first-pass.npz")
@@ -181,14 +197,10 @@ class _Learner:
     def __init__(self, system: Stacked, corpus: Sequence[Labelled]) -> None:
         self.settings, self.seed = system.settings, system.options.seed
         self.documents = [document.pairs.mentions.document for document in corpus]
-        random, share = np.random.default_rng(self.seed), self.settings.negatives
-        self.chosen = [np.flatnonzero(instances(d.pairs, d.gold, share, random)) for d in corpus]
+        self.chosen = list(map(np.flatnonzero, system.instances(corpus)))
         self.owner = np.repeat(np.arange(len(corpus)), list(map(len, self.chosen)))
         self.labels = np.concatenate(
-            [
-                d.gold.corefer(d.pairs.antecedent[rows], d.pairs.anaphor[rows])
-                for d, rows in zip(corpus, self.chosen, strict=True)
-            ]
+            [document.labels[rows] for document, rows in zip(corpus, self.chosen, strict=True)]
         )
 
     def encode(self, templates: Sequence[Template], pairs: Sequence[Pairs]) -> None:
@@ -236,8 +248,7 @@ class StackedResolver:
         if self.first:
             pairs = self.system.first_pass(self.first, pairs)
         scores = self.second.score(pairs)
-        decoded = self.system.second_pass(pairs, scores, self.thresholds)
-        return decoded.resolution(pairs, sigmoid(scores[decoded.rows]))
+        return self.system.second_pass(pairs, scores, self.thresholds).resolution(pairs)
 
     def save(self, folder: Path) -> None:
         """Write the templates, the filter, the weights and the thresholds."""

@@ -8,6 +8,7 @@ Slot 0 means "nothing", and its weight is always zero.
 import hashlib
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.templates.template import Template
 
 Slots = NDArray[np.int32]
-Hashed = tuple[Ints, Bools | None]  # the hashes, and the rows that they apply to
+Hashed = tuple[NDArray[Any], Bools | None]  # the hashes, and the rows that they apply to
 
 
 @cache
@@ -47,7 +48,7 @@ def hashed(atom: Atom, table: Mentions | Pairs, bits: int) -> Hashed:
     return found
 
 
-def conjoin(parts: Sequence[Hashed]) -> Ints:
+def conjoin(parts: Sequence[Hashed]) -> NDArray[Any]:
     """The slots of a conjunction."""
     result = parts[0][0]
     for hashes, _ in parts[1:]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from featcoref import storage
-from featcoref.classical.templates.template import Template, TemplateError, unique
+from featcoref.classical.templates.template import Template, TemplateError, expand, unique
 from featcoref.core.errors import InputError, UsageError, nearest
 from featcoref.core.text_files import read_text
 
@@ -37,6 +37,20 @@ def load(feats: str, language: str) -> tuple[Template, ...]:
             names = ", ".join(shipped_sets(language))
             raise UsageError(f"{parts[0]!r} is neither a template file nor one of: {names}")
     return unique(template for path in paths for template in read(path, language))
+
+
+def named_within(
+    feats: str, kept: Sequence[Template], language: str
+) -> tuple[list[str], set[Template]]:
+    """The named sets that lie whole in both ``feats`` and ``kept``, and their templates."""
+    both = set(load(feats, language)) & set(kept)
+    named = {name: set(read(path, language)) for name, path in shipped_sets(language).items()}
+    names, covered = [], set[Template]()
+    for name, own in sorted(named.items(), key=lambda item: -len(item[1])):
+        if own <= both and not own <= covered:
+            names.append(name)
+            covered |= own
+    return names, covered
 
 
 def _find(name: str, folder: Path, language: str) -> Path | None:
@@ -102,13 +116,13 @@ class _File:
                     fix = 'write "a * b" or { template = "a * b", min_count = 5 }'
                     raise self.error(text or key, f"{item!r} is not a template; {fix}")
                 try:
-                    template = Template.parse(str(text), min_count)
+                    templates = [Template.parse(one, min_count) for one in expand(str(text))]
                 except TemplateError as error:
                     raise self.error(text, str(error)) from None
-                if key == "anaphor" and template.side != "anaphor":
+                if key == "anaphor" and any(template.side != "anaphor" for template in templates):
                     problem = f"template {text!r} looks beyond the anaphor"
                     raise self.error(text, f"{problem}; move it to the list named pair")
-                yield template
+                yield from templates
 
 
 def dumps(

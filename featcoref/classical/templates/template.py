@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 
 import featcoref.classical.features  # noqa: F401  (registers the atoms)
 from featcoref.classical.features.registry import ATOMS, Atom, Side
@@ -58,6 +59,20 @@ class Template:
         """The readable value for one pair, or ``None`` if the template yields nothing."""
         values = [atom.show(pairs, row) for atom in self.atoms]
         return None if None in values else " * ".join(map(str, values))
+
+
+def expand(pattern: str) -> list[str]:
+    """Every choice from the braces: ``a.{x,y} * {b,}`` gives a.x * b, a.x, a.y * b and a.y.
+
+    A choice that repeats an atom is left out.
+    """
+    pieces = re.split(r"\{([^{}]*)\}", pattern)
+    if len(pieces) == 1:
+        return pieces
+    choices = [[c.strip() for c in p.split(",")] if i % 2 else [p] for i, p in enumerate(pieces)]
+    texts = (re.split(r"[*×]", "".join(choice)) for choice in product(*choices))
+    named = ([name.strip() for name in text if name.strip()] for text in texts)
+    return [" * ".join(names) for names in named if names and len(set(names)) == len(names)]
 
 
 def unique(templates: Iterable[Template]) -> tuple[Template, ...]:

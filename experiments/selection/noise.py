@@ -1,0 +1,45 @@
+"""Does selection accept noise? Offers the ranker 100 random atoms on top of bl-2012.
+
+python experiments/selection/noise.py
+"""
+
+import logging
+import zlib
+
+import numpy as np
+
+import featcoref
+from featcoref.classical.features.registry import pair_feature
+from featcoref.classical.selection.selector import Plan, Selector
+from featcoref.classical.templates.template import Template
+from featcoref.core.system import Options
+from featcoref.pipeline.training import Trainer
+
+
+def add_noise(number: int) -> Template:
+    """An atom of 2 to 32 values, drawn for each antecedent, anaphor or pair in turn."""
+
+    @pair_feature("noise", f"noise_{number}", "Random values.")
+    def _(pairs):
+        random = np.random.default_rng([number, zlib.crc32(pairs.mentions.document.id.encode())])
+        first, second = random.integers(2 << number % 5, size=(2, len(pairs.mentions)))
+        sides = first[pairs.antecedent], second[pairs.anaphor]
+        return (*sides, sides[0] ^ sides[1])[number % 3]
+
+    return Template.parse(f"noise_{number}")
+
+
+def main() -> None:
+    logging.disable(logging.WARNING)
+    trainer = Trainer(Options("ranker", "bl-2012"))
+    examples = trainer.annotate(featcoref.read("ontogum:train"))[0]
+    pool = tuple(map(add_noise, range(100)))
+    for name, plan in {"default": Plan(), "paper": Plan(protocol="paper")}.items():
+        selector = Selector(trainer.system, plan)
+        selector.pool = pool
+        steps = selector.run(examples, jobs=2).steps
+        print(f"{name} protocol: {len(steps) - 1} of {len(pool)} accepted")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Users' own features: plain functions of a document and one or two mentions."""
+
+import runpy
+import traceback
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from featcoref.classical.features.registry import ATOMS, Side, cached, register
+from featcoref.classical.mentions.candidates import Mentions
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.core.coreference import Mention
+from featcoref.core.document import Document
+from featcoref.core.errors import FeatcorefError, InputError
+
+Value = str | int | bool | None
+OfMention = TypeVar("OfMention", bound=Callable[[Document, Mention], Value])
+OfPair = TypeVar("OfPair", bound=Callable[[Document, Mention, Mention], Value])
+
+GROUP = "plugin"
+
+
+def mention_feature(function: OfMention) -> OfMention:
+    """Make ``function(document, mention)`` the atoms ``antecedent.NAME`` and ``anaphor.NAME``."""
+
+    def column(m: Mentions) -> list[str]:
+        return _values(function, m.document, ((mention,) for mention in _with_heads(m)))
+
+    _add(function, column, ("antecedent", "anaphor"))
+    return function
+
+
+def pair_feature(function: OfPair) -> OfPair:
+    """Make ``function(document, antecedent, anaphor)`` the atom ``NAME``."""
+
+    def column(p: Pairs) -> list[str]:
+        mention = _with_heads(p.mentions).__getitem__
+        ends = map(mention, p.antecedent.tolist()), map(mention, p.anaphor.tolist())
+        return _values(function, p.mentions.document, zip(*ends, strict=True))
+
+    _add(function, column, ("pair",))
+    return function
+
+
+@cached
+def _with_heads(m: Mentions) -> list[Mention]:
+    return [Mention(*span, head=head) for span, head in zip(m.spans, m.head.tolist(), strict=True)]
+
+
+def _add(function: Any, column: Callable[[Any], list[str]], sides: tuple[Side, ...]) -> None:
+    name, code = function.__name__, function.__code__
+    taken = ATOMS.get(name) or ATOMS.get(f"anaphor.{name}")
+    if not name.isidentifier() or (taken and not taken.plugin):
+        problem = f"the name {name} belongs to a built-in feature" if taken else "it has no name"
+        raise InputError(code.co_filename, code.co_firstlineno, f"{problem}; rename the function")
+    doc = (function.__doc__ or "A feature of your own.").strip().split("\n")[0]
+    register(column, sides, GROUP, name, doc, Path(code.co_filename).name)
+
+
+def _values(function: Any, document: Document, calls: Iterable[tuple[Mention, ...]]) -> list[str]:
+    path, name = function.__code__.co_filename, function.__name__
+    try:
+        values = [function(document, *mentions) for mentions in calls]
+    except Exception as error:
+        raise _blame(
+            path, error, f"the feature {name} failed on document {document.id!r}"
+        ) from error
+    for kind in set(map(type, values)):
+        # Floats would make a weight for each number, and an object's text differs between runs.
+        if not issubclass(kind, str | int | None) and not kind.__name__.startswith(("int", "bool")):
+            problem = f"the feature {name} returned a {kind.__name__}"
+            fix = "return a string, a whole number, a bool or None, putting measures in buckets"
+            raise InputError(path, function.__code__.co_firstlineno, f"{problem}; {fix}")
+    return list(map(str, values))
+
+
+def _blame(path: str, error: BaseException, what: str) -> InputError:
+    lines = [
+        frame.lineno
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename == path
+    ]
+    line = lines[-1] if lines else getattr(error, "lineno", None)
+    return InputError(path, line, f"{what} ({type(error).__name__}: {error}); correct the plugin")
+
+
+def load_plugin(path: Path) -> None:
+    """Run a Python file for the features that it defines."""
+    before = dict(ATOMS)
+    if not path.is_file():
+        raise InputError(path, None, "no such plugin file; check the path")
+    try:
+        runpy.run_path(str(path), run_name=path.stem)
+    except FeatcorefError:
+        raise
+    except Exception as error:
+        raise _blame(str(path), error, "the plugin cannot be loaded") from error
+    if before == ATOMS:
+        fix = "put @featcoref.mention_feature or @featcoref.pair_feature above a function"
+        raise InputError(path, None, f"it defines no feature; {fix}")

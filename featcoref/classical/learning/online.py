@@ -1,0 +1,137 @@
+"""A whole corpus as one table of slots, and online learning on any of its documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featcoref.classical.learning.gold import Labelled
+from featcoref.classical.mentions.columns import Bools, Floats, Ints
+from featcoref.classical.templates.hashing import Slots, drop_rare, encode
+from featcoref.classical.templates.template import Template
+from featcoref.core.progress import track
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The mentions and pairs of all documents, numbered straight through."""
+
+    offsets: Ints  # each mention's first pair, and then the end
+    labels: Bools  # for each pair
+    document_starts: Ints  # each document's first mention, and then the end
+
+    @classmethod
+    def of(cls, corpus: Sequence[Labelled]) -> "Layout":
+        """Join the documents."""
+        sizes = np.concatenate([[0], *(np.diff(d.pairs.offsets) for d in corpus)])
+        starts = np.cumsum([0, *(len(d.pairs.mentions) for d in corpus)])
+        return cls(np.cumsum(sizes), np.concatenate([d.labels for d in corpus]), starts)
+
+    def only(self, kept: Bools) -> "Layout":
+        """The same mentions with fewer pairs."""
+        before = np.concatenate([[0], np.cumsum(kept)])
+        return Layout(before[self.offsets], self.labels[kept], self.document_starts)
+
+    def mentions_of(self, documents: Bools) -> Ints:
+        """The mentions of some documents."""
+        return np.flatnonzero(np.repeat(documents, np.diff(self.document_starts)))
+
+    def split(self, scores: Floats) -> list[Floats]:
+        """Each document's own pairs."""
+        return np.split(scores, self.offsets[self.document_starts[1:-1]])
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    """Slots for the pairs and for the anaphors, and which of their rows (templates) are in use."""
+
+    pair: Slots
+    pair_rows: Ints
+    anaphor: Slots
+    anaphor_rows: Ints
+
+    @classmethod
+    def of(cls, templates: Sequence[Template], corpus: Sequence[Labelled], bits: int) -> "Encoded":
+        """Encode every pair. A template that sees only the anaphor is stored once for it."""
+        own = [template for template in templates if template.side == "anaphor"]
+        shared = [template for template in templates if template.side != "anaphor"]
+        pair = np.empty((len(shared), sum(len(d.pairs) for d in corpus)), np.int32)
+        anaphor, done = [], 0
+        for document in track(corpus, "Features"):
+            pair[:, done : done + len(document.pairs)] = encode(shared, document.pairs, bits)
+            anaphor.append(encode(own, document.pairs.mentions, bits))
+            document.pairs.mentions.cache.clear()
+            done += len(document.pairs)
+        encoded = cls(pair, np.arange(len(shared)), np.hstack(anaphor), np.arange(len(own)))
+        drop_rare(shared, encoded.pair)
+        drop_rare(own, encoded.anaphor)
+        return encoded
+
+    @property
+    def arrays(self) -> tuple[Slots, Ints, Slots, Ints]:
+        """The fields, as the compiled loops take them."""
+        return self.pair, self.pair_rows, self.anaphor, self.anaphor_rows
+
+
+@dataclass(frozen=True, slots=True)
+class OnlineLearner:
+    """AdaGrad, on a ranking loss or on a logistic loss for each pair."""
+
+    bits: int
+    ranking: bool
+    epochs: int
+    rate: float
+    damping: float
+    seed: int
+
+    def fit(
+        self, encoded: Encoded, layout: Layout, documents: Bools, base: Floats | None = None
+    ) -> Floats:
+        """Train on some documents. Column 0 of the result holds the weights."""
+        from featcoref.classical.learning import adagrad
+
+        state = np.zeros((1 << self.bits, 2), np.float32)
+        state[:, 1] = self.damping
+        base = np.zeros(len(layout.labels), np.float32) if base is None else base
+        random, mentions = np.random.default_rng(self.seed), layout.mentions_of(documents)
+        for _ in range(self.epochs):
+            order = _shuffled(mentions, random)
+            adagrad.train(
+                state,
+                *encoded.arrays,
+                layout.offsets,
+                base,
+                order,
+                layout.labels,
+                self.ranking,
+                self.rate,
+            )
+        return state
+
+    def held_out_scores(
+        self,
+        encoded: Encoded,
+        layout: Layout,
+        folds: Ints,
+        base: Floats | None = None,
+        training: tuple[Encoded, Layout] | None = None,
+    ) -> Floats:
+        """Every pair's score, from a model trained without its document's fold.
+
+        Documents in fold -1 are only trained on. ``training`` may give fewer pairs to learn from.
+        """
+        from featcoref.classical.learning import adagrad
+
+        scores = np.zeros(len(layout.labels), np.float32) if base is None else base.copy()
+        for fold in np.unique(folds[folds >= 0]):
+            state = self.fit(*(training or (encoded, layout)), folds != fold, base)
+            held_out = layout.mentions_of(folds == fold)
+            adagrad.add_scores(state, *encoded.arrays, layout.offsets, scores, held_out)
+        return scores
+
+
+def _shuffled(mentions: Ints, random: np.random.Generator, run: int = 8) -> Ints:
+    """Shuffled in short runs, which keeps memory reads nearly sequential."""
+    starts = random.permutation(np.arange(0, len(mentions), run))
+    places = (starts[:, None] + np.arange(run)).ravel()
+    return mentions[places[places < len(mentions)]]

@@ -1,0 +1,1 @@
+"""Choosing feature templates by greedy search."""

@@ -1,0 +1,107 @@
+"""``featcoref select-features``."""
+
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from featcoref.cli import options
+from featcoref.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from featcoref.classical.selection.search import Step
+
+_SYSTEMS = ("stacked", "stacked-2012", "ranker")
+_HEADINGS = ("Step", "Score", "Gain", "Error")
+
+
+@click.command("select-features", context_settings={"show_default": True})
+@options.recipe
+@click.option(
+    "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.toml"
+)
+@click.option("--overwrite", is_flag=True, help="Replace a file that no search wrote.")
+@click.option("--pool", metavar="SET", help="Candidate templates. [default: pool, and plugins']")
+@click.option(
+    "--metric", default="conll", metavar="NAME", help="conll, one of score's, or pronouns."
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(["folds", "paper"]),
+    default="folds",
+    help="paper: hold out one fold, retrain for every candidate, and ignore the noise.",
+)
+@click.option("--folds", type=click.IntRange(2), default=4, metavar="N")
+@click.option(
+    "--min-gain", type=click.FloatRange(0), default=0.05, help="The least gain, in points."
+)
+@click.option(
+    "--clearance", type=click.FloatRange(0), default=2.0, help="The same, in standard errors."
+)
+@click.option(
+    "--shortlist", type=click.IntRange(0), default=8, help="Retrained at a time; 0 is all."
+)
+@click.option("--max-added", type=click.IntRange(0), metavar="N", help="Stop after N templates.")
+@click.option("--backward", is_flag=True, help="Then remove the templates that do not help.")
+@click.option("--ablate", is_flag=True, help="Then score the set without each group of atoms.")
+@options.workers
+@options.as_json
+def command(
+    out: Path, overwrite: bool, jobs: int, scheduler: str | None, as_json: bool, **given: Any
+) -> None:
+    """Choose templates from a pool, starting from --feats.
+
+    Only the training documents are read. An interrupted run resumes from FILE.journal.
+    """
+    from featcoref import storage
+    from featcoref.classical.selection.selector import Plan, Selector
+    from featcoref.classical.systems.base import ClassicalSystem
+    from featcoref.cli.terminal import growing_table, note, print_json
+
+    if given["system"] not in _SYSTEMS:
+        hint = "boosted uses the ranker's templates"
+        raise UsageError(f"select-features works for {', '.join(_SYSTEMS)} ({hint})")
+    trainer = options.make_trainer(given)
+    assert isinstance(trainer.system, ClassicalSystem)
+    selector = Selector(trainer.system, Plan(**{name: given[name] for name in Plan.__slots__}))
+    if out.suffix != ".toml":
+        raise UsageError(f"--out names a template file; call it {out.with_suffix('.toml')}")
+    journal, plot = out.with_suffix(".journal"), out.with_suffix(".png")
+    if not overwrite and not journal.exists() and (taken := [p for p in (out, plot) if p.exists()]):
+        raise UsageError(f"{taken[0]} exists; choose another --out, or pass --overwrite")
+    storage.check_writable(out)
+    examples = trainer.annotate(options.read_data(given, with_dev=False)[0])[0]
+    note(f"{len(selector.pool)} templates in the pool")
+    with growing_table(_HEADINGS, final=not as_json) as add_row:
+        selection = selector.run(
+            examples, journal, jobs, scheduler, lambda step: add_row(_row(step))
+        )
+    selection.write(out, _this_command(), str(trainer.system.feats), given["language"])
+    if find_spec("matplotlib"):
+        selection.plot(plot)
+        note(f"Drew the curve in {plot}")
+    else:
+        note('No plot was drawn. For one, run pip install ".[plot]" and this command again.')
+    if as_json:
+        print_json(selection.to_dict())
+    note(f"Wrote {out}; use it with: featcoref train --system {given['system']} --feats {out}")
+
+
+def _row(step: "Step") -> list[str]:
+    score, gain, error = step.outcome
+    changes = ["", ""] if step.action == "start" else [f"{gain:+.2f}", f"{error:.2f}"]
+    return [f"{step.action} {step.subject}", f"{score:.2f}", *changes]
+
+
+def _this_command() -> str:
+    """The options given, less those that cannot change the result."""
+    context, words = click.get_current_context(), ["featcoref", "select-features"]
+    for option in context.command.params:
+        value = context.params.get(name := str(option.name))
+        given = context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE
+        if given and name not in ("out", "overwrite", "jobs", "scheduler", "as_json"):
+            for one in value if isinstance(value, tuple) else [value]:
+                words += [option.opts[0]] if one is True else [option.opts[0], str(one)]
+    return shlex.join(words)

@@ -1,0 +1,97 @@
+"""The ranker's compiled loops and the NumPy trees, against slow twins and LightGBM."""
+
+import numpy as np
+import pytest
+from builders import clusters, pairs_of, parsed, row_of, texts
+from hypothesis import given
+from hypothesis import strategies as st
+
+from featcoref.classical.learning import adagrad
+from featcoref.classical.learning.decoders import link_by_mass, softmax
+from featcoref.classical.learning.evidence import FirstPass, pair_evidence
+from featcoref.classical.learning.gold import Gold
+from featcoref.classical.learning.trees import Trees, grow
+
+STORY = (
+    "(S (NP (NNP Ada)) (VP (VBD met) (NP (NNP Bea))))",
+    "(S (NP (PRP She)) (VP (VBD smiled)))",
+    "(S (NP (PRP It)) (VP (VBD pleased) (NP (PRP her))))",
+)
+
+
+def slow_loss(scores, labels, ranking):
+    if not ranking:
+        return np.logaddexp(0, np.where(labels, -scores, scores)).sum()
+    odds = np.exp(scores)
+    return -np.log((odds[labels].sum() if labels.any() else 1) / (odds.sum() + 1))
+
+
+@given(st.integers(0, 1000), st.booleans())
+def test_a_step_of_adagrad_follows_the_numerical_gradient(seed, ranking):
+    random, size = np.random.default_rng(seed), 1 + seed % 5
+    state = np.c_[random.normal(size=size + 2), np.full(size + 2, 0.3)].astype(np.float32)
+    pair, anaphor = np.arange(2, size + 2, dtype=np.int32)[None], np.ones((1, 1), np.int32)
+    labels, weights, first = random.random(size) < 0.3, state[:, 0].astype(float), np.arange(1)
+    offsets, base = np.array([0, size]), np.zeros(size, np.float32)
+
+    def loss(weights):
+        return slow_loss(weights[2:] + weights[1], labels, ranking)
+
+    adagrad.add_scores(state, pair, first, anaphor, first, offsets, scores := base.copy(), first)
+    assert adagrad.losses(scores, offsets, labels, ranking)[0] == pytest.approx(loss(weights), 1e-4)
+    gradient = np.array([loss(weights + h) - loss(weights - h) for h in np.eye(size + 2) * 1e-5])
+    gradient /= 2e-5
+    adagrad.train(state, pair, first, anaphor, first, offsets, base, first, labels, ranking, 0.1)
+    expected = weights - 0.1 * gradient / np.sqrt(0.3 + gradient**2)
+    assert state[:, 0] == pytest.approx(expected, abs=5e-4)
+
+
+@pytest.mark.parametrize("leaves", [2, 15, 32])
+def test_our_trees_predict_what_lightgbm_does(leaves, tmp_path):
+    random = np.random.default_rng(leaves)
+    rows = np.c_[random.normal(size=(2000, 3)), random.integers(-1, 4, (2000, 3))].astype("f4")
+    labels = np.sin(3 * rows[:, 0]) + rows[:, 1] * rows[:, 3] > random.normal(size=2000)
+    booster = grow(rows[:1200], labels[:1200], 30, num_leaves=leaves, min_data_in_leaf=2)
+    Trees.of(booster).save(tmp_path / "trees.npz")
+    found = Trees.load(tmp_path / "trees.npz").predict(rows)
+    assert found == pytest.approx(booster.predict(rows, raw_score=True), abs=1e-5)
+
+
+def scored(pairs, odds):
+    scores = np.full(len(pairs), -20, np.float32)
+    for ends, value in odds.items():
+        scores[row_of(pairs, *ends)] = np.log(value)
+    return scores
+
+
+ODDS = {("Ada", "She"): 9, ("Ada", "her"): 3, ("She", "her"): 2, ("Bea", "her"): 4}
+
+
+def test_an_entity_beats_the_likeliest_single_antecedent():
+    pairs = pairs_of(parsed(*STORY))
+    decoded = link_by_mass(pairs, softmax(pairs, scored(pairs, ODDS)), (-1,) * 4)
+    assert decoded.rows == [row_of(pairs, "Ada", "She"), row_of(pairs, "Ada", "her")]
+    assert decoded.probabilities == pytest.approx([0.9, 0.5])
+
+
+def test_evidence_sees_an_entity_as_the_anaphor_meets_it():
+    pairs = pairs_of(parsed(*STORY))
+    first = FirstPass.of(pairs, scored(pairs, ODDS), 12, 0.005)
+    evidence = pair_evidence(first)
+    for ends, size, pronouns in [(("Ada", "She"), 1, 0), (("Ada", "her"), 2, 0.5)]:
+        row = row_of(first.pairs, *ends)
+        assert (evidence["entity size"][row], evidence["entity's pronouns"][row]) == (
+            size,
+            pronouns,
+        )
+
+
+@pytest.mark.parametrize(
+    ("predicted", "right"),
+    [([0, -1, 0, -1, 0], 3), ([-1, 1, 1, -1, 1], 2), ([0, -1, 0, 0, 0], 1), ([-1] * 5, 1)],
+)
+def test_a_pronoun_is_judged_by_its_nearest_predicted_antecedent(predicted, right):
+    mentions = pairs_of(parsed(*STORY)).mentions
+    assert texts(mentions) == ["Ada", "Bea", "She", "It", "her"]
+    gold = Gold.of(mentions, clusters([(0, 1), (3, 4), (7, 8)]))
+    assert gold.pronoun_counts(np.array(predicted)) == (right, 3)

@@ -1,0 +1,141 @@
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from featcoref.classical.selection.journal import Journal
+from featcoref.classical.templates import sets
+from featcoref.core.errors import InputError
+
+START = 'pair = ["sentence_distance", "antecedent.kind * anaphor.kind"]'
+POOL = 'pair = ["{match, compatible_rank, nested, antecedent.length} * {, anaphor.category}"]'
+SEARCH = ["select-features", "--feats", "start.toml", "--pool", "pool.toml", "--system", "ranker"]
+SEARCH += ["--set", "hash_bits=16", "--shortlist", "3"]
+
+
+@pytest.fixture(autouse=True)
+def files(run):
+    Path("start.toml").write_text(START)
+    Path("pool.toml").write_text(POOL)
+
+
+def steps(run, *options):
+    return json.loads(run(*SEARCH, "--out", "found.toml", "--json", *options).stdout)["steps"]
+
+
+@pytest.mark.parametrize("system", ["ranker", "stacked", "stacked-2012"])
+def test_what_is_selected_helps_on_unseen_documents(system, run):
+    found = steps(run, "--system", system)
+    assert [step["action"] for step in found[:2]] == ["start", "add"]
+    assert all(step["gain"] >= 2 * step["error"] > 0 for step in found[1:])
+    assert f"gain {found[1]['gain']:+.2f}" in Path("found.toml").read_text(encoding="utf-8")
+    assert Path("found.png").read_bytes().startswith(b"\x89PNG")
+    before, after = (
+        json.loads(run("train", "--system", system, "--feats", feats, "--json").stdout)["conll"]
+        for feats in ("start.toml", "found.toml")
+    )
+    assert after > before + 5
+
+
+@pytest.mark.parametrize("options", [("--protocol", "paper"), ("--metric", "pronouns")])
+def test_other_protocols_and_metrics(options, run):
+    found = steps(run, "--max-added", 1, *options)
+    assert len(found) == 2
+    assert found[1]["score"] == pytest.approx(found[0]["score"] + found[1]["gain"])
+
+
+def test_backward_drops_an_idle_template_and_ablation_finds_what_matters(run):
+    Path("start.toml").write_text('pair = ["match", "stack", "compatible_rank * anaphor.kind"]')
+    found = steps(run, "--max-added", 0, "--backward", "--ablate")
+    assert len(sets.load("found.toml", "en")) == 2
+    assert {step["subject"]: step["gain"] < 0 for step in found[1:]} == {
+        "stack": False,
+        "agreement": True,
+        "string": True,
+    }
+
+
+def test_a_named_start_is_included_and_a_strange_file_is_kept(run):
+    Path("found.toml").write_text("mine")
+    assert "--overwrite" in run(*SEARCH, "--out", "found.toml", status=2).stderr
+    steps(run, "--feats", "bl-2012", "--max-added", 0, "--overwrite")
+    assert 'include = ["bl-2012"]' in Path("found.toml").read_text(encoding="utf-8")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def trials_in(path):
+    return Path(path).read_bytes().count(b"\n") - 1 if Path(path).exists() else 0
+
+
+@pytest.fixture
+def spawn():
+    started = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def test_a_killed_search_resumes_to_the_same_file(run, spawn):
+    run(*SEARCH, "--out", "whole.toml", "--jobs", 2)
+    search = spawn("featcoref", *SEARCH, "--out", "cut.toml")
+    wait_for(lambda: trials_in("cut.journal") >= 3)
+    search.kill()
+    search.wait()
+    assert not Path("cut.toml").exists()
+    with Path("cut.journal").open("a") as journal:
+        journal.write('{"key": "half a li')
+    run(*SEARCH, "--out", "cut.toml")
+    assert Path("cut.toml").read_bytes() == Path("whole.toml").read_bytes()
+    assert trials_in("cut.journal") == trials_in("whole.journal") + 1  # none was run twice
+
+
+def test_a_cluster_that_loses_a_worker_finds_the_same_with_a_plugin(run, spawn):
+    pytest.importorskip("distributed")
+    Path("mine.py").write_text(
+        "import featcoref\n\n@featcoref.pair_feature\ndef same_last(d, a, b):\n"
+        "    return d.words[a.end - 1].lower() == d.words[b.end - 1].lower()\n"
+    )
+    Path("pool.toml").write_text(POOL.replace("match", "same_last"))
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    local += ["--scheduler-file", "scheduler.json"]
+    spawn("distributed.cli.dask_scheduler", *local, "--port", 0)
+    worker = ["distributed.cli.dask_worker", *local, "--no-nanny", "--nthreads", 1]
+    first = spawn(*worker)
+    search = [*SEARCH, "--plugin", "mine.py"]
+    assert spawn("featcoref", *search, "--out", "here.toml").wait() == 0
+    wait_for(lambda: Path("scheduler.json").exists())
+    address = json.loads(Path("scheduler.json").read_text())["address"]
+    client = spawn("featcoref", *search, "--out", "there.toml", "--scheduler", address)
+    wait_for(lambda: trials_in("there.journal") >= 3)
+    first.kill()
+    assert not Path("there.toml").exists()
+    spawn(*worker)  # a newcomer, which must be sent the data
+    assert client.wait(120) == 0
+    assert Path("there.toml").read_bytes() == Path("here.toml").read_bytes()
+    assert "same_last" in Path("there.toml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("notes\n", "not a journal"), ('{"journal": "featcoref", "format": 2}\n', "upgrade")],
+)
+def test_a_strange_journal_is_refused(text, message):
+    Path("x.journal").write_text(text)
+    with pytest.raises(InputError, match=message):
+        Journal(Path("x.journal"))
