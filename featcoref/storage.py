@@ -20,6 +20,15 @@ from featcoref.core.text_files import read_text
 RESTORE = "copy the model again, or retrain it"
 
 
+def home() -> Path:
+    """Where corpora and caches live: ``$FEATCOREF_HOME``, or the platform's cache folder."""
+    if folder := os.environ.get("FEATCOREF_HOME"):
+        return Path(folder).expanduser()
+    import platformdirs
+
+    return platformdirs.user_cache_path("featcoref")
+
+
 def _beside(path: Path) -> Path:
     return path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
 

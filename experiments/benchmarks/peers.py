@@ -10,6 +10,7 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import gc
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -19,16 +20,11 @@ import featcoref
 from featcoref import Document
 
 
-def rate(work: Callable[[Any], object], inputs: Sequence[Any], tokens: int, runs: int) -> float:
-    """Tokens a second, over one warm-up document and the best of some runs."""
-    work(inputs[0])
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        for one in inputs:
-            work(one)
-        seconds.append(time.perf_counter() - start)
-    return tokens / min(seconds)
+def seconds(work: Callable[[Any], object], inputs: Sequence[Any]) -> float:
+    start = time.perf_counter()
+    for one in inputs:
+        work(one)
+    return time.perf_counter() - start
 
 
 def spacy_parser() -> Callable[[Document], object]:
@@ -62,12 +58,16 @@ def ten_columns(document: Document) -> str:
 def main(path: str, *models: str) -> None:
     documents = [example.document for example in featcoref.read(path)]
     tokens = sum(len(document.words) for document in documents)
-    rates = {
-        "en_core_web_sm": rate(spacy_parser(), documents, tokens, 3),
-        "xrenner": rate(xrenner_resolver(), list(map(ten_columns, documents)), tokens, 1),
+    tools = {
+        "en_core_web_sm": (spacy_parser(), documents),
+        "xrenner": (xrenner_resolver(), list(map(ten_columns, documents))),
     }
     for model in map(featcoref.load, models):
-        rates[model.manifest["system"]] = rate(model.resolve, documents, tokens, 3)
+        tools[model.manifest["system"]] = model.resolve, documents
+    gc.freeze()  # so that no tool pays for collecting over the others' lexicons
+    # The tools take turns, and each keeps its best of three, as a machine's speed drifts.
+    turns = [{name: seconds(*tool) for name, tool in tools.items()} for _ in range(3)]
+    rates = {name: tokens / min(turn[name] for turn in turns) for name in tools}
     print("| Tool | Tokens a second | × en_core_web_sm | × xrenner |\n|---|--:|--:|--:|")
     for name, own in rates.items():
         ratios = own / rates["en_core_web_sm"], own / rates["xrenner"]

@@ -51,7 +51,7 @@ def recipe(command: Command) -> Command:
             "--system",
             default="stacked",
             metavar="NAME",
-            help="stacked (the default), stacked-2012, ranker or boosted.",
+            help="stacked (the default), stacked-2012, ranker, boosted, span or gat.",
         ),
         click.option("--feats", metavar="SET", help="bl, ps, dt or template files, joined by +."),
         click.option(

@@ -13,9 +13,20 @@ from featcoref.cli import options
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Also cross-validate on train.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Save the model here.")
 @click.option("--overwrite", is_flag=True, help="Replace a model that is already there.")
+@click.option(
+    "--checkpoints",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where a neural run keeps its log and resumes from. [default: OUT.checkpoints]",
+)
 @options.as_json
 def command(
-    folds: int | None, out: Path | None, overwrite: bool, as_json: bool, **given: Any
+    folds: int | None,
+    out: Path | None,
+    overwrite: bool,
+    checkpoints: Path | None,
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Train a resolver, and score it on dev."""
     from featcoref.cli.terminal import note, print_json, print_scores
@@ -27,18 +38,24 @@ def command(
         check_destination(out, overwrite)
     train, dev = options.read_data(given)
     crossed = trainer.cross_validate(train, folds) if folds else None
-    model = trainer.train(train)
+    temporary = Path(f"{out.resolve()}.checkpoints") if out and not checkpoints else None
+    model = trainer.train(train, dev or (), checkpoints or temporary)
+    if not trainer.system.leads:
+        return
     if out:
         model.save(out, overwrite=overwrite)
+    if temporary:
+        trainer.system.discard(temporary)
     scores = score(dev, model.predict(dev), language=given["language"]) if dev else None
     if as_json:
         report: dict[str, Any] = scores.to_dict() if scores else {"conll": None}
+        report |= {"chosen_on_dev": True} if trainer.system.uses_dev else {}
         print_json(report | ({"cross_validation": crossed.to_dict()} if crossed else {}))
     else:
         if crossed:
             print_scores(crossed, f"Train, {folds} folds")
         if scores:
-            print_scores(scores, "Dev")
+            print_scores(scores, "Dev (chosen on it)" if trainer.system.uses_dev else "Dev")
     if not scores and not crossed:
         note("No score, as there is no --dev; --folds 5 cross-validates instead.")
     note(

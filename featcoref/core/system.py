@@ -20,6 +20,14 @@ class Options:
     seed: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Run:
+    """What a long training may have beside its examples."""
+
+    checkpoints: Path | None = None
+    dev: Sequence[Example] = ()  # only ever for a system that ``uses_dev``
+
+
 class Resolver(Protocol):
     """A trained model."""
 
@@ -37,10 +45,20 @@ class System(Protocol):
     feats: str | None
     libraries: tuple[str, ...]  # those whose versions a model records
 
+    needs_syntax: bool
+    uses_dev: bool
+
     def __init__(self, options: Options) -> None: ...
 
-    def train(self, examples: Sequence[Example]) -> Resolver:
+    @property
+    def leads(self) -> bool:
+        """Whether this process reports and saves, of several that train together."""
+
+    def train(self, examples: Sequence[Example], run: Run) -> Resolver:
         """Learn from gold clusters."""
+
+    def discard(self, checkpoints: Path) -> None:
+        """Remove what training kept in that folder, once the model is safe."""
 
     @classmethod
     def load(cls, options: Options, folder: Path) -> Resolver:

@@ -35,19 +35,14 @@ CORPORA = {
 }
 
 
-def home() -> Path:
-    """Where corpora and caches live: ``$FEATCOREF_HOME``, or the platform's cache folder."""
-    if folder := os.environ.get("FEATCOREF_HOME"):
-        return Path(folder).expanduser()
-    import platformdirs
-
-    return platformdirs.user_cache_path("featcoref")
-
-
 def _folder(name: str) -> Path:
     if name not in CORPORA:
         raise unknown("corpus", name, CORPORA)
-    return home() / "corpora" / name if CORPORA[name].upstream else Path(__file__).parent / name
+    return (
+        storage.home() / "corpora" / name
+        if CORPORA[name].upstream
+        else Path(__file__).parent / name
+    )
 
 
 def splits(name: str) -> dict[str, Path]:
@@ -80,7 +75,9 @@ def get(name: str, checkout: Path | None = None, url: str | None = None) -> dict
     if checkout and url:
         raise UsageError("--from and --url name two sources; give one")
     if corpus.upstream and corpus.build:
-        upstream = Upstream(corpus.upstream, home() / "downloads" / corpus.upstream, checkout, url)
+        upstream = Upstream(
+            corpus.upstream, storage.home() / "downloads" / corpus.upstream, checkout, url
+        )
         with storage.new_folder(folder) as temporary:
             corpus.build(upstream, temporary)
             if not any(temporary.glob("train.*")):

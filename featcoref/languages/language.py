@@ -75,6 +75,7 @@ class TagClasses:
 
     noun_phrase: frozenset[str]
     clause: frozenset[str]
+    mention: frozenset[str]  # the nodes that nearly every gold mention matches
     pronoun: frozenset[str]
     proper: frozenset[str]
     noun: frozenset[str]

@@ -22,7 +22,6 @@ MANIFEST = "manifest.json"
 _REQUIRED = {
     "system": str,
     "language": str,
-    "deps": str,
     "seed": int,
     "settings": dict,
     "files": dict,
@@ -43,7 +42,9 @@ class Model:
         """The clusters of one document, and the links that made them."""
         if not document.words:
             return Resolution((), ())
-        return self._resolver.resolve(with_syntax(document, self._language, self.manifest["deps"]))
+        if deps := self.manifest["deps"]:  # none for a system that uses no syntax
+            document = with_syntax(document, self._language, deps)
+        return self._resolver.resolve(document)
 
     def predict(self, examples: Iterable[Example]) -> Iterator[Example]:
         """The same examples with predicted clusters, ready to be written or scored."""
@@ -81,10 +82,10 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 
 
 def _checksum(path: Path) -> str:
-    data = path.read_bytes()
-    if path.suffix in (".json", ".toml", ".txt"):  # Git may have changed their line ends
-        data = data.replace(b"\r\n", b"\n")
-    return hashlib.sha256(data).hexdigest()
+    if path.suffix in (".json", ".jsonl", ".toml", ".txt"):  # Git may change their line ends
+        return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:
@@ -97,7 +98,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     for key, kind in _REQUIRED.items():
         if not isinstance(manifest.get(key), kind):
             raise InputError(path, None, f"{key!r} is missing or damaged; {storage.RESTORE}")
-    if manifest["deps"] not in get_args(Deps):
+    if manifest.get("deps", "") not in (None, *get_args(Deps)):
         raise InputError(path, None, f"'deps' is damaged; {storage.RESTORE}")
     return manifest
 

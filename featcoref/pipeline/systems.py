@@ -14,9 +14,16 @@ _BUILT_IN = {
 
 
 def system_type(name: str) -> type[System]:
-    """The class behind ``--system NAME``."""
-    if name not in _BUILT_IN:
-        raise unknown("system", name, _BUILT_IN)
-    module, _, attribute = _BUILT_IN[name].partition(":")
+    """The class behind ``--system NAME``. The neural ones come by entry point."""
+    known = _BUILT_IN
+    if name not in known:
+        from importlib.metadata import entry_points
+
+        known = known | {
+            point.name: point.value for point in entry_points(group="featcoref.systems")
+        }
+    if name not in known:
+        raise unknown("system", name, known)
+    module, _, attribute = known[name].partition(":")
     found: type[System] = getattr(import_module(module), attribute)
     return found

@@ -5,6 +5,8 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
 from typing import Any, get_args
 
 from featcoref.annotate.syntax import Deps, default_deps, with_syntax
@@ -12,7 +14,7 @@ from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
 from featcoref.core.folds import deal
 from featcoref.core.progress import track
-from featcoref.core.system import Options
+from featcoref.core.system import Options, Run
 from featcoref.evaluation.scorer import Scores, score
 from featcoref.languages import get_language
 from featcoref.pipeline.model import FORMAT, Model
@@ -32,25 +34,39 @@ class Trainer:
         self.language = get_language(options.language)
         self.system = system_type(options.system)(options)
 
-    def annotate(self, examples: Iterable[Example]) -> tuple[list[Example], Deps]:
-        """The training examples with every layer, and the source of their dependencies."""
+    def annotate(self, examples: Iterable[Example]) -> tuple[list[Example], Deps | None]:
+        """The training examples with the layers that the system needs, and how it gets them."""
         filled = [example for example in examples if example.document.words]
         if not any(len(cluster) > 1 for example in filled for cluster in example.clusters):
             raise FeatcorefError(
                 "the training data has no coreference chains; give annotated files"
             )
-        deps, annotated = self.deps or default_deps(filled[0].document), []
-        for example in track(filled, "Syntax"):
-            with example.blamed():
-                document = with_syntax(example.document, self.language, deps)
-            if self.deps == "given" and not example.document.dependencies:
-                raise FeatcorefError(f"{example.place} has no dependencies; use --deps converted")
-            annotated.append(replace(example, document=document))
-        return annotated, deps
+        if not self.system.needs_syntax:
+            return filled, None
+        deps = self.deps or default_deps(filled[0].document)
+        return [self._with_syntax(example, deps) for example in track(filled, "Syntax")], deps
 
-    def train(self, examples: Iterable[Example]) -> Model:
-        """Train on all the examples."""
+    def _with_syntax(self, example: Example, deps: Deps) -> Example:
+        with example.blamed():
+            document = with_syntax(example.document, self.language, deps)
+        if self.deps == "given" and not example.document.dependencies:
+            raise FeatcorefError(f"{example.place} has no dependencies; use --deps converted")
+        return replace(example, document=document)
+
+    def train(
+        self,
+        examples: Iterable[Example],
+        dev: Iterable[Example] = (),
+        checkpoints: Path | None = None,
+    ) -> Model:
+        """Train on all the examples. A system sees ``dev`` only if its settings ask to."""
         annotated, deps = self.annotate(examples)
+        dev = [example for example in dev if example.document.words and self.system.uses_dev]
+        if self.system.uses_dev and not dev:
+            raise UsageError("choose=dev needs dev documents; give --dev and no --folds")
+        run = Run(
+            checkpoints, [self._with_syntax(example, deps) for example in dev] if deps else dev
+        )
         manifest = {
             "format": FORMAT,
             "system": self.options.system,
@@ -60,10 +76,11 @@ class Trainer:
             "seed": self.options.seed,
             "settings": dataclasses.asdict(self.system.settings),
             "training_data": describe(annotated),
+            "chosen_on_dev": describe(dev) if dev else None,
             "versions": {"featcoref": __version__}
             | {name: version(name) for name in self.system.libraries},
         }
-        return Model(self.system.train(annotated), manifest)
+        return Model(self.system.train(annotated, run), manifest)
 
     def cross_validate(self, examples: Sequence[Example], folds: int) -> Scores:
         """Score every document with a model that was trained, and tuned, without its fold."""
@@ -101,6 +118,9 @@ def train(
     language: str = "en",
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
+    dev: Iterable[Example] = (),
+    checkpoints: str | PathLike[str] | None = None,
 ) -> Model:
     """Train a model. The arguments are the options of ``featcoref train``."""
-    return Trainer(Options(system, feats, language, settings or {}, seed), deps).train(examples)
+    trainer = Trainer(Options(system, feats, language, settings or {}, seed), deps)
+    return trainer.train(examples, dev, Path(checkpoints) if checkpoints else None)

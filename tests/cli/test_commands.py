@@ -87,3 +87,8 @@ def test_settings_shows_each_systems_own_defaults(run):
 def test_help_imports_nothing_heavy():
     code = "import sys, featcoref.cli; sys.exit(bool({'numpy', 'rich'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_without_torch_a_neural_system_says_what_to_install(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert 'pip install ".[neural]"' in run("train", "--system", "gat", status=1).stderr

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 from typing import Literal, Protocol
 
 import numpy as np
@@ -12,12 +10,11 @@ from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.core.coreference import Link, Resolution
+from featcoref.core.linking import join_by_mass
 from featcoref.languages.language import Kind
 
 Strategy = Literal["best-first", "closest-first", "pronouns-closest-first"]
 Order = Literal["by-kind", "names-first", "text"]
-
-_NEGLIGIBLE_SHARE = 0.005
 
 
 class Choices(Protocol):
@@ -153,28 +150,6 @@ def softmax(pairs: Choices, scores: Floats) -> Floats:
 
 
 def link_by_mass(pairs: Choices, shares: Floats, thresholds: Sequence[float]) -> Decoded:
-    """Join the cluster whose members hold the most probability, if that is enough.
-
-    A ranker spreads its probability over all the right antecedents, so no single one need look
-    likely. The link goes to the cluster's likeliest member.
-    """
+    """Join the cluster that holds the most probability, if that passes the kind's threshold."""
     limits = sigmoid(np.array(thresholds))[pairs.kind]
-    hopeful = np.bincount(pairs.anaphor, shares, len(limits)) >= limits
-    rows = np.flatnonzero(hopeful[pairs.anaphor] & (shares >= _NEGLIGIBLE_SHARE))
-    rows = rows[np.lexsort((-shares[rows], pairs.anaphor[rows]))]
-    cluster_of, least = list(range(len(limits))), limits.tolist()
-    columns = (column[rows].tolist() for column in (pairs.anaphor, pairs.antecedent, shares))
-    chosen, masses = [], []
-    for anaphor, options in groupby(zip(*columns, rows.tolist(), strict=True), itemgetter(0)):
-        mass: dict[int, float] = {}
-        best_row: dict[int, int] = {}
-        for _, antecedent, share, row in options:
-            cluster = cluster_of[antecedent]
-            mass[cluster] = mass.get(cluster, 0) + share
-            best_row.setdefault(cluster, row)
-        best = max(mass, key=mass.__getitem__)
-        if mass[best] >= least[anaphor]:
-            cluster_of[anaphor] = best
-            chosen.append(best_row[best])
-            masses.append(min(mass[best], 1.0))
-    return Decoded.of(chosen, masses, cluster_of)
+    return Decoded.of(*join_by_mass(pairs.antecedent, pairs.anaphor, shares, limits))

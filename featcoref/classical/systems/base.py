@@ -52,6 +52,7 @@ class ClassicalSystem:
     defaults: ClassVar[Any]
     default_feats: ClassVar[str] = "ps+dt"
     libraries: tuple[str, ...] = ("numpy", "numba", "scikit-learn")
+    needs_syntax, uses_dev, leads = True, False, True
 
     def __init__(self, options: Options) -> None:
         self.options, self.language = options, get_language(options.language)
@@ -79,6 +80,9 @@ class ClassicalSystem:
             problem = "no two candidate mentions of the training data are coreferent"
             raise FeatcorefError(f"{problem}; check that its chains are there and fit its syntax")
         return corpus
+
+    def discard(self, checkpoints: Path) -> None:
+        """Training is quick, so it keeps none."""
 
     def save_templates(self, folder: Path) -> None:
         """Write the templates in full, so that the model outlives changes to the named sets."""

@@ -24,7 +24,7 @@ from featcoref.core.coreference import Example, Resolution
 from featcoref.core.document import Document
 from featcoref.core.progress import track
 from featcoref.core.settings import setting
-from featcoref.core.system import Options
+from featcoref.core.system import Options, Run
 from featcoref.languages.language import Kind
 
 _LEAST_SHARE = 0.005
@@ -62,7 +62,7 @@ class Boosted(RankingSystem):
         """What the trees see of the ranker's work."""
         return FirstPass.of(pairs, scores, self.settings.shortlist, _LEAST_SHARE)
 
-    def train(self, examples: Sequence[Example]) -> "BoostedResolver":
+    def train(self, examples: Sequence[Example], run: Run) -> "BoostedResolver":
         """Each stage learns from held-out scores of the one before, as it will meet in use."""
         corpus = self.label(examples)
         ranker, held_out = self.fit_linear(corpus)

@@ -24,7 +24,7 @@ from featcoref.core.coreference import Example, Resolution
 from featcoref.core.document import Document
 from featcoref.core.folds import deal
 from featcoref.core.settings import setting
-from featcoref.core.system import Options
+from featcoref.core.system import Options, Run
 from featcoref.languages.language import Kind
 
 
@@ -75,7 +75,7 @@ class Ranker(RankingSystem):
         learner = replace(self.learner, epochs=1)
         return self.label(examples), StandIn(learner, _link_by_scores, (-1.0,) * len(Kind))
 
-    def train(self, examples: Sequence[Example]) -> "RankerResolver":
+    def train(self, examples: Sequence[Example], run: Run) -> "RankerResolver":
         """Train, and tune the thresholds on held-out scores."""
         corpus = self.label(examples)
         model, held_out = self.fit_linear(corpus)

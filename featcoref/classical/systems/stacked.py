@@ -45,7 +45,7 @@ from featcoref.core.errors import UsageError
 from featcoref.core.folds import deal
 from featcoref.core.progress import track
 from featcoref.core.settings import setting
-from featcoref.core.system import Options
+from featcoref.core.system import Options, Run
 from featcoref.languages.language import Kind
 
 _TUNING_FOLDS = 3
@@ -132,7 +132,7 @@ class Stacked(ClassicalSystem):
         random = np.random.default_rng(self.options.seed)
         return [instances(d.pairs, d.gold, self.settings.negatives, random) for d in corpus]
 
-    def train(self, examples: Sequence[Example]) -> "StackedResolver":
+    def train(self, examples: Sequence[Example], run: Run) -> "StackedResolver":
         """Train both passes. The second learns from first passes that never saw its documents."""
         settings = self.settings
         pronoun_filter, corpus = self.filter_and_label(examples)

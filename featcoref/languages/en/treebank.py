@@ -16,6 +16,7 @@ PUNCTUATION = word_set(", . : `` '' -LRB- -RRB- HYPH NFP _SP")
 TAGS = TagClasses(
     noun_phrase=word_set("NP"),
     clause=word_set("S SQ SINV SBARQ"),
+    mention=VERBS | word_set("NP NML PRP PRP$ WP WDT WRB NNP"),
     pronoun=word_set("PRP PRP$"),
     proper=PROPER,
     noun=NOUNS,

@@ -1,0 +1,135 @@
+"""Coarse-to-fine antecedent scores. The null antecedent scores 0."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from neuralcoref_gat import matching
+from neuralcoref_gat.layers import BUCKETS, Dropout, Scorer, bucket, embedding, linear, take
+from neuralcoref_gat.passages import Passage
+from neuralcoref_gat.settings import Settings
+from neuralcoref_gat.spans import Spans
+
+_ANAPHORS = 512  # scored at a time, which bounds memory
+_MATCH_SCALE = 4.0  # so that eight numbers are heard beside hundreds
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """The spans that survive pruning, in text order. Blocks of a long text are simply joined."""
+
+    vectors: Tensor
+    scores: Tensor
+    attention: Tensor
+    forms: Tensor  # (k, W)
+    first_word: Tensor
+    last_word: Tensor
+    sentence: Tensor
+    speaker: Tensor
+    window: Tensor
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """Each kept span's best earlier spans, (k, c). A slot with no such span scores -inf."""
+
+    antecedents: Tensor
+    coarse: Tensor
+    scores: Tensor
+
+
+class AntecedentScorer(nn.Module):
+    """A bilinear score picks a few antecedents, and a feed-forward one corrects it for those."""
+
+    def __init__(self, span_width: int, genres: int, settings: Settings) -> None:
+        super().__init__()
+        self.settings, self.dropout = settings, Dropout(settings.dropout)
+        width, feature = settings.span_size or span_width, settings.feature_size
+        self.narrow = linear(span_width, width) if settings.span_size else nn.Identity()
+        self.bilinear = linear(width, width)
+        self.prior_distances, self.prior = embedding(BUCKETS, feature), linear(feature, 1)
+        self.coarse_match = linear(matching.FEATURES, 1) if settings.string_match else None
+        sizes = {"genre": genres, "distance": BUCKETS, "windows": 3}
+        sizes |= {"speaker": 2} if settings.same_speaker else {}
+        sizes |= {"sentences": BUCKETS, "nested": 2} if settings.text_distance else {}
+        self.features = nn.ModuleDict({name: embedding(n, feature) for name, n in sizes.items()})
+        features = feature * len(sizes) + matching.FEATURES * settings.string_match
+        self.parts = [width, width, width, features]
+        self.fine = Scorer(sum(self.parts), settings.hidden_size, settings.dropout)
+
+    def keep(self, spans: Spans, passage: Passage) -> Kept:
+        """All that pairing needs to know of some spans."""
+        facts, first, last = passage.facts, spans.first, spans.last
+        inside = first[:, None] + torch.arange(spans.attention.shape[1], device=first.device)
+        forms = facts.form[inside.minimum(last[:, None])].masked_fill(inside > last[:, None], -1)
+        return Kept(
+            self.narrow(spans.vectors),
+            spans.scores,
+            spans.attention,
+            forms,
+            facts.word[first],
+            facts.word[last],
+            facts.sentence[first],
+            facts.speaker[first],
+            facts.window[first],
+        )
+
+    def forward(self, kept: Kept, genre: Tensor, forms: int) -> Choices:
+        """Score every kept span against those before it."""
+        s, size = self.settings, len(kept.scores)
+        count = min(s.training_antecedents if self.training else s.antecedents, size, s.most_kept)
+        step = max(_ANAPHORS, count)
+        rows = (slice(start, min(start + step, size)) for start in range(0, size, step))
+        parts = [self._score(kept, own, count, genre, forms) for own in rows]
+        return Choices(*map(torch.cat, zip(*parts, strict=True)))
+
+    def _score(
+        self, kept: Kept, own: slice, count: int, genre: Tensor, forms: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        reach = slice(max(own.start - self.settings.most_kept, 0), own.stop)
+        anaphor, antecedent = (
+            torch.arange(rows.start, rows.stop, device=genre.device) for rows in (own, reach)
+        )
+        anaphors, options = kept.vectors[own], kept.vectors[reach]
+        distance = anaphor[:, None] - antecedent  # (anaphors, options), as are the coarse scores
+        prior = self.prior(self.dropout(self.prior_distances.weight)).squeeze(1).float()
+        coarse = kept.scores[own, None] + kept.scores[reach] + take(prior, bucket(distance))
+        coarse = coarse + self.dropout(self.bilinear(anaphors)) @ self.dropout(options).T
+        matches = None
+        if self.coarse_match:
+            matches = matching.matches(
+                kept.forms[reach], kept.attention[reach], len(anaphor), forms
+            )
+            matches = _MATCH_SCALE * matches
+            coarse = coarse + self.coarse_match(matches).squeeze(2)
+        coarse, best = coarse.masked_fill(distance <= 0, -torch.inf).topk(count)
+
+        features = self._features(kept, anaphor[:, None], antecedent[best], genre)
+        if matches is not None:
+            chosen = matches.gather(1, best[..., None].expand(-1, -1, matching.FEATURES))
+            features = torch.cat([features, chosen], 2)
+        # The first layer over [anaphor; antecedent; product; features], each part only once.
+        of_anaphor, of_option, of_product, of_features = self.fine.hidden.weight.split(
+            self.parts, 1
+        )
+        hidden = (anaphors[:, None] * take(options, best)) @ of_product.T  # (anaphors, c, hidden)
+        hidden = hidden + features @ of_features.T + take(options @ of_option.T, best)
+        hidden = hidden + functional.linear(anaphors, of_anaphor, self.fine.hidden.bias)[:, None]
+        return antecedent[best], coarse, coarse + self.fine.finish(hidden)
+
+    def _features(self, kept: Kept, anaphor: Tensor, antecedent: Tensor, genre: Tensor) -> Tensor:
+        def gap(values: Tensor) -> Tensor:
+            return values[anaphor] - values[antecedent]
+
+        values = {
+            "genre": genre.expand_as(antecedent),
+            "distance": bucket(anaphor - antecedent),
+            "windows": gap(kept.window).clamp(0, 2),
+            "speaker": (gap(kept.speaker) == 0).long(),
+            "sentences": bucket(gap(kept.sentence)),
+            "nested": (kept.first_word[anaphor] <= kept.last_word[antecedent]).long(),
+        }
+        found = [take(table.weight, values[name]) for name, table in self.features.items()]
+        return self.dropout(torch.cat(found, 2))

@@ -1,0 +1,40 @@
+"""String matches between spans. A frozen encoder cannot learn to make these itself."""
+
+import torch
+from torch import Tensor
+
+FEATURES = 8
+_MOST_FORMS = 4096  # beyond this, forms share columns
+
+
+def matches(forms: Tensor, attention: Tensor, anaphors: int, count: int) -> Tensor:
+    """(anaphors, k, FEATURES), where the anaphors are the last rows of the k spans.
+
+    ``forms`` is (k, W), with ``count`` kinds of word and -1 past a span's end. The span's own
+    ``attention`` stands for its head word, so no syntax is needed.
+    """
+    inside = forms >= 0
+    lengths = inside.sum(1, keepdim=True)
+    columns = forms.clamp(min=0) % _MOST_FORMS
+    empty = attention.new_zeros(len(forms), min(count, _MOST_FORMS))
+    heads = empty.scatter_add(1, columns, attention)
+    words = empty.scatter_add(1, columns, inside.to(attention.dtype)).clamp(max=1)
+    sizes, own = words.sum(1), slice(len(forms) - anaphors, None)
+    places = torch.arange(1, forms.shape[1] + 1, device=forms.device)
+    text = (((forms + 1) * 2654435761 + places * 40503) % 2147483647).square() % 4294967291
+
+    def same(values: Tensor) -> Tensor:
+        return (values[own, None] == values).to(attention.dtype)
+
+    shared = words[own] @ words.T
+    features = [
+        same((text * inside).sum(1)),
+        same(forms[:, 0]),
+        same(forms.gather(1, lengths - 1).squeeze(1)),
+        heads[own] @ heads.T,
+        heads[own] @ words.T,
+        words[own] @ heads.T,
+        shared / sizes[own, None],
+        shared / sizes,
+    ]
+    return torch.stack(features, 2)

@@ -1,0 +1,139 @@
+"""The settings of the one neural model, and the presets that are values of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from featcoref.core.errors import UsageError
+from featcoref.core.settings import override, setting
+
+Preset = Literal["frozen", "paper-base", "paper-large", "paper-base-zh", "paper-large-zh"]
+Backend = Literal["torch", "dgl"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Settings of ``span`` and ``gat``. The defaults are the preset ``frozen``."""
+
+    preset: Preset = setting("frozen", "Where the other settings start from")
+
+    encoder: str = setting("FacebookAI/roberta-base", "A Transformers encoder: a name or a folder")
+    fine_tune: bool = setting(False, "Train the encoder too; otherwise its output is cached")
+    depth: float = setting(0.75, "The share of its layers to run", least=0.01, most=1)
+    mixed_layers: int = setting(3, "Layers to mix: the last run, and every second below", least=1)
+    window: int = setting(512, "Subwords in a window, up to the encoder's limit", least=8)
+    overlap: bool = setting(True, "Windows overlap by half; otherwise they hold whole sentences")
+    unit: Literal["word", "subword"] = setting("word", "What spans are made of")
+    token_size: int = setting(256, "Project tokens to this width; 0 does not", least=0)
+
+    graph: Literal["none", "constituents", "dependencies", "both"] = setting(
+        "constituents", "The trees that attention runs over"
+    )
+    plain_tree: bool = setting(False, "Only parent-child edges, with no direction")
+    label_only: bool = setting(False, "A node is only its label, without its edge tokens")
+    gate: bool = setting(True, "Gate the graph's output with its input")
+    root_edges: bool = setting(True, "Join each sentence's root to the one before")
+    rounds: int = setting(2, "Rounds of attention and propagation", least=1)
+    heads: int = setting(4, "Attention heads", least=1)
+    label_size: int = setting(64, "Width of a label's embedding", least=1)
+    node_size: int = setting(128, "Project nodes to this width; 0 does not", least=0)
+    graph_dropout: float = setting(0.2, "Dropout inside graph attention", least=0, most=0.9)
+    graph_backend: Backend = setting("torch", "What computes graph attention")
+
+    widest_span: int = setting(30, "The most tokens in a span", least=1, most=100)
+    keep_ratio: float = setting(0.3, "Spans kept for each token", least=0.01, most=1)
+    most_kept: int = setting(3900, "Spans kept in one block, and in reach of an anaphor", least=1)
+    tree_filter: bool = setting(False, "Instead keep the spans of likely tree nodes")
+    span_size: int = setting(256, "Project spans to this width to pair them; 0 does not", least=0)
+    antecedents: int = setting(50, "Antecedents that get a fine score", least=1)
+    training_antecedents: int = setting(20, "The same, in training", least=1)
+    hidden_size: int = setting(256, "Width of every feed-forward scorer", least=1)
+    feature_size: int = setting(20, "Width of a feature's embedding", least=1)
+    string_match: bool = setting(True, "Show the pair scorers which words two spans share")
+    same_speaker: bool = setting(True, "Show the fine scorer whether they share a speaker")
+    text_distance: bool = setting(True, "Show it their distance in sentences, and their nesting")
+    decoder: Literal["best", "mass"] = setting("mass", "Link to the best span, or the best cluster")
+    threshold: float = setting(0.35, "For mass: the probability to link", least=0.001, most=0.999)
+
+    epochs: int = setting(12, "Passes over the training documents", least=1)
+    rate: float = setting(1e-3, "Peak learning rate", least=0)
+    encoder_rate: float = setting(2e-5, "Peak learning rate of a fine-tuned encoder", least=0)
+    weight_decay: float = setting(0.01, "Weight decay outside the encoder", least=0)
+    dropout: float = setting(0.3, "Dropout in the scorers", least=0, most=0.9)
+    token_dropout: float = setting(0.3, "Dropout on the encoder's output", least=0, most=0.9)
+    segments: int = setting(3, "Window-sized runs of sentences in one training step", least=1)
+    mention_loss: Literal["all", "sampled"] = setting(
+        "sampled", "The mean over all spans, or the sum over kept, gold and random ones"
+    )
+    mention_weight: float = setting(1.0, "Weight of the mention loss", least=0)
+    coarse_weight: float = setting(0.5, "Weight of the antecedent loss on coarse scores", least=0)
+    choose: Literal["last", "dev"] = setting("last", "Keep the last weights, or the best on --dev")
+    checkpoint_every: int = setting(200, "Steps between checkpoints, and scores on dev", least=1)
+    precision: Literal["auto", "fp32", "bf16"] = setting(
+        "auto", "auto is bf16 on a GPU that has it"
+    )
+    recompute: bool = setting(False, "Gradient checkpointing in the encoder: slower, but smaller")
+
+    @property
+    def graphs(self) -> tuple[str, ...]:
+        """The kinds of tree in use."""
+        kinds = {"none": (), "both": ("constituents", "dependencies")}
+        return kinds.get(self.graph, (self.graph,))
+
+
+_PAPER_BASE = Settings(
+    encoder="SpanBERT/spanbert-base-cased",
+    fine_tune=True,
+    depth=1.0,
+    mixed_layers=1,
+    window=384,
+    unit="subword",
+    token_size=0,
+    label_size=300,
+    node_size=0,
+    keep_ratio=0.4,
+    span_size=0,
+    training_antecedents=50,
+    hidden_size=3000,
+    string_match=False,
+    same_speaker=False,
+    text_distance=False,
+    decoder="best",
+    epochs=40,
+    rate=3e-4,
+    weight_decay=0.0,
+    token_dropout=0.0,
+    mention_loss="all",
+    mention_weight=0.5,
+    coarse_weight=0.0,
+    checkpoint_every=1000,
+)
+_LARGE = {"window": 512, "label_size": 256, "heads": 8, "encoder_rate": 1e-5, "rate": 5e-4}
+_CHINESE = {
+    "rate": 5e-4,
+    "keep_ratio": 0.3,
+    "mention_weight": 10,
+    "root_edges": False,
+    "same_speaker": True,
+}
+PRESETS = {
+    "frozen": Settings(),
+    "paper-base": _PAPER_BASE,
+    "paper-large": override(_PAPER_BASE, _LARGE | {"encoder": "SpanBERT/spanbert-large-cased"}),
+    "paper-base-zh": override(_PAPER_BASE, _CHINESE | {"encoder": "hfl/chinese-bert-wwm"}),
+    "paper-large-zh": override(
+        _PAPER_BASE, _LARGE | _CHINESE | {"encoder": "hfl/chinese-roberta-wwm-ext-large"}
+    ),
+}
+
+
+def settings_of(changes: Mapping[str, object], with_graph: bool) -> Settings:
+    """The preset that ``changes`` names, with the rest of them applied."""
+    start = PRESETS[override(Settings(), changes).preset]
+    settings = override(start if with_graph else replace(start, graph="none"), changes)
+    if bool(settings.graphs) != with_graph:
+        other = "span" if with_graph else "gat"
+        raise UsageError(
+            f"graph={settings.graph} belongs to the other system; use --system {other}"
+        )
+    return settings

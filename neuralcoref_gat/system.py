@@ -1,0 +1,64 @@
+"""The entry points ``span`` and ``gat``. They import no torch, so can say that it is missing."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import ClassVar
+
+from featcoref.core.coreference import Example
+from featcoref.core.errors import FeatcorefError, UsageError
+from featcoref.core.system import Options, Resolver, Run
+from featcoref.languages import get_language
+from neuralcoref_gat.settings import settings_of
+
+
+class Span:
+    """The coarse-to-fine span ranker (Lee et al. 2018; Joshi et al. 2020)."""
+
+    with_graph: ClassVar[bool] = False
+    libraries: tuple[str, ...] = ("torch", "transformers", "accelerate")
+    feats: str | None = None
+
+    def __init__(self, options: Options) -> None:
+        if options.feats:
+            raise UsageError(f"--system {options.system} has no templates; leave out --feats")
+        self.seed, self.language = options.seed, get_language(options.language)
+        self.settings = settings_of(options.settings, self.with_graph)
+        self.needs_syntax = self.with_graph or self.settings.tree_filter
+        self.uses_dev = self.settings.choose == "dev"
+        if missing := [name for name in self.libraries if not find_spec(name)]:
+            problem = f"the system {options.system} needs {', '.join(missing)}"
+            raise FeatcorefError(f'{problem}; run: pip install ".[neural]"')
+
+    @property
+    def leads(self) -> bool:
+        """False in all but one of the processes that ``accelerate launch`` starts."""
+        from accelerate import PartialState
+
+        return bool(PartialState().is_main_process)
+
+    def train(self, examples: Sequence[Example], run: Run) -> Resolver:
+        """Train, or go on from the run's checkpoint."""
+        from neuralcoref_gat.trainer import train
+
+        return train(examples, self.settings, self.language, self.seed, run)
+
+    def discard(self, checkpoints: Path) -> None:
+        """Remove the run's own files, and the folder if that empties it."""
+        from neuralcoref_gat.checkpoints import discard
+
+        discard(checkpoints)
+
+    @classmethod
+    def load(cls, options: Options, folder: Path) -> Resolver:
+        """Open a saved model."""
+        system = cls(options)
+        from neuralcoref_gat.resolver import NeuralResolver
+
+        return NeuralResolver.load(folder, system.settings, system.language)
+
+
+class Gat(Span):
+    """The same ranker, over tokens that graph attention has told about their trees."""
+
+    with_graph = True

@@ -1,0 +1,183 @@
+"""The training loop: one document a step on each process, through Accelerate."""
+
+import hashlib
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from torch import Tensor
+
+from featcoref.core.coreference import Example
+from featcoref.core.errors import FeatcorefError
+from featcoref.core.progress import track
+from featcoref.core.system import Run
+from featcoref.evaluation.scorer import score
+from featcoref.languages.language import Language
+from neuralcoref_gat.checkpoints import Progress
+from neuralcoref_gat.devices import device_name, memory_advice, moved, training_precision
+from neuralcoref_gat.encoder import Encoder
+from neuralcoref_gat.loss import Gold
+from neuralcoref_gat.model import SpanRanker
+from neuralcoref_gat.passages import Passages, learn_vocabularies
+from neuralcoref_gat.resolver import NeuralResolver
+from neuralcoref_gat.settings import Settings
+
+log = logging.getLogger("featcoref")
+
+_LOG_EVERY = 50  # steps; reading the loss is the loop's only wait for the device
+_WARM_UP = 0.1
+_ADVICE = (
+    "try --set recompute=true, --set segments=1, a smaller encoder or --set preset=frozen, "
+    "or with CUDA_VISIBLE_DEVICES= train on the CPU"
+)
+
+
+def train(
+    examples: Sequence[Example], settings: Settings, language: Language, seed: int, run: Run
+) -> NeuralResolver:
+    """Train a model, leaving the caller's random numbers as they were."""
+    with memory_advice("training", _ADVICE), torch.random.fork_rng(devices=[]):
+        return Training(examples, settings, language, seed).run(run)
+
+
+def rate_factors(step: int, steps: int) -> tuple[float, float]:
+    """The share of its peak that the head's rate has at a step, and the encoder's."""
+    done = step / steps
+    return 1 - done, (step + 1) / steps / _WARM_UP if done + 1 / steps < _WARM_UP else 1 - done
+
+
+class Training:
+    """A fresh model with its data and its optimiser."""
+
+    def __init__(
+        self, examples: Sequence[Example], settings: Settings, language: Language, seed: int
+    ) -> None:
+        self.examples, self.settings, self.seed = examples, settings, seed
+        # An arbitrary encoder may have weights that play no part.
+        options = DistributedDataParallelKwargs(find_unused_parameters=settings.fine_tune)
+        self.accelerator = Accelerator(mixed_precision="no", kwargs_handlers=[options])
+        documents = [example.document for example in examples]
+        encoder = Encoder(settings.encoder, settings.depth, settings)
+        vocabularies = learn_vocabularies(documents, settings)
+        self.passages = Passages(settings, language, vocabularies, encoder, cached=True)
+        torch.manual_seed(seed)
+        self.model = SpanRanker(settings, encoder, vocabularies)
+        self.resolver = NeuralResolver(self.model, self.passages).to(self.accelerator.device)
+        self.prepared = [self.passages.prepare(one) for one in track(documents, "Subwords")]
+        if self.passages.frozen:
+            self._encode()
+        self.steps_an_epoch = math.ceil(len(examples) / self.accelerator.num_processes)
+        self.steps = settings.epochs * self.steps_an_epoch
+        self.optimizer = self._optimizer()
+        self.parallel = self.accelerator.prepare(self.model)
+
+    def _encode(self) -> None:
+        """Fill the cache, a share on each process, and take the statistics of a sample of it."""
+        own = self.prepared[self.accelerator.process_index :: self.accelerator.num_processes]
+        for prepared in track(own, "Encoding"):
+            for block in self.passages.blocks(prepared):
+                self.passages.source(prepared, *block)
+        self.accelerator.wait_for_everyone()
+        sample = []
+        for prepared in self.prepared[:: len(self.prepared) // 50 + 1]:
+            vectors = self.passages.source(prepared, *prepared.segments[0])
+            assert isinstance(vectors, Tensor)
+            sample.append(vectors.clone())
+        self.model.mixer.standardise_by(torch.cat(sample))
+
+    def _optimizer(self) -> torch.optim.AdamW:
+        head, matrices, others = [], [], []
+        for name, weight in self.model.named_parameters():
+            if not name.startswith("encoder."):
+                head.append(weight)
+            elif weight.requires_grad:
+                (matrices if weight.dim() > 1 else others).append(weight)
+        groups = [
+            {"params": head, "weight_decay": self.settings.weight_decay},
+            {"params": matrices, "weight_decay": 0.01, "eps": 1e-6},
+            {"params": others, "weight_decay": 0.0, "eps": 1e-6},
+        ]
+        return torch.optim.AdamW([group for group in groups if group["params"]], fused=True)
+
+    def step(self, step: int) -> Tensor:
+        """One update, and its loss, still on the device."""
+        s, accelerator = self.settings, self.accelerator
+        epoch, place = divmod(step, self.steps_an_epoch)
+        order = np.random.default_rng([self.seed, epoch]).permutation(len(self.examples))
+        index = order[(place * accelerator.num_processes + accelerator.process_index) % len(order)]
+        random = np.random.default_rng([self.seed, step, accelerator.process_index + 1])
+        torch.manual_seed(int(random.integers(2**63)))
+        prepared = self.prepared[index]
+        passage = self.passages.passage(prepared, *self.passages.excerpt(prepared, random))
+        gold = Gold.of(self.examples[index].clusters, passage, random)
+        self.parallel.train()
+        with training_precision(s, accelerator.device):
+            loss = self.parallel(*moved((passage, gold), accelerator.device))
+        accelerator.backward(loss)
+        accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
+        of_head, of_encoder = rate_factors(step, self.steps)
+        for number, group in enumerate(self.optimizer.param_groups):
+            group["lr"] = s.encoder_rate * of_encoder if number else s.rate * of_head
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return loss.detach()
+
+    def _recipe(self, dev: Sequence[Example]) -> str:
+        # A run that ran out of memory may go on with these changed.
+        how = replace(self.settings, recompute=False, precision="auto", graph_backend="torch")
+        frozen = self.passages.frozen and self.passages.frozen.fingerprint
+        digest = hashlib.sha256(ascii((how, frozen, self.seed, self.steps)).encode())
+        for example in (*self.examples, *dev):
+            digest.update(ascii(example).encode())
+        return digest.hexdigest()
+
+    def run(self, run: Run) -> NeuralResolver:
+        """Take every step that the run's checkpoint has not."""
+        history, leads = self.resolver.history, self.accelerator.is_main_process
+        progress = Progress(self._recipe(run.dev), self.model, self.optimizer, history)
+        if run.checkpoints:
+            progress.resume(run.checkpoints)
+        if leads:
+            where = f"{device_name(self.accelerator.device)} × {self.accelerator.num_processes}"
+            resumed = f", resuming after step {history.step}" if history.step else ""
+            log.info("Training for %d steps on %s%s", self.steps, where, resumed)
+        steps, losses = range(history.step + 1, self.steps + 1), []
+        for step in track(steps, "Training") if leads else steps:
+            losses.append(self.step(step - 1))
+            is_checkpoint = step % self.settings.checkpoint_every == 0 or step == self.steps
+            if is_checkpoint or step % _LOG_EVERY == 0:
+                loss = self._mean(losses, step)
+                losses.clear()
+                if leads:
+                    self._record(progress, run, step, loss, is_checkpoint)
+        if progress.best:
+            self.model.load_state_dict(progress.best)
+        return self.resolver
+
+    def _mean(self, losses: list[Tensor], step: int) -> float:
+        loss = float(self.accelerator.reduce(torch.stack(losses).mean(), "mean"))
+        if not math.isfinite(loss):
+            fix = "lower --set rate or encoder_rate, or use --set precision=fp32"
+            raise FeatcorefError(f"training diverged before step {step}; {fix}")
+        return loss
+
+    def _record(self, progress: Progress, run: Run, step: int, loss: float, keep: bool) -> None:
+        record = {"step": step, "epoch": step / self.steps_an_epoch, "loss": loss}
+        if keep and run.dev:
+            found = (
+                replace(example, clusters=self.resolver.resolve(example.document).clusters)
+                for example in track(run.dev, "Dev")
+            )
+            record["dev"] = score(run.dev, found, language=self.passages.language.code).conll
+            if record["dev"] > progress.history.best_dev:
+                state = self.model.state_dict()
+                progress.best = {name: state[name].to("cpu", copy=True) for name in state}
+        progress.history.records.append(record)
+        if run.checkpoints:
+            progress.history.write(run.checkpoints, plot=keep)
+            if keep:
+                progress.save(run.checkpoints)

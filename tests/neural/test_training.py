@@ -1,0 +1,203 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from builders import ODILE, parsed
+
+torch = pytest.importorskip("torch", reason="needs the extra `neural`")
+
+from click.testing import CliRunner
+
+import featcoref
+from featcoref import Document, FeatcorefError
+from featcoref.core.system import Run
+from neuralcoref_gat import check
+from neuralcoref_gat.trainer import Training, rate_factors
+
+
+@pytest.fixture
+def command(run, tiny, annotated):
+    """The arguments that train on a few documents, and score on the same."""
+    featcoref.write(annotated, "few.conll")
+
+    def arguments(system="gat", **changes):
+        changes = [f"--set={key}={value}" for key, value in (tiny | changes).items()]
+        return ["train", "--train", "few.conll", "--dev", "few.conll", "--system", system, *changes]
+
+    return arguments
+
+
+def in_a_new_process(*arguments):
+    call = [sys.executable, "-m", *map(str, arguments)]
+    return subprocess.run(call, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def log_of(folder):
+    return list(map(json.loads, Path(folder, "metrics.jsonl").read_text().splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("system", "changes"),
+    [("gat", {"rate": 0.01}), ("span", {"preset": "paper-base", "rate": 0.01, "encoder_rate": 0.003})],
+)
+def test_a_saved_model_gives_the_reported_score_in_a_new_process(system, changes, run, command):
+    trained = run(*command(system, epochs=25, **changes), "--out", "model", "--json").stdout
+    assert json.loads(trained)["conll"] > 20
+    assert not Path("model.checkpoints").exists()
+    assert Path("model/curve.png").exists()
+    in_a_new_process("featcoref", "resolve", "few.conll", "--model", "model", "-o", "out.conll")
+    assert run("score", "few.conll", "out.conll", "--json").stdout == trained
+
+
+def test_a_killed_run_resumes_to_the_same_weights(run, command):
+    arguments = command(preset="paper-base", epochs=10, checkpoint_every=4)
+    call = [sys.executable, "-m", "featcoref", *arguments, "--out", "cut"]
+    with subprocess.Popen(call) as process:
+        while not Path("cut.checkpoints/checkpoint.safetensors").exists():
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.kill()
+    assert "other data, settings" in run(*arguments, "--out", "cut", "--seed", 1, status=1).stderr
+    assert "resuming after step" in run(*arguments, "--out", "cut").stderr
+    run(*arguments, "--out", "whole")
+    assert Path("cut/manifest.json").read_text() == Path("whole/manifest.json").read_text()
+
+
+def test_choosing_on_dev_keeps_the_best_and_says_so(run, command):
+    arguments = command(epochs=12, checkpoint_every=6, choose="dev", rate=0.01)
+    report = json.loads(run(*arguments, "--out", "model", "--json").stdout)
+    assert report["conll"] == max(record.get("dev", 0) for record in log_of("model")) > 0
+    assert report["chosen_on_dev"]
+    assert featcoref.load("model").manifest["chosen_on_dev"]["documents"] == 4
+    assert "give --dev" in run(*arguments[:3], *arguments[5:], status=2).stderr
+
+
+def test_two_processes_share_the_documents_and_save_one_model(run, command, monkeypatch):
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    launch = ["torch.distributed.run", "--nproc-per-node", 2, "--rdzv-backend", "c10d"]
+    launch += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1", "-m", "featcoref"]
+    arguments = command(preset="paper-base", epochs=10, checkpoint_every=5, rate=0.01)
+    report = in_a_new_process(*launch, *arguments, "--out", "model", "--json")
+    log = log_of("model")
+    assert log[-1]["step"] == 20
+    assert log[-1]["loss"] < log[0]["loss"]
+    run("resolve", "few.conll", "--model", "model", "-o", "out.conll")
+    assert run("score", "few.conll", "out.conll", "--json").stdout == report
+
+
+@pytest.mark.parametrize("preset", ["frozen", "paper-base"])
+@pytest.mark.parametrize("overlap", [True, False])
+def test_odd_documents(preset, overlap, tiny, annotated):
+    settings = tiny | {"preset": preset, "overlap": overlap, "window": 16, "most_kept": 20}
+    odd = [
+        parsed("(UH Yes)"),
+        parsed("(NEW (UNSEEN thing) (UNSEEN it))", genre="unseen"),
+        parsed(f"(S {'(NP (PRP It)) ' * 200})"),
+        replace(parsed(ODILE), words=("\u200b", "x" * 90, "[SEP]", "\ud800", "🙂")),
+        parsed(ODILE, speakers=("A very long name " * 9, "", "B", "", "B")),
+    ]
+    examples = [annotated[0], *map(featcoref.Example, odd[2:])]
+    settings |= {"epochs": 1, "decoder": "mass", "threshold": 0.001}
+    model = featcoref.train(examples, system="gat", settings=settings)
+    assert model.resolve(Document("empty", (), ())).clusters == ()
+    for document in odd:
+        mentions = [mention for own in model.resolve(document).clusters for mention in own]
+        assert len(set(mentions)) == len(mentions)
+        assert all(0 <= m.start < m.end <= len(document.words) for m in mentions)
+    assert model.resolve(odd[2]).links[-1].anaphor.start > 150  # each block keeps its share
+
+
+def test_the_baseline_needs_no_syntax(tiny, annotated):
+    bare = [
+        replace(e, document=Document(e.document.id, e.document.words, e.document.sentence_starts))
+        for e in annotated
+    ]
+    model = featcoref.train(bare, system="span", settings=tiny | {"epochs": 25, "rate": 0.01})
+    assert featcoref.score(bare, model.predict(bare)).conll > 10
+
+
+@pytest.mark.parametrize(
+    "changes", [{"precision": "bf16"}, {"recompute": True}, {"graph_backend": "dgl"}], ids=str
+)
+def test_faster_or_smaller_ways_give_the_same_loss(changes, training):
+    if "graph_backend" in changes:
+        os.environ.setdefault("DGLBACKEND", "pytorch")
+        pytest.importorskip("dgl", reason="needs the extra `dgl`")
+    plain, other = (training(preset="paper-base", **own) for own in ({}, changes))
+    tolerance = 0.02 if "precision" in changes else 1e-3
+    for step in range(2):
+        assert other.step(step).item() == pytest.approx(plain.step(step).item(), tolerance)
+
+
+def test_the_encoder_warms_up_and_both_rates_fall():
+    factors = [rate_factors(step, 100) for step in (0, 4, 50, 99)]
+    assert factors == [
+        pytest.approx(pair) for pair in [(1, 0.1), (0.96, 0.5), (0.5, 0.5), (0.01, 0.01)]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "message"),
+    [
+        ({"encoder": "."}, 1, "the encoder . cannot be loaded"),
+        ({"heads": 7}, 1, "7 heads do not divide"),
+        ({"graph": "none"}, 2, "use --system span"),
+        ({"preset": "big"}, 2, "paper-large"),
+        ({"rate": 1e30, "epochs": 2}, 1, "training diverged"),
+    ],
+)
+def test_bad_settings_get_a_message(changes, status, message, run, command):
+    assert message in run(*command(**changes), status=status).stderr
+
+
+def test_out_of_memory_gives_advice(run, command, monkeypatch):
+    monkeypatch.setattr(Training, "step", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    assert "--set recompute=true" in run(*command(), status=1).stderr
+
+
+def test_a_changed_encoder_is_refused(tiny, annotated, tmp_path, monkeypatch):
+    featcoref.train(annotated, system="span", settings=tiny | {"epochs": 1}).save(tmp_path / "m")
+    monkeypatch.setattr("neuralcoref_gat.encoder.Encoder.fingerprint", lambda _: "other")
+    with pytest.raises(FeatcorefError, match="not those that it was trained on"):
+        featcoref.load(tmp_path / "m")
+
+
+def test_fine_tuning_a_real_encoder_fits_a_few_documents(training, annotated, downloaded):
+    encoder, few = downloaded("sentence-transformers/all-MiniLM-L6-v2"), annotated[:2]
+    changes = {"epochs": 50, "rate": 2e-3, "encoder_rate": 2e-4, "hidden_size": 128}
+    run = training(few, preset="paper-base", encoder=encoder, widest_span=20, **changes)
+    before, resolver = run.passages.encoder.fingerprint(), run.run(Run())
+    assert run.passages.encoder.fingerprint() != before
+    found = [replace(e, clusters=resolver.resolve(e.document).clusters) for e in few]
+    assert featcoref.score(few, found).conll >= 90
+
+
+def test_the_check_runs_its_steps_on_any_device():
+    result = CliRunner().invoke(check.main, ["--tiny", "--epochs", "1"], catch_exceptions=False)
+    assert result.exit_code == 0
+    assert "gat: CoNLL" in result.stdout
+
+
+@pytest.mark.gpu
+def test_the_gpu_agrees_with_the_cpu(training):
+    run = training(preset="paper-base")
+    assert run.accelerator.device.type == "cuda"
+    assert check.difference_from_cpu(run) < 1e-3
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("preset", ["frozen", "paper-base"])
+def test_a_gpu_step_never_waits_and_the_loss_falls(preset, training):
+    run = training(preset=preset, epochs=20, rate=0.005)
+    first = torch.stack([run.step(step) for step in range(4)])
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        last = torch.stack([run.step(step) for step in range(4, 80)][-4:])
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert last.sum() < first.sum()
