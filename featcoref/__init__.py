@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from featcoref.evaluation.scorer import Scores, score
     from featcoref.formats.files import write
     from featcoref.pipeline.model import Model, load
+    from featcoref.pipeline.result import Phrase, Result
     from featcoref.pipeline.training import train
 
 __all__ = [
@@ -26,7 +27,9 @@ __all__ = [
     "Link",
     "Mention",
     "Model",
+    "Phrase",
     "Resolution",
+    "Result",
     "Scores",
     "__version__",
     "load",
@@ -48,6 +51,7 @@ _MODULES = {
     "evaluation.scorer": ("Scores", "score"),
     "formats.files": ("write",),
     "pipeline.model": ("Model", "load"),
+    "pipeline.result": ("Phrase", "Result"),
     "pipeline.training": ("train",),
 }
 

@@ -1,6 +1,9 @@
-"""One parallel map, over this process's threads (joblib) or a Dask cluster."""
+"""One ordered, streaming map, over threads, processes (joblib) or a Dask cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, Protocol, TypeVar, cast
@@ -13,63 +16,78 @@ Result = TypeVar("Result")
 Shared_co = TypeVar("Shared_co", covariant=True)
 
 _PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
+_AHEAD = 4  # items handed out for each worker, which bounds memory
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_LOST = "check the workers' memory and logs, then resume"
 
 
 class Workers(Protocol[Shared_co]):
-    """Workers that all hold one large, read-only object."""
+    """Workers that all hold one read-only object."""
 
     def map(
-        self, task: Callable[[Shared_co, Item], Result], items: Sequence[Item]
+        self, task: Callable[[Shared_co, Item], Result], items: Iterable[Item]
     ) -> Iterator[Result]:
         """``task(shared, item)`` for each item, in order."""
 
 
 @contextmanager
 def workers(
-    shared: Shared, name: str, jobs: int = 1, scheduler: str | None = None
+    shared: Shared, name: str, jobs: int = 1, scheduler: str | None = None, processes: bool = False
 ) -> Iterator[Workers[Shared]]:
-    """Start ``jobs`` threads, or join the cluster at ``scheduler``.
+    """Start ``jobs`` threads or processes, or join the cluster at ``scheduler``.
 
-    ``name`` identifies the shared object, so a run that resumes replaces what a killed one left.
+    Threads suit work in compiled loops, and processes a small ``shared``. ``name`` identifies that
+    object, so a run that resumes replaces what a killed one left on the cluster.
     """
-    if scheduler is None:
-        yield _Threads(shared, jobs)
-    else:
+    if scheduler is not None:
         with _cluster(shared, f"featcoref-{name}", scheduler) as cluster:
             yield cluster
+    elif processes and jobs > 1:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        # With a timeout, the workers of a killed run do not linger. The parent handles Ctrl-C.
+        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        with ProcessPoolExecutor(jobs, timeout=_PATIENCE, env=_ONE_THREAD, **deaf) as pool:
+            window = _Futures(lambda task, item: pool.submit(task, shared, item), lambda: jobs)
+            try:
+                yield window
+            except BrokenExecutor:
+                raise FeatcorefError(f"a worker process was killed; {_LOST}") from None
+            finally:
+                for future in window.futures:
+                    future.cancel()
+    else:
+        yield _Threads(shared, jobs)
 
 
 class _Threads:
-    """The work is in compiled loops that release the interpreter's lock, so threads suffice."""
-
     def __init__(self, shared: Any, jobs: int) -> None:
         self.shared, self.jobs = shared, jobs
 
-    def map(self, task: Callable[[Any, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def map(self, task: Callable[[Any, Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        if self.jobs == 1:
+            return (task(self.shared, item) for item in items)
         from joblib import Parallel, delayed
 
         run = Parallel(self.jobs, backend="threading", return_as="generator")
-        yield from run(delayed(task)(self.shared, item) for item in items)
+        return run(delayed(task)(self.shared, item) for item in items)
 
 
-class _Cluster:
-    """The shared object travels as a worker plugin, so each worker gets it once, on joining."""
+class _Futures:
+    """``capacity`` is the number of workers, which in a cluster may change."""
 
-    def __init__(self, client: Any, name: str) -> None:
-        self.client, self.name = client, name
+    def __init__(self, submit: Callable[[Any, Any], Any], capacity: Callable[[], int]) -> None:
+        self.submit, self.capacity = submit, capacity
+        self.futures = deque[Any]()
 
-    def map(self, task: Callable[[Any, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        from concurrent.futures import CancelledError
-
-        from distributed import KilledWorker
-
-        futures = [self.client.submit(_on_worker, self.name, task, i, pure=False) for i in items]
-        try:
-            for future in futures:
-                yield future.result()
-        except (CancelledError, KilledWorker) as error:
-            fix = "check the workers' memory and logs, then run the same command to resume"
-            raise FeatcorefError(f"the Dask cluster lost its work ({error}); {fix}") from None
+    def map(self, task: Callable[[Any, Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        futures = self.futures
+        for item in items:
+            futures.append(self.submit(task, item))
+            if len(futures) > _AHEAD * self.capacity():
+                yield futures.popleft().result()
+        while futures:
+            yield futures.popleft().result()
 
 
 def _on_worker(name: str, task: Callable[[Any, Item], Result], item: Item) -> Result:
@@ -79,7 +97,8 @@ def _on_worker(name: str, task: Callable[[Any, Item], Result], item: Item) -> Re
 
 
 @contextmanager
-def _cluster(shared: object, name: str, scheduler: str) -> Iterator[_Cluster]:
+def _cluster(shared: object, name: str, scheduler: str) -> Iterator[_Futures]:
+    """The shared object travels as a worker plugin, so each worker gets it once, on joining."""
     try:
         dask: Any = import_module("distributed")
     except ImportError:
@@ -99,7 +118,12 @@ def _cluster(shared: object, name: str, scheduler: str) -> Iterator[_Cluster]:
         plugin.shared = shared
         client.register_plugin(plugin, name=name)
         try:
-            yield _Cluster(client, name)
+            yield _Futures(
+                lambda task, item: client.submit(_on_worker, name, task, item, pure=False),
+                lambda: sum(client.nthreads().values()),
+            )
+        except (CancelledError, dask.KilledWorker) as error:
+            raise FeatcorefError(f"the Dask cluster lost its work ({error}); {_LOST}") from None
         finally:
             with suppress(OSError):  # the scheduler may be what failed
                 client.unregister_worker_plugin(name)

@@ -131,5 +131,5 @@ class AntecedentScorer(nn.Module):
             "sentences": bucket(gap(kept.sentence)),
             "nested": (kept.first_word[anaphor] <= kept.last_word[antecedent]).long(),
         }
-        found = [take(table.weight, values[name]) for name, table in self.features.items()]
+        found = [table(values[name]) for name, table in self.features.items()]
         return self.dropout(torch.cat(found, 2))

@@ -1,22 +1,35 @@
 """From antecedent scores to links between mentions of whole words."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 from torch.nn import functional
 
 from featcoref.core.coreference import Link, Mention, Resolution
+from featcoref.core.explanation import RIVALS, Explanation, Option
 from featcoref.core.linking import join_by_mass
 from neuralcoref_gat.antecedents import Choices, Kept
 from neuralcoref_gat.settings import Settings
 
 
+def _mentions(kept: Kept) -> list[Mention]:
+    spans = zip(kept.first_word.tolist(), kept.last_word.tolist(), strict=True)
+    return [Mention(first, last + 1) for first, last in spans]
+
+
+def _shares(choices: Choices) -> NDArray[np.float32]:
+    """(k, 1 + c), with the null antecedent first."""
+    return functional.pad(choices.scores, (1, 0)).softmax(1).cpu().numpy()
+
+
 def decode(kept: Kept, choices: Choices, settings: Settings) -> Resolution:
     """Link each span to its best option, or to the cluster that holds the most probability."""
-    spans = zip(kept.first_word.tolist(), kept.last_word.tolist(), strict=True)
-    mentions, seen = [Mention(first, last + 1) for first, last in spans], dict[Mention, int]()
+    mentions, seen = _mentions(kept), dict[Mention, int]()
     # Spans of subwords may widen to the same words. The first of them stands for all.
     stand_in = np.array([seen.setdefault(mention, i) for i, mention in enumerate(mentions)])
     anaphors, antecedents = np.arange(len(mentions)), stand_in[choices.antecedents.cpu().numpy()]
-    shares = functional.pad(choices.scores, (1, 0)).softmax(1).cpu().numpy()
+    shares = _shares(choices)
     null, shares = shares[:, 0], shares[:, 1:] * (stand_in == anaphors)[:, None]
     if settings.decoder == "best":
         best = shares.argmax(1)
@@ -30,3 +43,23 @@ def decode(kept: Kept, choices: Choices, settings: Settings) -> Resolution:
         Link(mentions[row // shares.shape[1]], mentions[antecedents.flat[row]], probability)
         for row, probability in zip(rows, probabilities, strict=True)
     )
+
+
+def explain(
+    kept: Kept, choices: Choices, settings: Settings, anaphors: Sequence[Mention]
+) -> list[Explanation]:
+    """Each mention's link and its likeliest options."""
+    mentions, shares = _mentions(kept), _shares(choices)[:, 1:]
+    row_of = {mention: row for row, mention in reversed(list(enumerate(mentions)))}
+    links = {link.anaphor: link for link in decode(kept, choices, settings).links}
+
+    def explanation(anaphor: Mention) -> Explanation:
+        row, link = row_of.get(anaphor, 0), links.get(anaphor)  # row 0 has no options
+        columns = (own[row].tolist() for own in (choices.antecedents, shares, choices.scores))
+        found = [Option(mentions[i], p, s) for i, p, s in zip(*columns, strict=True) if p > 0]
+        found.sort(
+            key=lambda option: (not link or option.antecedent != link.antecedent, -option.score)
+        )
+        return Explanation(anaphor, link, tuple(found[: RIVALS + 1]))
+
+    return list(map(explanation, anaphors))

@@ -20,9 +20,9 @@ def moved(value: T, device: torch.device) -> T:
         result = value.to(device, non_blocking=device.type == "cuda")
     elif isinstance(value, tuple):
         result = tuple(moved(item, device) for item in value)
-    elif dataclasses.is_dataclass(result):
-        names = (field.name for field in dataclasses.fields(result))
-        result = type(result)(*(moved(getattr(value, name), device) for name in names))
+    elif names := getattr(value, "__dataclass_fields__", None):
+        fields = {name: moved(getattr(value, name), device) for name in names}
+        result = dataclasses.replace(result, **fields)
     return result
 
 

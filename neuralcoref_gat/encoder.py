@@ -97,7 +97,9 @@ class Encoder(nn.Module):
                 weight.data = torch.zeros_like(weight)
         if settings.fine_tune and settings.recompute:
             renamed = hasattr(self.network, "activation_checkpointing_enable")  # during version 5
-            getattr(self.network, f"{'activation' if renamed else 'gradient'}_checkpointing_enable")()
+            getattr(
+                self.network, f"{'activation' if renamed else 'gradient'}_checkpointing_enable"
+            )()
         self.width: int = config.hidden_size
         self.layers = list(range(config.num_hidden_layers, -1, -2))[: settings.mixed_layers]
         probe = self.tokenizer(["a"], is_split_into_words=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 
 import torch
@@ -14,9 +15,7 @@ _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[unused19]", "[unused
 
 def build(folder: Path, words: Iterable[str], size: str) -> Path:
     """Words that occur twice are whole pieces. The rest are spelt out."""
-    import transformers
-
-    counts, library = Counter(words), transformers  # type: Counter[str], Any
+    counts, library = Counter(words), import_module("transformers")
     letters = sorted({letter for word in counts for letter in word} | set("-:a"))
     common = sorted(word for word, count in counts.items() if count > 1)
     pieces = dict.fromkeys([*_SPECIAL, *letters, *(f"##{letter}" for letter in letters), *common])

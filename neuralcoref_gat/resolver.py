@@ -1,5 +1,6 @@
 """A neural model in use, and its folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from accelerate import PartialState
 from safetensors.torch import load_file, save
 
 from featcoref import storage
-from featcoref.core.coreference import Resolution
+from featcoref.core.coreference import Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.errors import InputError
+from featcoref.core.explanation import Explanation
 from featcoref.languages.language import Language
-from neuralcoref_gat.decoding import decode
+from neuralcoref_gat.antecedents import Choices, Kept
+from neuralcoref_gat.decoding import decode, explain
 from neuralcoref_gat.devices import memory_advice, moved
 from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.history import History
@@ -42,15 +45,21 @@ class NeuralResolver:
         self.passages.encoder.to(device)
         return self
 
-    def resolve(self, document: Document) -> Resolution:
-        """Find the clusters. Nothing is truncated."""
+    def _predict(self, document: Document) -> tuple[Kept, Choices]:
         passages = self.passages
         advice = "free some memory, or with CUDA_VISIBLE_DEVICES= resolve on the CPU"
         with memory_advice(f"resolving document {document.id!r}", advice):
             prepared = passages.prepare(document)
             blocks = (passages.passage(prepared, *block) for block in passages.blocks(prepared))
-            kept, choices = self.model.eval().predict(moved(b, self.device) for b in blocks)
-        return decode(kept, choices, passages.settings)
+            return self.model.eval().predict(moved(block, self.device) for block in blocks)
+
+    def resolve(self, document: Document) -> Resolution:
+        """Find the clusters. Nothing is truncated."""
+        return decode(*self._predict(document), self.passages.settings)
+
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> list[Explanation]:
+        """Each mention's rivals. A network has no readable features to show."""
+        return explain(*self._predict(document), self.passages.settings, anaphors)
 
     def save(self, folder: Path) -> None:
         """An encoder from the Hub that stayed frozen is only named. Any other is copied in."""

@@ -25,6 +25,7 @@ class Settings:
     overlap: bool = setting(True, "Windows overlap by half; otherwise they hold whole sentences")
     unit: Literal["word", "subword"] = setting("word", "What spans are made of")
     token_size: int = setting(256, "Project tokens to this width; 0 does not", least=0)
+    recurrent: bool = setting(True, "Add a BiLSTM's output to the tokens")
 
     graph: Literal["none", "constituents", "dependencies", "both"] = setting(
         "constituents", "The trees that attention runs over"
@@ -53,9 +54,9 @@ class Settings:
     same_speaker: bool = setting(True, "Show the fine scorer whether they share a speaker")
     text_distance: bool = setting(True, "Show it their distance in sentences, and their nesting")
     decoder: Literal["best", "mass"] = setting("mass", "Link to the best span, or the best cluster")
-    threshold: float = setting(0.35, "For mass: the probability to link", least=0.001, most=0.999)
+    threshold: float = setting(0.25, "For mass: the probability to link", least=0.001, most=0.999)
 
-    epochs: int = setting(12, "Passes over the training documents", least=1)
+    epochs: int = setting(25, "Passes over the training documents", least=1)
     rate: float = setting(1e-3, "Peak learning rate", least=0)
     encoder_rate: float = setting(2e-5, "Peak learning rate of a fine-tuned encoder", least=0)
     weight_decay: float = setting(0.01, "Weight decay outside the encoder", least=0)
@@ -89,6 +90,7 @@ _PAPER_BASE = Settings(
     window=384,
     unit="subword",
     token_size=0,
+    recurrent=False,
     label_size=300,
     node_size=0,
     keep_ratio=0.4,

@@ -18,6 +18,7 @@ class Span:
     with_graph: ClassVar[bool] = False
     libraries: tuple[str, ...] = ("torch", "transformers", "accelerate")
     feats: str | None = None
+    takes_partial_annotation = False
 
     def __init__(self, options: Options) -> None:
         if options.feats:

@@ -3,12 +3,13 @@
 import torch
 from torch import Tensor, nn
 
+from featcoref.core.errors import FeatcorefError
 from neuralcoref_gat.layers import Dropout, linear
 from neuralcoref_gat.settings import Settings
 
 
 class TokenMixer(nn.Module):
-    """Standardises each layer, takes a learnt mix of them, and narrows it."""
+    """Standardises each layer, takes a learnt mix of them, narrows it, and adds context."""
 
     mean: Tensor
     spread: Tensor
@@ -21,6 +22,11 @@ class TokenMixer(nn.Module):
         self.dropout = Dropout(settings.token_dropout)
         self.width = settings.token_size or width
         self.project = linear(width, self.width) if settings.token_size else nn.Identity()
+        self.context = None
+        if settings.recurrent:
+            if self.width % 2:
+                raise FeatcorefError("a BiLSTM needs tokens of even width; change --set token_size")
+            self.context = nn.LSTM(self.width, self.width // 2, bidirectional=True)
 
     def standardise_by(self, vectors: Tensor) -> None:
         """A few dimensions of a frozen encoder are so large that they would drown the rest."""
@@ -31,4 +37,8 @@ class TokenMixer(nn.Module):
         """(n, layers, width) → (n, d)."""
         weights = (1 if self.mix is None else self.mix.softmax(0)) / self.spread
         mixed = (vectors.float() * weights).sum(1) - (self.mean * weights).sum(0)
-        return self.project(self.dropout(mixed)).float()
+        tokens = self.project(self.dropout(mixed)).float()
+        if self.context is None:
+            return tokens
+        with torch.autocast("cuda" if tokens.is_cuda else "cpu", enabled=False):  # fp16 in cuDNN
+            return tokens + self.context(self.dropout(tokens))[0]

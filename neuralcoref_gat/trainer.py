@@ -90,7 +90,7 @@ class Training:
         self.model.mixer.standardise_by(torch.cat(sample))
 
     def _optimizer(self) -> torch.optim.AdamW:
-        head, matrices, others = [], [], []
+        head, matrices, others = (list[Tensor]() for _ in range(3))
         for name, weight in self.model.named_parameters():
             if not name.startswith("encoder."):
                 head.append(weight)

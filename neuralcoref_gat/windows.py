@@ -38,7 +38,9 @@ class Pieces:
             starts.append(len(ids))
             ids += word
         first = np.array(starts, np.int64)
-        return cls(np.array(ids, np.int64), first, first + [len(word) for word in words])
+        return cls(
+            np.array(ids, np.int64), first, first + np.array(list(map(len, words)), np.int64)
+        )
 
     def of_words(self, first: int, last: int) -> tuple[Ints, Ints]:
         """The positions in ``ids`` of the words ``first:last``, and the word of each."""

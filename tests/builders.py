@@ -1,5 +1,6 @@
 """Small documents for tests."""
 
+import time
 from dataclasses import replace
 
 from hypothesis import strategies as st
@@ -76,3 +77,10 @@ def forests(draw, max_size=14):
         above = draw(st.integers(-1, place - 1))
         parents[node] = order[above] if above >= 0 else -1
     return parents
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)

@@ -1,7 +1,11 @@
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from builders import wait_for
 from click.testing import CliRunner
 from hypothesis import settings
 
@@ -52,6 +56,45 @@ def model_folder(sample_train, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def shipped():
+    return featcoref.load()
+
+
+@pytest.fixture(scope="session")
+def independent_parser():
+    pytest.importorskip("en_core_web_sm", reason="needs spaCy's en_core_web_sm")
+    return "spacy:en_core_web_sm"
+
+
+@pytest.fixture
+def spawn():
+    """Start a Python module in a process of its own, which does not outlive the test."""
+    started = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def cluster(spawn, tmp_path):
+    """The address of a Dask scheduler on loopback, and a function that starts a worker."""
+    file = tmp_path / "scheduler.json"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    local += ["--scheduler-file", file]
+    spawn("distributed.cli.dask_scheduler", *local, "--port", 0)
+    wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+    worker = ["distributed.cli.dask_worker", *local, "--no-nanny", "--nthreads", 1]
+    return json.loads(file.read_text())["address"], lambda: spawn(*worker)
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Call the command line in an empty folder, and check its exit status."""
@@ -79,6 +122,8 @@ def read_text(tmp_path):
 
 def pytest_sessionfinish(session):
     """In CI a skip would hide a missing install, so only the GPU tests may skip."""
+    if hasattr(session.config, "workerinput"):  # under xdist, the controller sees every report
+        return
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     skipped = [r for r in reporter.stats.get("skipped", []) if "gpu" not in r.keywords]
     if os.environ.get("FEATCOREF_FORBID_SKIPS") and skipped:

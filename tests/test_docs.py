@@ -39,3 +39,10 @@ def test_the_jsonlines_example_reads(read_text):
         "The ferry",
         "It",
     ]
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_raw_text_examples_run(number, independent_parser):
+    names = {}
+    exec(blocks("text.md", "python")[number], names)
+    assert names.keys() & {"result", "doc"}

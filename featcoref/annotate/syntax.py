@@ -4,21 +4,20 @@ from dataclasses import replace
 from typing import Literal
 
 from featcoref.core.document import Document
-from featcoref.core.errors import FeatcorefError
 from featcoref.languages.language import Language
 from featcoref.syntax.to_dependencies import to_dependencies
 from featcoref.syntax.to_phrases import to_phrases
 
-Deps = Literal["converted", "given"]
+Deps = Literal["converted", "parsed", "given"]
 
 
 def default_deps(document: Document) -> Deps:
     """Where dependencies come from when the user does not say."""
-    return "converted" if document.trees else "given"
+    return "given" if document.dependencies and not document.trees else "converted"
 
 
 def with_syntax(document: Document, language: Language, deps: Deps) -> Document:
-    """The document with tags, trees and dependencies.
+    """A tagged document that has some syntax, with both kinds.
 
     ``deps`` says which dependencies to prefer. A document with only one kind of syntax gets the
     other by conversion, so that a model runs on either kind of file.
@@ -26,10 +25,7 @@ def with_syntax(document: Document, language: Language, deps: Deps) -> Document:
     if not document.words:
         return document
     tags, trees, dependencies = document.tags, document.trees, document.dependencies
-    if tags is None or not (trees or dependencies):
-        lacking = "no part-of-speech tags" if trees or dependencies else "no trees or dependencies"
-        fix = "parse it first, and give it as CoNLL-U or in the 12 columns of CoNLL-2012"
-        raise FeatcorefError(f"document {document.id!r} has {lacking}; {fix}")
+    assert tags is not None
     tags = tuple(map(language.native_tag, tags, document.words))
     if trees is None:
         assert dependencies is not None

@@ -9,6 +9,7 @@ import click
 from featcoref.cli import (
     convert,
     corpus,
+    explain,
     features,
     resolve,
     score,
@@ -52,5 +53,15 @@ def main() -> None:
     """
 
 
-for _module in (train, select_features, resolve, score, convert, corpus, features, settings):
+for _module in (
+    train,
+    select_features,
+    resolve,
+    explain,
+    score,
+    convert,
+    corpus,
+    features,
+    settings,
+):
     main.add_command(_module.command)

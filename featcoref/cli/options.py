@@ -1,20 +1,34 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from featcoref.core.errors import UsageError
+from featcoref.core.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from featcoref.core.coreference import Example
+    from featcoref.formats.records import Record
     from featcoref.pipeline.training import Trainer
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+parser = click.option(
+    "--parser", metavar="NAME", help="What fills missing layers: bundled, spacy:NAME or stanza."
+)
+model = click.option(
+    "--model", metavar="DIR", help="A folder from `train --out`. [default: the shipped English one]"
+)
+min_confidence = click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Drop links that are less sure.",
+)
 plugins = click.option(
     "--plugin",
     "plugins",
@@ -23,6 +37,25 @@ plugins = click.option(
     metavar="FILE.py",
     help="A Python file that defines features of your own.",
 )
+
+
+def open_records(inputs: tuple[str, ...], output: str = "-") -> Iterator["Record"]:
+    """The documents of all the inputs, of which there is at least one. A missing path fails now."""
+    from featcoref.corpora.catalogue import locate
+    from featcoref.formats.records import records
+
+    paths = list(map(locate, inputs))
+    for path in paths:
+        if path != "-" and not Path(path).exists():
+            raise InputError(path, None, "no such file or folder; check the path")
+        if "-" not in (path, output) and Path(output).is_file() and Path(output).samefile(path):
+            raise UsageError(f"-o {output} would replace its own input; choose another name")
+    # The output may lie in a folder that is being read.
+    own = {Path(f"{Path(output).resolve()}{suffix}") for suffix in ("", ".partial", ".progress")}
+    stream = chain.from_iterable(records(path, own if output != "-" else ()) for path in paths)
+    if (first := next(stream, None)) is None:
+        raise InputError(paths[0], None, "it holds no documents; give a file that does")
+    return chain([first], stream)
 
 
 def load_plugins(paths: tuple[Path, ...]) -> None:
@@ -56,9 +89,11 @@ def recipe(command: Command) -> Command:
         click.option("--feats", metavar="SET", help="bl, ps, dt or template files, joined by +."),
         click.option(
             "--deps",
-            type=click.Choice(["converted", "given"]),
-            help="Dependencies converted from the trees (the default), or given in the file.",
+            type=click.Choice(["converted", "parsed", "given"]),
+            help="Dependencies converted from the trees (the default), parsed, or in the file.",
         ),
+        click.option("--deps-from", metavar="PATH", help="Take them from these documents."),
+        parser,
         click.option("--language", default="en", show_default=True, metavar="CODE"),
         click.option(
             "--set", "changes", multiple=True, metavar="KEY=VALUE", help="See `featcoref settings`."
@@ -87,13 +122,16 @@ def make_trainer(given: dict[str, Any]) -> "Trainer":
     load_plugins(given["plugins"])
     settings = parse_changes(given["changes"])
     options = Options(given["system"], given["feats"], given["language"], settings, given["seed"])
-    return Trainer(options, given["deps"])
+    if given["deps_from"] and given["deps"] not in (None, "given"):
+        raise UsageError(f"--deps-from and --deps {given['deps']} name two sources; give one")
+    return Trainer(options, "given" if given["deps_from"] else given["deps"], given["parser"])
 
 
 def read_data(
     given: dict[str, Any], with_dev: bool = True
-) -> tuple[list["Example"], list["Example"] | None]:
+) -> tuple[list["Example"], list["Example"]]:
     """The training documents, and the dev documents if there are any."""
+    from featcoref.annotate.annotator import with_dependencies_from
     from featcoref.cli.terminal import note
     from featcoref.corpora.catalogue import SAMPLE, read, split_path
 
@@ -109,4 +147,8 @@ def read_data(
                 "For real figures: featcoref corpus get ontogum, then --corpus ontogum"
             )
         train, dev = (split_path(corpus or SAMPLE, split) for split in ("train", "dev"))
-    return list(read(train)), list(read(dev)) if dev and with_dev else None
+    splits = [list(read(train)), list(read(dev)) if dev and with_dev else []]
+    if given["deps_from"]:
+        parses = list(read(given["deps_from"]))
+        splits = [with_dependencies_from(examples, parses) for examples in splits]
+    return splits[0], splits[1]

@@ -45,7 +45,7 @@ class _Handler(logging.Handler):
         self.console, self.seen = console, set[str]()
 
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        prefix = "warning: " if record.levelno == logging.WARNING else ""
         if (message := prefix + record.getMessage()) not in self.seen:
             if len(self.seen) < 1000:
                 self.seen.add(message)

@@ -39,7 +39,7 @@ def command(
     train, dev = options.read_data(given)
     crossed = trainer.cross_validate(train, folds) if folds else None
     temporary = Path(f"{out.resolve()}.checkpoints") if out and not checkpoints else None
-    model = trainer.train(train, dev or (), checkpoints or temporary)
+    model = trainer.train(train, dev, checkpoints or temporary)
     if not trainer.system.leads:
         return
     if out:

@@ -71,11 +71,15 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A document with its clusters, gold or predicted."""
+    """A document with its clusters, gold or predicted.
+
+    Where the annotation is partial, ``judged`` holds the mentions whose antecedents are all known.
+    """
 
     document: Document
     clusters: Clustering = ()
     source: Source | None = field(default=None, compare=False, repr=False)
+    judged: frozenset[Mention] | None = None
 
     @property
     def place(self) -> str:
@@ -96,11 +100,11 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A resolver's choice of antecedent. ``score`` is its probability under the model."""
+    """A resolver's choice of antecedent. ``confidence`` estimates the chance that it is right."""
 
     anaphor: Mention
     antecedent: Mention
-    score: float
+    confidence: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +113,10 @@ class Resolution:
 
     clusters: Clustering
     links: tuple[Link, ...]
+
+    def surer_than(self, confidence: float) -> "Resolution":
+        """The clusters that the links with at least this confidence make."""
+        return Resolution.from_links(link for link in self.links if link.confidence >= confidence)
 
     @classmethod
     def from_links(cls, links: Iterable[Link]) -> "Resolution":

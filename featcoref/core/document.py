@@ -76,6 +76,7 @@ class Document:
     entities: tuple[NamedEntity, ...] | None = None
     genre: str | None = None
     part: int = 0
+    offsets: tuple[Span, ...] | None = None  # of the words, in the raw text that they came from
 
     @property
     def name(self) -> str:

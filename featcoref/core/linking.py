@@ -11,13 +11,19 @@ _NEGLIGIBLE_SHARE = 0.005
 
 
 def join_by_mass(
-    antecedent: NDArray[Any], anaphor: NDArray[Any], shares: NDArray[Any], limits: NDArray[Any]
+    antecedent: NDArray[Any],
+    anaphor: NDArray[Any],
+    shares: NDArray[Any],
+    limits: NDArray[Any],
+    marks: NDArray[Any] | None = None,
 ) -> tuple[list[int], list[float], list[int]]:
     """Join each anaphor to the cluster whose members hold the most probability, if that is enough.
 
     A ranker spreads its probability over all the right antecedents, so no single one need look
     likely. There is a share for each pair and a limit for each mention. The result is the pairs
     that link to a cluster's likeliest member, those clusters' masses, and each mention's cluster.
+
+    ``marks`` is shaped (facts, mentions). No cluster gets two values of a fact, other than 0.
     """
     hopeful = np.bincount(anaphor, shares, len(limits)) >= limits
     rows = np.flatnonzero(hopeful[anaphor] & (shares >= _NEGLIGIBLE_SHARE))
@@ -25,6 +31,7 @@ def join_by_mass(
     cluster_of, least = list(range(len(limits))), limits.tolist()
     columns = (column[rows].tolist() for column in (anaphor, antecedent, shares))
     chosen, masses = [], []
+    facts = [] if marks is None else marks.tolist()  # a cluster's are kept at its first mention
     for mention, options in groupby(zip(*columns, rows.tolist(), strict=True), itemgetter(0)):
         mass: dict[int, float] = {}
         best_row: dict[int, int] = {}
@@ -32,9 +39,14 @@ def join_by_mass(
             cluster = cluster_of[earlier]
             mass[cluster] = mass.get(cluster, 0) + share
             best_row.setdefault(cluster, row)
-        best = max(mass, key=mass.__getitem__)
-        if mass[best] >= least[mention]:
+        held = [(fact, fact[mention]) for fact in facts if fact[mention]]
+        for fact, value in held:
+            mass = {cluster: own for cluster, own in mass.items() if fact[cluster] in (0, value)}
+        best = max(mass, key=mass.__getitem__, default=-1)
+        if mass and mass[best] >= least[mention]:
             cluster_of[mention] = best
+            for fact, value in held:
+                fact[best] = value
             chosen.append(best_row[best])
             masses.append(min(mass[best], 1.0))
     return chosen, masses, cluster_of

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from featcoref.core.coreference import Example, Resolution
+from featcoref.core.coreference import Example, Mention, Resolution
 from featcoref.core.document import Document
+from featcoref.core.explanation import Explanation
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,9 @@ class Resolver(Protocol):
     def resolve(self, document: Document) -> Resolution:
         """Find the clusters of a document that has the layers its system needs."""
 
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> list[Explanation]:
+        """For each of some mentions, the options that ``resolve`` weighed."""
+
     def save(self, folder: Path) -> None:
         """Write into an existing, empty folder whatever ``System.load`` needs."""
 
@@ -47,6 +51,7 @@ class System(Protocol):
 
     needs_syntax: bool
     uses_dev: bool
+    takes_partial_annotation: bool
 
     def __init__(self, options: Options) -> None: ...
 

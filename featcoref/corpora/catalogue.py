@@ -8,7 +8,7 @@ from pathlib import Path
 from featcoref import storage
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
-from featcoref.corpora import ontogum
+from featcoref.corpora import benchmarks, ontogum
 from featcoref.corpora.upstream import Upstream
 from featcoref.formats import files
 
@@ -31,6 +31,13 @@ CORPORA = {
         "GUM V11.1.0 with OntoNotes-style chains. Annotations CC BY 4.0; some texts non-commercial",
         "gum",
         ontogum.build,
+    ),
+    "gap": Corpus("Raw text, a pronoun and two names. Apache 2.0", "gap", benchmarks.build_gap),
+    "winobias": Corpus(
+        "Pronouns with and against stereotypes. MIT", "winobias", benchmarks.build_winobias
+    ),
+    "litbank": Corpus(
+        "Novels: tokens and chains, with singletons. CC BY 4.0", "litbank", benchmarks.build_litbank
     ),
 }
 
@@ -61,12 +68,16 @@ def split_path(name: str, split: str) -> Path:
     return found[split]
 
 
+def locate(path: str | os.PathLike[str]) -> str:
+    """The file behind ``CORPUS:SPLIT``. Any other path stays as it is."""
+    name, colon, split = str(path).partition(":")
+    is_split = colon and name in CORPORA and not Path(path).exists()
+    return str(split_path(name, split) if is_split else path)
+
+
 def read(path: str | os.PathLike[str]) -> Iterator[Example]:
     """The documents of a file, a folder, standard input (``-``) or a split (``ontogum:dev``)."""
-    name, colon, split = str(path).partition(":")
-    if colon and name in CORPORA and not Path(path).exists():
-        path = split_path(name, split)
-    return files.read(path)
+    return files.read(locate(path))
 
 
 def get(name: str, checkout: Path | None = None, url: str | None = None) -> dict[str, Path]:
@@ -80,6 +91,6 @@ def get(name: str, checkout: Path | None = None, url: str | None = None) -> dict
         )
         with storage.new_folder(folder) as temporary:
             corpus.build(upstream, temporary)
-            if not any(temporary.glob("train.*")):
-                raise FeatcorefError(f"{checkout}: no training documents; give a whole checkout")
+            if not any(any(temporary.glob(f"{split}.*")) for split in _SPLITS):
+                raise FeatcorefError(f"{checkout}: no documents of {name}; give a whole checkout")
     return splits(name)

@@ -46,7 +46,7 @@ def _split_names(markdown: str) -> dict[str, list[str]]:
 
 def _join(chains: Path, trees: Path) -> list[str]:
     lines = [*read_text(chains).rstrip("\n").split("\n"), ""]
-    (example,) = corefud.read(lines, str(chains))
+    (example,) = map(corefud.parse, corefud.split(lines, str(chains)))
     document, builder = example.document, TreeBuilder()
     brackets = re.split(r"\n\s*\n", read_text(trees).strip())
     try:

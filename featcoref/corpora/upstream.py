@@ -19,15 +19,27 @@ class Upstream:
         self._checksums = {path: digest for digest, path in map(str.split, rows)}
         self._downloads, self._checkout = downloads, checkout
 
+    @property
+    def paths(self) -> list[str]:
+        """Every file of the release."""
+        return list(self._checksums)
+
+    def _local(self, checkout: Path, path: str) -> Path:
+        """A file with a unique name may lie anywhere inside: its checksum vouches for it."""
+        name = Path(path).name
+        if (checkout / path).exists() or [Path(p).name for p in self.paths].count(name) > 1:
+            return checkout / path
+        return next(checkout.rglob(name), checkout / path)
+
     def has(self, path: str) -> bool:
         """Whether the file can be had. A checkout may be partial."""
-        return self._checkout is None or (self._checkout / path).is_file()
+        return self._checkout is None or self._local(self._checkout, path).is_file()
 
     def fetch(self, path: str) -> Path:
         """The file on disk, with the right checksum."""
         if self._checkout is None:
             return self._download(path)
-        file = self._checkout / path
+        file = self._local(self._checkout, path)
         if not file.is_file():
             raise InputError(file, None, "not found; give --from the root of a checkout")
         data = file.read_bytes()

@@ -9,7 +9,7 @@ from featcoref.core.coreference import Clustering, Example, Mention, Source
 from featcoref.core.document import Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
 from featcoref.formats.chains import ChainReader, plain_spans, warn_of_crossing
-from featcoref.formats.layers import BLANKS, check_words, genre_of, layer, unnamed_id
+from featcoref.formats.layers import BLANKS, Chunk, check_words, genre_of, layer, unnamed_id
 from featcoref.syntax.trees import TreeBuilder, TreeError, token_brackets
 
 log = logging.getLogger(__name__)
@@ -32,19 +32,30 @@ class _Row:
     starts_sentence: bool
 
 
-def read(lines: Sequence[str], path: str) -> Iterator[Example]:
+def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
     """The documents of a file. Each keeps the comments above it, the last also those below."""
-    ends = [index for index, line in enumerate(lines) if "#" in line and _END.match(line)]
-    first = 0
-    for number, end in enumerate(ends, 1):
-        rest_is_comment = number == len(ends) and not any(map(_is_content, lines[end + 1 :]))
-        last = len(lines) if rest_is_comment else end + 1
-        yield _read_document(lines[first:last], path, first + 1, number)
-        first = last
-    for index in range(first, len(lines)):
-        if _is_content(lines[index]):
-            problem = "this document has no '#end document'; add it, or check for truncation"
-            raise InputError(path, index + 1, problem)
+    held, first, number, end, begun = list[str](), 1, 1, 0, False
+    for line in lines:
+        begins = "#" in line and bool(BEGIN.match(line))
+        if (end and _is_content(line)) or (begun and begins):
+            end = end or len(held)
+            yield Chunk(NAME, path, first, number, tuple(held[:end]))
+            held, first, number, end, begun = held[end:], first + end, number + 1, 0, False
+        held.append(line)
+        begun = begun or begins
+        if "#" in line and _END.match(line):
+            end = len(held)
+    if any(map(_is_content, held)):
+        yield Chunk(NAME, path, first, number, tuple(held))
+
+
+def parse(chunk: Chunk) -> Example:
+    """Read one document."""
+    if not any(_END.match(line) for line in reversed(chunk.lines)):
+        line = next(n for n, line in enumerate(chunk.lines, chunk.line) if _is_content(line))
+        problem = "this document has no '#end document'; add it, or check for truncation"
+        raise InputError(chunk.path, line, problem)
+    return _read_document(chunk.lines, chunk.path, chunk.line, chunk.number)
 
 
 def _is_content(line: str) -> bool:
@@ -73,7 +84,7 @@ def _word_column(cells: Sequence[str]) -> int:
 def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row], int]:
     """A document's token rows, and the column that holds their words."""
     rows: list[_Row] = []
-    begun, new_sentence, word_column = 0, True, 0
+    begun, new_sentence, word_column = False, True, 0
     for number, line in enumerate(lines, first_line):
         if not line.strip(" \t"):
             new_sentence = True
@@ -81,10 +92,7 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
         cells = _split(line)
         is_hash_word = cells[0] == "#" and len(cells) == 2 and _CHAINS.fullmatch(cells[1])
         if cells[0].startswith("#") and not is_hash_word:
-            if BEGIN.match(line):
-                if begun:
-                    raise InputError(path, begun, "this document has no '#end document'; add it")
-                begun = number
+            begun = begun or bool(BEGIN.match(line))
             continue
         if not begun:
             raise InputError(path, number, "a row outside any document; add '#begin document'")

@@ -10,6 +10,7 @@ from featcoref.core.errors import InputError
 from featcoref.formats.entity_attribute import FIELDS, Node, attribute_values, read_clusters
 from featcoref.formats.layers import (
     BLANKS,
+    Chunk,
     check_words,
     checked_dependencies,
     genre_of,
@@ -38,20 +39,25 @@ class _Sentence:
         return self.comments.get(key, ("", 0))[0]
 
 
-def read(lines: Sequence[str], path: str) -> Iterator[Example]:
+def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
     """The documents of a file: one for each ``# newdoc``, or else the whole file."""
-    starts, comments_start, has_rows = [0], 0, False
-    for index, line in enumerate(lines):
+    held, first, number, comments_start, has_rows, fields = list[str](), 1, 1, 0, False, ""
+    for line in lines:
         if not line.startswith("#"):
-            comments_start, has_rows = index + 1, has_rows or bool(line.strip())
+            comments_start, has_rows = len(held) + 1, has_rows or bool(line.strip())
         elif _NEWDOC.match(line):
-            if has_rows and comments_start > starts[-1]:
-                starts.append(comments_start)
+            if has_rows and comments_start:
+                done, held, comments_start = tuple(held[:comments_start]), held[comments_start:], 0
+                yield Chunk(NAME, path, first, number, done, fields := _declared(done) or fields)
+                first, number = first + len(done), number + 1
             has_rows = True
-    fields = ""
-    for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(lines)], strict=True), 1):
-        fields = _declared(lines[start:end]) or fields
-        yield _read_document(lines[start:end], path, start + 1, number, fields)
+        held.append(line)
+    yield Chunk(NAME, path, first, number, tuple(held), _declared(held) or fields)
+
+
+def parse(chunk: Chunk) -> Example:
+    """Read one document."""
+    return _read_document(chunk.lines, chunk.path, chunk.line, chunk.number, chunk.header)
 
 
 def _declared(lines: Sequence[str]) -> str:
@@ -192,9 +198,12 @@ def _read_entities(marks: Sequence[str]) -> tuple[NamedEntity, ...] | None:
     return tuple(entities) or None
 
 
-def write(examples: Iterable[Example]) -> Iterator[str]:
-    """The lines of a file. A document read from this format changes only in its coreference."""
-    next_id, in_force = 1, ""
+def write(examples: Iterable[Example], entities: int | None = None) -> Iterator[str]:
+    """The lines of a file. A document read from this format changes only in its coreference.
+
+    To go on with a file, give the number of ``entities`` that it holds: their ids must be unique.
+    """
+    next_id, in_force = (1, "") if entities is None else (entities + 1, FIELDS)
     for example in examples:
         source = example.source if example.source and example.source.format == NAME else None
         lines = list(source.lines if source else _new_lines(example))

@@ -2,8 +2,9 @@
 
 import gzip
 import logging
+import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -11,8 +12,9 @@ from typing import IO
 from featcoref import storage
 from featcoref.core.coreference import Example
 from featcoref.core.errors import InputError, UsageError, some, unknown
-from featcoref.core.text_files import read_text
+from featcoref.core.text_files import READ_ERRORS, open_text, plain_line, read_text
 from featcoref.formats import conll2012, corefud, jsonlines
+from featcoref.formats.layers import Chunk
 
 log = logging.getLogger(__name__)
 
@@ -38,53 +40,79 @@ def detect(lines: Sequence[str]) -> str | None:
             return jsonlines.NAME
         newdoc = newdoc or text.startswith(("# newdoc", "# sent_id", "# global."))
         if text and not text.startswith("#"):
-            is_row = re.match(r"\d[\d.-]*(\t.*){9}|1(-\d+)?( +\S+){9}$", text)
+            is_row = re.match(r"\d[\d.-]*(\t.*){9}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$", text)
             return corefud.NAME if is_row or newdoc else None
     return corefud.NAME if newdoc else None
 
 
 def read(path: str | PathLike[str]) -> Iterator[Example]:
     """The documents of a file, of a folder and those below it, or of standard input (``-``)."""
-    if str(path) == "-" or not Path(path).is_dir():
-        yield from _read_file(str(path))
+    is_folder = str(path) != "-" and Path(path).is_dir()
+    for file in map(str, in_folder(Path(path)) if is_folder else [path]):
+        lines = read_text(file).removesuffix("\n").split("\n")
+        for chunk in split(lines, file, detect(lines)):
+            yield FORMATS[chunk.format].parse(chunk)
+
+
+def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Everything below a folder. One that cannot be listed is given itself, to fail when read."""
+    above = (*above, folder.resolve())
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208 (a million names are smaller than paths)
+    except OSError:
+        yield folder
         return
-    files = sorted(
-        file
-        for file in Path(path).rglob("*")
-        if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
-    )
-    corpus_files = [file for file in files if format_of_name(file) or _looks_like_corpus(file)]
-    if not corpus_files:
-        raise InputError(path, None, "no CoNLL-2012, CoNLL-U or jsonlines files; check the folder")
-    if skipped := sorted(set(files) - set(corpus_files)):
-        log.warning("%s: skipped files of other kinds: %s", path, some(f.name for f in skipped))
-    for file in corpus_files:
-        yield from _read_file(str(file))
+    for path in (folder / name for name in names if not name.startswith(".")):
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in above:  # a link may lead back up
+            yield from _walk(path, above)
+
+
+def in_folder(
+    folder: Path, suffixes: tuple[str, ...] = (), ignored: Collection[Path] = ()
+) -> Iterator[Path]:
+    """The corpus files in and below a folder, and those with one of the ``suffixes``, in order."""
+    found, skipped = False, list[str]()
+    for file in _walk(folder):
+        if ignored and file.resolve() in ignored:
+            continue
+        is_named = file.name.lower().removesuffix(".gz").endswith(suffixes) or format_of_name(file)
+        if is_named or file.is_dir() or (file.is_file() and _looks_like_corpus(file)):
+            found = True
+            yield file
+        elif len(skipped) < 10_000:
+            skipped.append(file.name)
+    if not found:
+        kinds = ", ".join([*suffixes[:1], "CoNLL-2012", "CoNLL-U or jsonlines"])
+        raise InputError(folder, None, f"no {kinds} files; check the folder")
+    if skipped:
+        log.warning("%s: skipped files of other kinds: %s", folder, some(skipped))
 
 
 def _looks_like_corpus(file: Path) -> bool:
     if file.name.endswith("_skel"):  # OntoNotes leaves one beside each file made from it
         return not file.with_name(file.name.removesuffix("skel") + "conll").exists()
     try:
-        lines = read_text(file).split("\n", 200)[:200]
-    except InputError:
+        with open_text(file) as stream:
+            lines = list(map(plain_line, stream.read(1 << 16).split("\n")))
+    except (InputError, *READ_ERRORS):
         return False
     found = detect(lines)
     return found is not None and (found != jsonlines.NAME or '"sentences"' in "".join(lines[:2]))
 
 
-def _read_file(path: str) -> Iterator[Example]:
-    lines = read_text(path).removesuffix("\n").split("\n")
-    first = next((number for number, line in enumerate(lines, 1) if line.strip()), None)
-    if first is None:
-        raise InputError(path, None, "the file is empty; give one that holds documents")
-    found, announced = detect(lines), format_of_name(path)
+def split(lines: Iterable[str], path: str, found: str | None) -> Iterator[Chunk]:
+    """The documents of a file, in which ``detect`` has ``found`` a format or none."""
     if found is None:
+        first = next((number for number, line in enumerate(lines, 1) if line.strip()), None)
+        if first is None:
+            raise InputError(path, None, "the file is empty; give one that holds documents")
         problem = "not CoNLL-2012 (which starts with '#begin document'), CoNLL-U or jsonlines"
         raise InputError(path, first, f"{problem}; convert it to one of these")
-    if announced and announced != found:
+    if format_of_name(path) not in (None, found):
         log.warning("%s: read as %s, which it is, despite its name", path, _TITLES[found])
-    yield from FORMATS[found].read(lines, path)
+    yield from FORMATS[found].split(lines, path)
 
 
 def write(

@@ -9,26 +9,38 @@ from featcoref.core.coreference import Clustering, Example, Mention, Source
 from featcoref.core.document import Dependencies, Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
 from featcoref.formats.chains import ChainReader, plain_spans
-from featcoref.formats.layers import check_words, checked_dependencies, genre_of, layer, unnamed_id
+from featcoref.formats.layers import (
+    Chunk,
+    check_words,
+    checked_dependencies,
+    genre_of,
+    layer,
+    unnamed_id,
+)
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 
 NAME = "jsonlines"
 
 
-def read(lines: Sequence[str], path: str) -> Iterator[Example]:
+def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
     """The documents of a file."""
-    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     for ordinal, (number, line) in enumerate(filled, 1):
-        try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            problem = f"not valid JSON ({getattr(error, 'msg', error)})"
-            raise InputError(path, number, f"{problem}; write one whole object a line") from None
-        record = _Record(fields, path, number)
-        document = record.document(unnamed_id(path, ordinal))
-        clusters = record.clusters(document.words)
-        source = Source(NAME, path, number, (line,), clusters, named="doc_key" in fields)
-        yield Example(document, clusters, source)
+        yield Chunk(NAME, path, number, ordinal, (line,))
+
+
+def parse(chunk: Chunk) -> Example:
+    """Read one document."""
+    try:
+        fields = json.loads(chunk.lines[0])
+    except (ValueError, RecursionError) as error:
+        problem = f"not valid JSON ({getattr(error, 'msg', error)}); write one whole object a line"
+        raise InputError(chunk.path, chunk.line, problem) from None
+    record = _Record(fields, chunk.path, chunk.line)
+    document = record.document(unnamed_id(chunk.path, chunk.number))
+    clusters = record.clusters(document.words)
+    source = Source(NAME, chunk.path, chunk.line, chunk.lines, clusters, named="doc_key" in fields)
+    return Example(document, clusters, source)
 
 
 class _Record:

@@ -1,12 +1,25 @@
 """What all readers share when they turn columns into a document's layers."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from featcoref.core.document import Dependencies
 from featcoref.core.errors import InputError
 
 BLANKS = frozenset({"", "-", "_", "*", "na", "NA"})
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """One document's lines, cut from its file but not yet read."""
+
+    format: str
+    path: str
+    line: int
+    number: int  # among the file's documents, from 1
+    lines: tuple[str, ...]
+    header: str = ""  # a declaration in force
 
 
 def layer(cells: Sequence[str]) -> tuple[str, ...] | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from featcoref.core.document import Span, Trees
+from featcoref.core.document import Document, Span, Trees
 from featcoref.syntax.heads import HeadRules
 from featcoref.syntax.to_dependencies import RelationRules
 from featcoref.syntax.to_phrases import ProjectionRules
@@ -51,6 +51,15 @@ class Profile(NamedTuple):
     stem: str  # the head without inflection; for a pronoun, its subject form
     noun_class: str
     coordinated: bool
+
+
+class Name(NamedTuple):
+    """The tokens of a mention that can stand in for a pronoun."""
+
+    start: int
+    end: int
+    kind: Kind
+    number: Number
 
 
 class Candidate(NamedTuple):
@@ -110,3 +119,14 @@ class Language:
     quotes: Mapping[str, int]  # +1 opens, -1 closes, 0 does either
     non_referential_words: tuple[str, ...]
     non_referential_features: Callable[[Text, int, Span, str], list[str]]  # token, sentence, genre
+    repaired: Callable[[Document], Document]  # from a parser's tags and dependencies
+    name_of: Callable[[Text, int, int], Name | None]  # from a mention's start and end
+    # From a pronoun's position, a name and its spelling: where the edit ends, and its text.
+    substitute: Callable[[Text, int, Name, str], tuple[int, str] | None]
+
+    def text_of(self, document: Document) -> Text:
+        """A document's tokens as the rules see them."""
+        words = list(map(self.normal_word, document.words))
+        return Text(
+            words, [word.lower() for word in words], list(document.tags or [""] * len(words))
+        )

@@ -7,14 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
-from featcoref import storage
-from featcoref.annotate.syntax import Deps, with_syntax
+from featcoref import shipped, storage
+from featcoref.annotate.annotator import Annotator
+from featcoref.annotate.syntax import Deps
+from featcoref.core.batches import batches
 from featcoref.core.coreference import Example, Resolution
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, InputError, UsageError
 from featcoref.core.progress import track
+from featcoref.core.raw_text import RawText
 from featcoref.core.system import Options, Resolver
 from featcoref.languages import get_language
+from featcoref.pipeline.result import Result
 from featcoref.pipeline.systems import system_type
 
 FORMAT = 1
@@ -22,6 +26,7 @@ MANIFEST = "manifest.json"
 _REQUIRED = {
     "system": str,
     "language": str,
+    "parser": str,
     "seed": int,
     "settings": dict,
     "files": dict,
@@ -34,24 +39,48 @@ class Model:
     ``manifest`` records the system, its settings, the training data and the library versions.
     """
 
-    def __init__(self, resolver: Resolver, manifest: Mapping[str, Any]) -> None:
+    def __init__(
+        self, resolver: Resolver, manifest: dict[str, Any], parser: str | None = None
+    ) -> None:
         self._resolver, self.manifest = resolver, manifest
         self._language = get_language(manifest["language"])
+        self.annotator = Annotator(self._language, manifest["deps"], parser or manifest["parser"])
+
+    def __call__(self, text: str | Mapping[str, Any], *, min_confidence: float = 0) -> Result:
+        """Resolve one text, or ``{"turns": [{"speaker": ..., "text": ...}, ...]}``."""
+        return next(self.pipe([text], min_confidence=min_confidence))
+
+    def pipe(
+        self, texts: Iterable[str | Mapping[str, Any]], *, min_confidence: float = 0
+    ) -> Iterator[Result]:
+        """Resolve many texts lazily and in order, parsing a few at a time."""
+        if isinstance(texts, str | Mapping):
+            raise UsageError("pipe takes many texts; for one, call the model itself")
+        raws = (RawText.of(text, str(number)) for number, text in enumerate(texts))
+        for batch in batches(raws, lambda raw: len(raw.text)):
+            for raw, document in zip(batch, self.annotator.read(batch), strict=True):
+                yield self.result(raw, document, min_confidence)
+
+    def resolution(self, complete: Document, min_confidence: float = 0) -> Resolution:
+        """Resolve a document that has been through ``annotator``."""
+        found = self._resolver.resolve(complete) if complete.words else Resolution((), ())
+        return found.surer_than(min_confidence) if min_confidence else found
+
+    def result(self, raw: RawText, complete: Document, min_confidence: float = 0) -> Result:
+        """The same, for a document with offsets into ``raw``."""
+        resolution = self.resolution(complete, min_confidence)
+        return Result(raw, complete, resolution, self._resolver, self._language)
 
     def resolve(self, document: Document) -> Resolution:
-        """The clusters of one document, and the links that made them."""
-        if not document.words:
-            return Resolution((), ())
-        if deps := self.manifest["deps"]:  # none for a system that uses no syntax
-            document = with_syntax(document, self._language, deps)
-        return self._resolver.resolve(document)
+        """The clusters of a document that comes as tokens, and the links that made them."""
+        return self.resolution(self.annotator.complete([document])[0])
 
     def predict(self, examples: Iterable[Example]) -> Iterator[Example]:
         """The same examples with predicted clusters, ready to be written or scored."""
         for example in track(examples, "Resolving"):
             with example.blamed():
                 clusters = self.resolve(example.document).clusters
-            yield replace(example, clusters=clusters)
+            yield replace(example, clusters=clusters, judged=None)
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, all or nothing."""
@@ -72,7 +101,7 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         storage.check_writable(folder)
         return
     try:
-        known = {MANIFEST, *(Path(name).parts[0] for name in _read_manifest(folder)["files"])}
+        known = {MANIFEST, *(Path(name).parts[0] for name in read_manifest(folder)["files"])}
     except FeatcorefError:
         raise UsageError(f"{folder} exists and is not a model; choose another name") from None
     if not overwrite:
@@ -88,7 +117,13 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def model_folder(folder: str | PathLike[str] | None) -> Path:
+    """The folder given, or that of the shipped English model."""
+    return shipped.folder("en", "model") if folder is None else Path(folder)
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """A model's manifest, checked."""
     path = folder / MANIFEST
     if not path.is_file():
         problem = f"not a model: it has no {MANIFEST}" if folder.exists() else "no such folder"
@@ -103,10 +138,13 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def load(folder: str | PathLike[str]) -> Model:
-    """Open a model folder. Nothing in it is run or unpickled."""
-    folder = Path(folder)
-    manifest = _read_manifest(folder)
+def load(folder: str | PathLike[str] | None = None, *, parser: str | None = None) -> Model:
+    """Open a model folder, by default the shipped English one. Nothing in it is run or unpickled.
+
+    ``parser`` fills missing layers, in place of the one that the model was trained with.
+    """
+    folder = model_folder(folder)
+    manifest = read_manifest(folder)
     for name, checksum in manifest["files"].items():
         if not (folder / name).is_file():
             raise InputError(folder / name, None, f"missing; {storage.RESTORE}")
@@ -116,6 +154,7 @@ def load(folder: str | PathLike[str]) -> Model:
         manifest["system"], None, manifest["language"], manifest["settings"], manifest["seed"]
     )
     try:
-        return Model(system_type(options.system).load(options, folder), manifest)
+        resolver = system_type(options.system).load(options, folder)
     except UsageError as error:
         raise InputError(folder / MANIFEST, None, f"{error}; upgrade featcoref") from None
+    return Model(resolver, manifest, parser)

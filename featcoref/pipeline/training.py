@@ -9,7 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
-from featcoref.annotate.syntax import Deps, default_deps, with_syntax
+from featcoref.annotate.annotator import Annotator
+from featcoref.annotate.parser import BUNDLED, check_parser
+from featcoref.annotate.syntax import Deps, default_deps
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
 from featcoref.core.folds import deal
@@ -25,33 +27,40 @@ from featcoref.version import __version__
 class Trainer:
     """A recipe. Making one checks every option, so a slip shows before any corpus is read."""
 
-    def __init__(self, options: Options, deps: Deps | None = None) -> None:
+    def __init__(
+        self, options: Options, deps: Deps | None = None, parser: str | None = None
+    ) -> None:
         if deps not in (None, *get_args(Deps)):
             raise unknown("source of dependencies", str(deps), get_args(Deps))
         if not 0 <= options.seed < 2**32:
             raise UsageError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
-        self.options, self.deps = options, deps
+        check_parser(parser or BUNDLED)
+        self.options, self.deps, self.parser = options, deps, parser
         self.language = get_language(options.language)
         self.system = system_type(options.system)(options)
 
-    def annotate(self, examples: Iterable[Example]) -> tuple[list[Example], Deps | None]:
-        """The training examples with the layers that the system needs, and how it gets them."""
+    def annotate(self, examples: Iterable[Example]) -> tuple[list[Example], Annotator]:
+        """The training examples with the layers that the system needs, and what gave them."""
         filled = [example for example in examples if example.document.words]
         if not any(len(cluster) > 1 for example in filled for cluster in example.clusters):
             raise FeatcorefError(
                 "the training data has no coreference chains; give annotated files"
             )
-        if not self.system.needs_syntax:
-            return filled, None
-        deps = self.deps or default_deps(filled[0].document)
-        return [self._with_syntax(example, deps) for example in track(filled, "Syntax")], deps
+        if not self.system.takes_partial_annotation and any(e.judged is not None for e in filled):
+            raise UsageError(f"{self.options.system} needs whole annotation; use ranker or boosted")
+        deps = (self.deps or default_deps(filled[0].document)) if self.system.needs_syntax else None
+        annotator = Annotator(self.language, deps, self.parser, cached=True)
+        return self._completed(filled, annotator), annotator
 
-    def _with_syntax(self, example: Example, deps: Deps) -> Example:
-        with example.blamed():
-            document = with_syntax(example.document, self.language, deps)
-        if self.deps == "given" and not example.document.dependencies:
-            raise FeatcorefError(f"{example.place} has no dependencies; use --deps converted")
-        return replace(example, document=document)
+    def _completed(self, examples: Sequence[Example], annotator: Annotator) -> list[Example]:
+        completed = []
+        for example in track(examples, "Syntax"):
+            if self.deps == "given" and not example.document.dependencies:
+                raise FeatcorefError(f"{example.place} has no dependencies; use --deps converted")
+            with example.blamed():
+                (document,) = annotator.complete([example.document])
+            completed.append(replace(example, document=document))
+        return completed
 
     def train(
         self,
@@ -60,19 +69,18 @@ class Trainer:
         checkpoints: Path | None = None,
     ) -> Model:
         """Train on all the examples. A system sees ``dev`` only if its settings ask to."""
-        annotated, deps = self.annotate(examples)
+        annotated, annotator = self.annotate(examples)
         dev = [example for example in dev if example.document.words and self.system.uses_dev]
         if self.system.uses_dev and not dev:
             raise UsageError("choose=dev needs dev documents; give --dev and no --folds")
-        run = Run(
-            checkpoints, [self._with_syntax(example, deps) for example in dev] if deps else dev
-        )
+        run = Run(checkpoints, self._completed(dev, annotator))
         manifest = {
             "format": FORMAT,
             "system": self.options.system,
             "language": self.options.language,
             "feats": self.system.feats,
-            "deps": deps,
+            "deps": annotator.deps,
+            "parser": annotator.parser_name,
             "seed": self.options.seed,
             "settings": dataclasses.asdict(self.system.settings),
             "training_data": describe(annotated),
@@ -115,6 +123,7 @@ def train(
     system: str = "stacked",
     feats: str | None = None,
     deps: Deps | None = None,
+    parser: str | None = None,
     language: str = "en",
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
@@ -122,5 +131,5 @@ def train(
     checkpoints: str | PathLike[str] | None = None,
 ) -> Model:
     """Train a model. The arguments are the options of ``featcoref train``."""
-    trainer = Trainer(Options(system, feats, language, settings or {}, seed), deps)
+    trainer = Trainer(Options(system, feats, language, settings or {}, seed), deps, parser)
     return trainer.train(examples, dev, Path(checkpoints) if checkpoints else None)

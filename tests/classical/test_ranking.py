@@ -1,13 +1,18 @@
 """The ranker's compiled loops and the NumPy trees, against slow twins and LightGBM."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from builders import clusters, pairs_of, parsed, row_of, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
+import featcoref
 from featcoref.classical.learning import adagrad
-from featcoref.classical.learning.decoders import link_by_mass, softmax
+from featcoref.classical.learning.calibration import Calibration
+from featcoref.classical.learning.decoders import Decoded, link_by_mass, softmax
 from featcoref.classical.learning.evidence import FirstPass, pair_evidence
 from featcoref.classical.learning.gold import Gold
 from featcoref.classical.learning.trees import Trees, grow
@@ -72,6 +77,33 @@ def test_an_entity_beats_the_likeliest_single_antecedent():
     decoded = link_by_mass(pairs, softmax(pairs, scored(pairs, ODDS)), (-1,) * 4)
     assert decoded.rows == [row_of(pairs, "Ada", "She"), row_of(pairs, "Ada", "her")]
     assert decoded.probabilities == pytest.approx([0.9, 0.5])
+
+
+def test_a_cluster_takes_only_one_value_of_a_marked_fact():
+    pairs = pairs_of(parsed(*STORY))
+    shares, marks = softmax(pairs, scored(pairs, ODDS)), np.array([[0, 0, 1, 0, 2]])
+    assert link_by_mass(pairs, shares, (-1,) * 4, marks).clusters.tolist() == [0, 1, 0, -1, 1]
+
+
+def test_mentions_that_are_not_judged_teach_nothing(sample_train):
+    extra = sample_train[-1]
+    wrong = replace(extra, clusters=(tuple(m for own in extra.clusters for m in own),))
+    models = [
+        featcoref.train([*sample_train[:6], replace(e, judged=frozenset())], system="ranker")
+        for e in (extra, wrong)
+    ]
+    assert models[0].resolve(extra.document) == models[1].resolve(extra.document)
+
+
+def test_calibration_recovers_the_true_rate(sample_dev):
+    random, pairs = np.random.default_rng(0), pairs_of(sample_dev[0].document)
+    rows, held_out = np.flatnonzero(pairs.kind[pairs.anaphor] == 0)[:50].tolist(), []
+    for _ in range(200):
+        claimed, labels = random.uniform(0.3, 0.99, len(rows)), np.zeros(len(pairs), bool)
+        labels[rows] = random.random(len(rows)) < claimed / (3 - 2 * claimed)  # a third of the odds
+        held_out.append((SimpleNamespace(pairs=pairs, labels=labels), Decoded(rows, claimed, None)))
+    found = Calibration.fit(held_out)(pairs, Decoded(rows[:2], [0.5, 0.9], None))
+    assert found == pytest.approx([0.25, 0.75], abs=0.03)
 
 
 def test_evidence_sees_an_entity_as_the_anaphor_meets_it():

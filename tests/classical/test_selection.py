@@ -1,10 +1,8 @@
 import json
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
+from builders import wait_for
 
 from featcoref.classical.selection.journal import Journal
 from featcoref.classical.templates import sets
@@ -65,30 +63,8 @@ def test_a_named_start_is_included_and_a_strange_file_is_kept(run):
     assert 'include = ["bl-2012"]' in Path("found.toml").read_text(encoding="utf-8")
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-
-
 def trials_in(path):
     return Path(path).read_bytes().count(b"\n") - 1 if Path(path).exists() else 0
-
-
-@pytest.fixture
-def spawn():
-    started = []
-
-    def start(*arguments):
-        command = [sys.executable, "-m", *map(str, arguments)]
-        started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
-        return started[-1]
-
-    yield start
-    for process in started:
-        process.kill()
-        process.wait()
 
 
 def test_a_killed_search_resumes_to_the_same_file(run, spawn):
@@ -105,27 +81,21 @@ def test_a_killed_search_resumes_to_the_same_file(run, spawn):
     assert trials_in("cut.journal") == trials_in("whole.journal") + 1  # none was run twice
 
 
-def test_a_cluster_that_loses_a_worker_finds_the_same_with_a_plugin(run, spawn):
-    pytest.importorskip("distributed")
+def test_a_cluster_that_loses_a_worker_finds_the_same_with_a_plugin(spawn, cluster):
     Path("mine.py").write_text(
         "import featcoref\n\n@featcoref.pair_feature\ndef same_last(d, a, b):\n"
         "    return d.words[a.end - 1].lower() == d.words[b.end - 1].lower()\n"
     )
     Path("pool.toml").write_text(POOL.replace("match", "same_last"))
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    local += ["--scheduler-file", "scheduler.json"]
-    spawn("distributed.cli.dask_scheduler", *local, "--port", 0)
-    worker = ["distributed.cli.dask_worker", *local, "--no-nanny", "--nthreads", 1]
-    first = spawn(*worker)
+    address, start_worker = cluster
+    first = start_worker()
     search = [*SEARCH, "--plugin", "mine.py"]
     assert spawn("featcoref", *search, "--out", "here.toml").wait() == 0
-    wait_for(lambda: Path("scheduler.json").exists())
-    address = json.loads(Path("scheduler.json").read_text())["address"]
     client = spawn("featcoref", *search, "--out", "there.toml", "--scheduler", address)
     wait_for(lambda: trials_in("there.journal") >= 3)
     first.kill()
     assert not Path("there.toml").exists()
-    spawn(*worker)  # a newcomer, which must be sent the data
+    start_worker()  # a newcomer, which must be sent the data
     assert client.wait(120) == 0
     assert Path("there.toml").read_bytes() == Path("here.toml").read_bytes()
     assert "same_last" in Path("there.toml").read_text(encoding="utf-8")

@@ -88,6 +88,6 @@ def test_a_score_is_the_sum_of_its_readable_parts_and_of_its_training_slots(samp
     assert scores == pytest.approx(
         model.weights[encode(templates, pairs, 16)].sum(axis=0), abs=1e-4
     )
-    for row in (0, 100, len(pairs) - 1):
-        parts = model.contributions(pairs, row)
-        assert sum(weight for *_, weight in parts) == pytest.approx(scores[row], abs=1e-4)
+    rows = [0, 100, len(pairs) - 1]
+    for row, reasons in zip(rows, model.reasons(pairs, rows), strict=True):
+        assert sum(reason.weight for reason in reasons) == pytest.approx(scores[row], abs=1e-4)

@@ -27,7 +27,7 @@ def examples(draw):
 @given(example=examples())
 def test_what_is_written_is_read(name, example):
     module = FORMATS[name]
-    assert list(module.read(list(module.write([example])), "f")) == [example]
+    assert list(map(module.parse, module.split(module.write([example]), "f"))) == [example]
 
 
 @pytest.mark.parametrize("name", ["conllu", "jsonlines", "conll"])
@@ -52,4 +52,4 @@ def test_real_files_keep_every_line_and_chain(data):
         module, original = FORMATS[format_of_name(file)], list(featcoref.read(file))
         assert "\n".join(module.write(original)).strip() == read_text(file).strip()
         rewritten = module.write(replace(e, clusters=(*e.clusters,)) for e in original)
-        assert list(module.read(list(rewritten), str(file))) == original
+        assert list(map(module.parse, module.split(rewritten, str(file)))) == original

@@ -43,7 +43,10 @@ def log_of(folder):
 
 @pytest.mark.parametrize(
     ("system", "changes"),
-    [("gat", {"rate": 0.01}), ("span", {"preset": "paper-base", "rate": 0.01, "encoder_rate": 0.003})],
+    [
+        ("gat", {"rate": 0.01}),
+        ("span", {"preset": "paper-base", "rate": 0.01, "encoder_rate": 0.003}),
+    ],
 )
 def test_a_saved_model_gives_the_reported_score_in_a_new_process(system, changes, run, command):
     trained = run(*command(system, epochs=25, **changes), "--out", "model", "--json").stdout
@@ -112,6 +115,15 @@ def test_odd_documents(preset, overlap, tiny, annotated):
     assert model.resolve(odd[2]).links[-1].anaphor.start > 150  # each block keeps its share
 
 
+def test_raw_text_is_resolved_and_explained(tiny, annotated):
+    settings = tiny | {"epochs": 1, "threshold": 0.001}
+    result = featcoref.train(annotated, system="gat", settings=settings)("It sank. " * 9)
+    link = result.resolution.links[-1]
+    account = result.explain(result.phrase(link.anaphor))
+    assert account.antecedent == result.phrase(link.antecedent)
+    assert 0 < sum(option.probability for option in account.options) < 1.001
+
+
 def test_the_baseline_needs_no_syntax(tiny, annotated):
     bare = [
         replace(e, document=Document(e.document.id, e.document.words, e.document.sentence_starts))
@@ -169,8 +181,9 @@ def test_a_changed_encoder_is_refused(tiny, annotated, tmp_path, monkeypatch):
 
 def test_fine_tuning_a_real_encoder_fits_a_few_documents(training, annotated, downloaded):
     encoder, few = downloaded("sentence-transformers/all-MiniLM-L6-v2"), annotated[:2]
-    changes = {"epochs": 50, "rate": 2e-3, "encoder_rate": 2e-4, "hidden_size": 128}
-    run = training(few, preset="paper-base", encoder=encoder, widest_span=20, **changes)
+    changes = {"epochs": 40, "rate": 2e-3, "encoder_rate": 2e-4, "mention_loss": "sampled"}
+    changes |= {"hidden_size": 128, "node_size": 64, "span_size": 128, "widest_span": 20}
+    run = training(few, preset="paper-base", encoder=encoder, dropout=0.1, **changes)
     before, resolver = run.passages.encoder.fingerprint(), run.run(Run())
     assert run.passages.encoder.fingerprint() != before
     found = [replace(e, clusters=resolver.resolve(e.document).clusters) for e in few]

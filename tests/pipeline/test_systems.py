@@ -43,7 +43,19 @@ def test_links_make_the_clusters(model, sample_dev):
     assert len(resolution.links) == len(cluster_of) - len(resolution.clusters) > 0
     for link in resolution.links:
         assert cluster_of[link.anaphor] is cluster_of[link.antecedent]
-        assert 0 < link.score <= 1
+        assert 0 < link.confidence <= 1
+
+
+def test_the_reasons_for_a_link_add_up_to_its_score(model):
+    result = model("Odile Varenne repaired the gate. She was pleased, and Bram thanked her.")
+    accounts = result.accounts([link.anaphor for link in result.resolution.links])
+    assert accounts
+    for link, account in zip(result.resolution.links, accounts, strict=True):
+        assert account.antecedent == account.options[0].phrase == result.phrase(link.antecedent)
+        for option in account.options:
+            assert sum(r.weight for r in option.reasons) == pytest.approx(option.score, abs=1e-4)
+        margin = account.options[0].score - sum(option.score for option in account.options[1:2])
+        assert sum(r.weight for r in account.deciding) == pytest.approx(margin, abs=1e-4)
 
 
 def test_documents_with_nothing_to_link(model):

@@ -16,9 +16,10 @@ _TURNS = Buckets(0, 1, 2, 3, 5)
 
 
 @cached
-def _speakers(m: Mentions) -> Ints:
-    speakers = m.document.speakers
-    return codes_of([speakers[start] if speakers else "" for start, _ in m.spans])
+def speakers(m: Mentions) -> Ints:
+    """A code for each mention's speaker, or 0 if that is unknown."""
+    names = m.document.speakers
+    return codes_of([names[start] if names else "" for start, _ in m.spans])
 
 
 @mention_feature("speaker")
@@ -30,20 +31,20 @@ def genre(m: Mentions) -> Values:
 @mention_feature("speaker")
 def has_speaker(m: Mentions) -> Values:
     """Whether its speaker is known."""
-    return _speakers(m) != 0
+    return speakers(m) != 0
 
 
 @pair_feature("speaker")
 def same_speaker(p: Pairs) -> Values:
     """Whether one speaker says both; so it is too where no speaker is known."""
-    return p.same(_speakers(p.mentions))
+    return p.same(speakers(p.mentions))
 
 
 @pair_feature("speaker")
 def turn_distance(p: Pairs) -> Values:
     """How often the speaker changes between them."""
-    speakers = _speakers(p.mentions)
-    antecedent, anaphor = p.both(np.cumsum(np.diff(speakers, prepend=speakers[:1]) != 0))
+    own = speakers(p.mentions)
+    antecedent, anaphor = p.both(np.cumsum(np.diff(own, prepend=own[:1]) != 0))
     return _TURNS(np.abs(anaphor - antecedent))
 
 
@@ -64,10 +65,8 @@ def _named_speaker(m: Mentions) -> Ints:
 @pair_feature("speaker")
 def names_speaker(p: Pairs) -> Values:
     """Whether one of them is the name of the other's speaker."""
-    named, speakers = _named_speaker(p.mentions), _speakers(p.mentions)
-    return (named[p.antecedent] == speakers[p.anaphor]) | (
-        named[p.anaphor] == speakers[p.antecedent]
-    )
+    named, own = _named_speaker(p.mentions), speakers(p.mentions)
+    return (named[p.antecedent] == own[p.anaphor]) | (named[p.anaphor] == own[p.antecedent])
 
 
 @mention_feature("speaker")

@@ -9,7 +9,6 @@ import numpy as np
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
-from featcoref.core.coreference import Link, Resolution
 from featcoref.core.linking import join_by_mass
 from featcoref.languages.language import Kind
 
@@ -45,13 +44,6 @@ class Decoded:
         """Mark the mentions that stayed alone."""
         clusters = np.array(cluster_of, np.int64)
         return cls(rows, probabilities, np.where(np.bincount(clusters)[clusters] > 1, clusters, -1))
-
-    def resolution(self, pairs: Pairs) -> Resolution:
-        """The same links, between public mentions."""
-        mention = pairs.mentions.mention
-        ends = (side[self.rows].tolist() for side in (pairs.anaphor, pairs.antecedent))
-        links = zip(*ends, self.probabilities, strict=True)
-        return Resolution.from_links(Link(mention(m), mention(a), p) for m, a, p in links)
 
 
 def sigmoid(scores: Floats) -> Floats:
@@ -149,7 +141,9 @@ def softmax(pairs: Choices, scores: Floats) -> Floats:
     return (odds / totals[pairs.anaphor]).astype(np.float32)
 
 
-def link_by_mass(pairs: Choices, shares: Floats, thresholds: Sequence[float]) -> Decoded:
+def link_by_mass(
+    pairs: Choices, shares: Floats, thresholds: Sequence[float], marks: Ints | None = None
+) -> Decoded:
     """Join the cluster that holds the most probability, if that passes the kind's threshold."""
     limits = sigmoid(np.array(thresholds))[pairs.kind]
-    return Decoded.of(*join_by_mass(pairs.antecedent, pairs.anaphor, shares, limits))
+    return Decoded.of(*join_by_mass(pairs.antecedent, pairs.anaphor, shares, limits, marks))

@@ -23,12 +23,17 @@ class Vocabulary:
 
     @classmethod
     def fit(
-        cls, atoms: Sequence[Atom], tables: Sequence[Mentions] | Sequence[Pairs], labels: Bools
+        cls,
+        atoms: Sequence[Atom],
+        tables: Sequence[Mentions] | Sequence[Pairs],
+        labels: Bools,
+        known: Bools,
     ) -> "Vocabulary":
-        """Count the values of the training data."""
+        """Count the values of the training rows whose label is known."""
+        labels = labels[known]
         found: dict[str, NDArray[np.generic]] = {}
         for atom in atoms:
-            values = np.concatenate([_values(atom, table) for table in tables])
+            values = np.concatenate([_values(atom, table) for table in tables])[known]
             if len(values) and np.abs(values).max() >= _SMALL:
                 codes, index, counts = np.unique(values, return_inverse=True, return_counts=True)
                 positive, common = np.bincount(index, labels), counts >= _COMMON

@@ -1,6 +1,7 @@
 """Gold clusters over a document's candidates: the labels to learn from, and a quick score."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +22,12 @@ class Gold:
     anaphoric: Bools  # whether that cluster has an earlier nominal mention, extracted or not
     sizes: tuple[int, ...]  # of the gold clusters, in full
     pronouns: Ints  # shaped (2, judged pronouns): the candidate or -1, and the gold cluster or -1
+    judged: Bools  # the candidates whose antecedents are known: all, unless annotation is partial
 
     @classmethod
-    def of(cls, mentions: Mentions, clusters: Clustering) -> "Gold":
+    def of(
+        cls, mentions: Mentions, clusters: Clustering, judged: Collection[Mention] | None = None
+    ) -> "Gold":
         """Label the candidates. Singletons are not predicted, so they do not count."""
         clusters = tuple(cluster for cluster in clusters if len(cluster) > 1)
         index_of = {span: index for index, span in enumerate(mentions.spans)}
@@ -35,7 +39,11 @@ class Gold:
                 if index is not None:
                     entity[index], anaphoric[index] = number, has_antecedent
                 has_antecedent = has_antecedent or not _is_verbal(mention, mentions)
-        return cls(entity, anaphoric, tuple(map(len, clusters)), _pronouns(mentions, clusters))
+        known = [judged is None or Mention(*span) in judged for span in mentions.spans]
+        pronouns = _pronouns(mentions, clusters)
+        return cls(
+            entity, anaphoric, tuple(map(len, clusters)), pronouns, np.array(known, np.bool_)
+        )
 
     def corefer(self, antecedent: Ints, anaphor: Ints) -> Bools:
         """Which pairs share a gold cluster."""

@@ -11,6 +11,7 @@ from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.templates.hashing import slots
 from featcoref.classical.templates.template import Template
 from featcoref.core.errors import InputError
+from featcoref.core.explanation import Reason
 
 
 class LinearModel:
@@ -41,15 +42,22 @@ class LinearModel:
             result += total.take(getattr(pairs, side))
         return result
 
-    def contributions(self, pairs: Pairs, row: int) -> list[tuple[Template, str, float]]:
-        """One pair's score taken apart: each template with its value and weight, largest first."""
-        pair = pairs.select(slice(row, row + 1))
-        parts = [
-            (template, value, float(self.weights[slots(template.atoms, pair, self.bits)[0]]))
-            for template in self.templates
-            if (value := template.show(pair, 0)) is not None
-        ]
-        return sorted(parts, key=lambda part: -abs(part[2]))
+    def reasons(self, pairs: Pairs, rows: Sequence[int]) -> list[list[Reason]]:
+        """The scores of some pairs, by template. Those that all rivals share make one reason."""
+        chosen, found = pairs.select(np.array(rows, np.int64)), [list[Reason]() for _ in rows]
+        shared = np.zeros(len(rows))
+        for template in self.templates if rows else ():
+            name, weights = str(template), self.weights[slots(template.atoms, chosen, self.bits)]
+            if template.side == "anaphor":
+                shared += weights
+                continue
+            for row in np.flatnonzero(weights).tolist():
+                found[row].append(
+                    Reason(name, str(template.show(chosen, row)), float(weights[row]))
+                )
+        for own, weight in zip(found, shared.tolist(), strict=True):
+            own.append(Reason("the anaphor alone", "how readily it links at all", weight))
+        return found
 
     def save(self, path: Path) -> None:
         """Write the weights that are not zero, with a bitmap of where they go."""

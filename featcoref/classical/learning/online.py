@@ -19,18 +19,20 @@ class Layout:
     offsets: Ints  # each mention's first pair, and then the end
     labels: Bools  # for each pair
     document_starts: Ints  # each document's first mention, and then the end
+    judged: Bools  # for each mention: whether it can be learnt from
 
     @classmethod
     def of(cls, corpus: Sequence[Labelled]) -> "Layout":
         """Join the documents."""
         sizes = np.concatenate([[0], *(np.diff(d.pairs.offsets) for d in corpus)])
         starts = np.cumsum([0, *(len(d.pairs.mentions) for d in corpus)])
-        return cls(np.cumsum(sizes), np.concatenate([d.labels for d in corpus]), starts)
+        judged = np.concatenate([d.gold.judged for d in corpus])
+        return cls(np.cumsum(sizes), np.concatenate([d.labels for d in corpus]), starts, judged)
 
     def only(self, kept: Bools) -> "Layout":
         """The same mentions with fewer pairs."""
         before = np.concatenate([[0], np.cumsum(kept)])
-        return Layout(before[self.offsets], self.labels[kept], self.document_starts)
+        return Layout(before[self.offsets], self.labels[kept], self.document_starts, self.judged)
 
     def mentions_of(self, documents: Bools) -> Ints:
         """The mentions of some documents."""
@@ -94,6 +96,7 @@ class OnlineLearner:
         state[:, 1] = self.damping
         base = np.zeros(len(layout.labels), np.float32) if base is None else base
         random, mentions = np.random.default_rng(self.seed), layout.mentions_of(documents)
+        mentions = mentions[layout.judged[mentions]]
         for _ in range(self.epochs):
             order = _shuffled(mentions, random)
             adagrad.train(

@@ -8,7 +8,7 @@ import numpy as np
 from featcoref.classical.mentions.columns import Bools, Column, Ints
 from featcoref.classical.mentions.forest import Forest
 from featcoref.core.document import Document
-from featcoref.languages.language import Language, Text
+from featcoref.languages.language import Language
 
 _LONGEST_QUOTATION = 400  # tokens; beyond this an opening quote was probably never closed
 
@@ -20,10 +20,9 @@ class Tokens:
         assert document.tags and document.trees and document.dependencies
         self.document, self.language = document, language
         self.trees, self.dependencies = document.trees, document.dependencies
-        words = list(map(language.normal_word, document.words))
-        self.text = Text(words, [word.lower() for word in words], list(document.tags))
+        self.text = language.text_of(document)
         self.children = self.trees.children()
-        self.sentence_bounds = np.array([*document.sentence_starts, len(words)])
+        self.sentence_bounds = np.array([*document.sentence_starts, len(document.words)])
         lengths = np.diff(self.sentence_bounds)
         self.sentence: Ints = np.repeat(np.arange(len(lengths)), lengths)
 

@@ -53,6 +53,7 @@ class ClassicalSystem:
     default_feats: ClassVar[str] = "ps+dt"
     libraries: tuple[str, ...] = ("numpy", "numba", "scikit-learn")
     needs_syntax, uses_dev, leads = True, False, True
+    takes_partial_annotation = False
 
     def __init__(self, options: Options) -> None:
         self.options, self.language = options, get_language(options.language)
@@ -75,10 +76,14 @@ class ClassicalSystem:
         for index, example in enumerate(track(examples, "Finding mentions")):
             tokens = documents[index] if documents else Tokens(example.document, self.language)
             pairs = self.pairs(tokens, dropped[index] if dropped else ())
-            corpus.append(Labelled(pairs, Gold.of(pairs.mentions, example.clusters)))
+            corpus.append(
+                Labelled(pairs, Gold.of(pairs.mentions, example.clusters, example.judged))
+            )
         if not any(document.labels.any() for document in corpus):
             problem = "no two candidate mentions of the training data are coreferent"
             raise FeatcorefError(f"{problem}; check that its chains are there and fit its syntax")
+        if not any(document.gold.judged.all() for document in corpus):
+            raise FeatcorefError("every training document is only partly annotated; add whole ones")
         return corpus
 
     def discard(self, checkpoints: Path) -> None:
@@ -106,13 +111,3 @@ class ClassicalSystem:
     def stand_in(self, examples: Sequence[Example]) -> tuple[list[Labelled], StandIn]:
         """The labelled corpus, and how selection should learn from it."""
         raise NotImplementedError
-
-
-def read_thresholds(path: Path, sizes: dict[str, int]) -> list[tuple[float, ...]]:
-    """Named lists of thresholds, each of the size expected."""
-    fields = storage.read_json(path)
-    for name, size in sizes.items():
-        values = fields.get(name)
-        if not isinstance(values, list) or [type(value) for value in values] != [float] * size:
-            raise InputError(path, None, f"{name!r} should list {size} numbers; {storage.RESTORE}")
-    return [tuple(fields[name]) for name in sizes]

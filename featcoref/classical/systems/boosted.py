@@ -8,24 +8,22 @@ import numpy as np
 
 from featcoref import storage
 from featcoref.classical.features.registry import ATOMS, Atom
-from featcoref.classical.learning.decoders import link_by_mass, softmax
+from featcoref.classical.learning.decoders import softmax
 from featcoref.classical.learning.dense import Vocabulary, as_anaphor, matrix
 from featcoref.classical.learning.evidence import FirstPass, mention_evidence, pair_evidence
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
-from featcoref.classical.learning.thresholds import Thresholds
 from featcoref.classical.learning.trees import MOST_LEAVES, Trees, grow
 from featcoref.classical.mentions.columns import Bools, Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.mentions.tokens import Tokens
-from featcoref.classical.systems.base import read_thresholds
-from featcoref.classical.systems.ranker import RankerSettings, RankingSystem, tune_masses
-from featcoref.core.coreference import Example, Resolution
+from featcoref.classical.systems.ranker import RankerSettings, RankingSystem
+from featcoref.classical.systems.resolver import ClassicalResolver, Tuning, Verdict
+from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.progress import track
 from featcoref.core.settings import setting
 from featcoref.core.system import Options, Run
-from featcoref.languages.language import Kind
 
 _LEAST_SHARE = 0.005
 _MENTION_ROUNDS = 200
@@ -71,7 +69,7 @@ class Boosted(RankingSystem):
         folds = self.folds(corpus)
         mention_stage, mention_rows = self._fit_mentions(corpus, firsts, folds)
         pair_stage, scores = self._fit_pairs(corpus, firsts, mention_rows, folds)
-        return BoostedResolver(self, ranker, mention_stage, pair_stage, tune_masses(corpus, scores))
+        return BoostedResolver(self, ranker, mention_stage, pair_stage, self.tune(corpus, scores))
 
     def _fit_mentions(
         self, corpus: Sequence[Labelled], firsts: Sequence[FirstPass], folds: Ints
@@ -79,15 +77,16 @@ class Boosted(RankingSystem):
         """Which candidates are mentions; and their rows, with that held-out score as a column."""
         labels = np.concatenate([document.gold.entity >= 0 for document in corpus])
         tables = [first.pairs.mentions for first in firsts]
-        vocabulary = Vocabulary.fit(self.mention_atoms, tables, labels)
+        sizes, whole = list(map(len, tables)), [d.gold.judged.all() for d in corpus]
+        known = np.repeat(whole, sizes)
+        vocabulary = Vocabulary.fit(self.mention_atoms, tables, labels, known)
         rows = np.vstack([_mention_rows(vocabulary, first) for first in firsts])
-        sizes = list(map(len, tables))
 
         def fit(chosen: Bools) -> Trees:
             options = {"learning_rate": 0.08, "min_data_in_leaf": 50, "seed": self._tree_seed}
             return Trees.of(grow(rows[chosen], labels[chosen], _MENTION_ROUNDS, None, **options))
 
-        trees, scores = _cross_fit(fit, rows, np.repeat(folds, sizes), "Mention trees")
+        trees, scores = _cross_fit(fit, rows, known, np.repeat(folds, sizes), "Mention trees")
         return _Stage(vocabulary, trees), _split(np.c_[rows, scores], sizes)
 
     def _fit_pairs(
@@ -100,7 +99,8 @@ class Boosted(RankingSystem):
         """Corrections to the ranker's scores, under its loss; and the held-out sums of both."""
         s, tables = self.settings, [first.pairs for first in firsts]
         labels = np.concatenate([d.labels for d in corpus])
-        vocabulary = Vocabulary.fit(self.pair_atoms, tables, labels)
+        known = np.concatenate([d.gold.judged[d.pairs.anaphor] for d in corpus])
+        vocabulary = Vocabulary.fit(self.pair_atoms, tables, labels, known)
         both = zip(firsts, mention_rows, strict=True)
         rows = np.vstack([_pair_rows(vocabulary, first, own) for first, own in both])
         starts = np.cumsum([0, *map(len, mention_rows)])
@@ -113,7 +113,7 @@ class Boosted(RankingSystem):
             options |= {"min_data_in_leaf": 200, "seed": self._tree_seed}
             return Trees.of(grow(rows[chosen], labels[chosen], s.rounds, loss, **options))
 
-        trees, scores = _cross_fit(fit, rows, np.repeat(folds, sizes), "Pair trees")
+        trees, scores = _cross_fit(fit, rows, known, np.repeat(folds, sizes), "Pair trees")
         return _Stage(vocabulary, trees), _split(base + scores, sizes)
 
     @property
@@ -129,7 +129,7 @@ class Boosted(RankingSystem):
             LinearModel.load(system.templates, folder / "ranker.npz"),
             _Stage.load(system.mention_atoms, folder, "mention"),
             _Stage.load(system.pair_atoms, folder, "pair"),
-            *read_thresholds(folder / "thresholds.json", {"log_odds": len(Kind)}),
+            Tuning.load(folder),
         )
 
 
@@ -150,14 +150,14 @@ class _RankingLoss:
 
 
 def _cross_fit(
-    fit: Callable[[Bools], Trees], rows: Floats, folds: Ints, title: str
+    fit: Callable[[Bools], Trees], rows: Floats, known: Bools, folds: Ints, title: str
 ) -> tuple[Trees, Floats]:
-    """Trees grown on every row, and each row's score from trees that never saw its fold."""
+    """Trees grown on the known rows, and each row's score from trees that never saw its fold."""
     scores = np.zeros(len(rows), np.float32)
     for fold in track(np.unique(folds).tolist(), title):
-        if (folds != fold).any():
-            scores[folds == fold] = fit(folds != fold).predict(rows[folds == fold])
-    return fit(folds >= 0), scores
+        if (others := known & (folds != fold)).any():
+            scores[folds == fold] = fit(others).predict(rows[folds == fold])
+    return fit(known), scores
 
 
 def _split(values: Floats, sizes: Sequence[int]) -> list[Floats]:
@@ -191,33 +191,35 @@ class _Stage:
 
 
 @dataclass(frozen=True, slots=True)
-class BoostedResolver:
+class BoostedResolver(ClassicalResolver):
     """A trained boosted system."""
 
     system: Boosted
     ranker: LinearModel
     mention_stage: _Stage
     pair_stage: _Stage
-    thresholds: Thresholds
+    tuning: Tuning
 
-    def resolve(self, document: Document) -> Resolution:
+    def verdict(self, document: Document) -> Verdict | None:
         """Rank, correct the best candidates' scores, and link."""
         pairs = self.system.pairs(Tokens(document, self.system.language))
         if not len(pairs):
-            return Resolution((), ())
+            return None
         first = self.system.first_pass(pairs, self.ranker.score(pairs))
         if not len(first.pairs):
-            return Resolution((), ())
+            return None
         rows = _mention_rows(self.mention_stage.vocabulary, first)
         rows = np.c_[rows, self.mention_stage.trees.predict(rows)]
         rows = _pair_rows(self.pair_stage.vocabulary, first, rows)
-        shares = softmax(first.pairs, first.scores + self.pair_stage.trees.predict(rows))
-        return link_by_mass(first.pairs, shares, self.thresholds).resolution(first.pairs)
+        corrections = self.pair_stage.trees.predict(rows)
+        shares = softmax(first.pairs, scores := first.scores + corrections)
+        decoded = self.system.link(first.pairs, shares, self.tuning.thresholds)
+        return Verdict(first.pairs, scores, shares, decoded, self.ranker, corrections)
 
     def save(self, folder: Path) -> None:
-        """Write the templates, the ranker, both sets of trees and the thresholds."""
+        """Write the templates, the ranker, both sets of trees and the tuning."""
         self.system.save_templates(folder)
         self.ranker.save(folder / "ranker.npz")
         self.mention_stage.save(folder, "mention")
         self.pair_stage.save(folder, "pair")
-        storage.write_json(folder / "thresholds.json", {"log_odds": self.thresholds})
+        self.tuning.save(folder)

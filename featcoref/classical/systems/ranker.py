@@ -6,21 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from featcoref import storage
+from featcoref.classical.learning import constraints
 from featcoref.classical.learning.decoders import Choices, Decoded, link_by_mass, softmax
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import Encoded, Layout, OnlineLearner
-from featcoref.classical.learning.thresholds import Thresholds, tune
+from featcoref.classical.learning.thresholds import Thresholds
 from featcoref.classical.mentions.columns import Floats, Ints
+from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.systems.base import (
     ClassicalSettings,
     ClassicalSystem,
     StandIn,
-    read_thresholds,
 )
-from featcoref.core.coreference import Example, Resolution
+from featcoref.classical.systems.resolver import ClassicalResolver, Tuning, Verdict
+from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.folds import deal
 from featcoref.core.settings import setting
@@ -38,12 +39,14 @@ class RankerSettings(ClassicalSettings):
         0.3, "AdaGrad's starting sum: higher learns rare values less", least=1e-9
     )
     tuning_folds: int = setting(4, "Folds for the held-out scores that set thresholds", least=2)
+    constraints: bool = setting(True, "Never join two of he, she and it, or the I of two speakers")
 
 
 class RankingSystem(ClassicalSystem):
     """A system that begins with the linear ranker."""
 
     settings: RankerSettings
+    takes_partial_annotation = True
 
     @property
     def learner(self) -> OnlineLearner:
@@ -64,6 +67,20 @@ class RankingSystem(ClassicalSystem):
         weights = self.learner.fit(encoded, layout, folds >= 0)[:, 0]
         return LinearModel(self.templates, weights), held_out
 
+    def link(self, pairs: Pairs, shares: Floats, thresholds: Thresholds) -> Decoded:
+        """The final links."""
+        facts = constraints.marks(pairs.mentions) if self.settings.constraints else None
+        return link_by_mass(pairs, shares, thresholds, facts)
+
+    def tune(self, corpus: Sequence[Labelled], scores: Sequence[Floats]) -> Tuning:
+        """Set thresholds and calibrate, from held-out scores."""
+        shares = [softmax(d.pairs, own) for d, own in zip(corpus, scores, strict=True)]
+
+        def decode(index: int, thresholds: Thresholds) -> Decoded:
+            return self.link(corpus[index].pairs, shares[index], thresholds)
+
+        return Tuning.fit(corpus, decode, (-1.0,) * len(Kind))
+
 
 class Ranker(RankingSystem):
     """Trains in seconds, and resolves fastest."""
@@ -79,7 +96,7 @@ class Ranker(RankingSystem):
         """Train, and tune the thresholds on held-out scores."""
         corpus = self.label(examples)
         model, held_out = self.fit_linear(corpus)
-        return RankerResolver(self, model, tune_masses(corpus, held_out))
+        return RankerResolver(self, model, self.tune(corpus, held_out))
 
     @classmethod
     def load(cls, options: Options, folder: Path) -> "RankerResolver":
@@ -88,7 +105,7 @@ class Ranker(RankingSystem):
         return RankerResolver(
             system,
             LinearModel.load(system.templates, folder / "ranker.npz"),
-            *read_thresholds(folder / "thresholds.json", {"log_odds": len(Kind)}),
+            Tuning.load(folder),
         )
 
 
@@ -96,34 +113,25 @@ def _link_by_scores(pairs: Choices, scores: Floats, thresholds: Thresholds) -> D
     return link_by_mass(pairs, softmax(pairs, scores), thresholds)
 
 
-def tune_masses(corpus: Sequence[Labelled], scores: Sequence[Floats]) -> Thresholds:
-    """The thresholds for ``link_by_mass``, from held-out ranking scores."""
-    shares = [softmax(document.pairs, own) for document, own in zip(corpus, scores, strict=True)]
-
-    def decode(index: int, thresholds: Thresholds) -> Decoded:
-        return link_by_mass(corpus[index].pairs, shares[index], thresholds)
-
-    return tune(decode, [document.gold for document in corpus], (-1.0,) * len(Kind))
-
-
 @dataclass(frozen=True, slots=True)
-class RankerResolver:
+class RankerResolver(ClassicalResolver):
     """A trained ranker."""
 
     system: Ranker
     model: LinearModel
-    thresholds: Thresholds
+    tuning: Tuning
 
-    def resolve(self, document: Document) -> Resolution:
+    def verdict(self, document: Document) -> Verdict | None:
         """Score the pairs and link."""
         pairs = self.system.pairs(Tokens(document, self.system.language))
         if not len(pairs):
-            return Resolution((), ())
-        shares = softmax(pairs, self.model.score(pairs))
-        return link_by_mass(pairs, shares, self.thresholds).resolution(pairs)
+            return None
+        shares = softmax(pairs, scores := self.model.score(pairs))
+        decoded = self.system.link(pairs, shares, self.tuning.thresholds)
+        return Verdict(pairs, scores, shares, decoded, self.model)
 
     def save(self, folder: Path) -> None:
-        """Write the templates, the weights and the thresholds."""
+        """Write the templates, the weights and the tuning."""
         self.system.save_templates(folder)
         self.model.save(folder / "ranker.npz")
-        storage.write_json(folder / "thresholds.json", {"log_odds": self.thresholds})
+        self.tuning.save(folder)

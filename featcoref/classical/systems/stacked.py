@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from featcoref import storage
 from featcoref.classical.learning import logistic
+from featcoref.classical.learning.calibration import Calibration
 from featcoref.classical.learning.decoders import (
     Decoded,
     Order,
@@ -20,12 +20,13 @@ from featcoref.classical.learning.decoders import (
     link_by_clusters,
     link_by_pairs,
     reordered,
+    sigmoid,
 )
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.instances import instances
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import OnlineLearner
-from featcoref.classical.learning.thresholds import Thresholds, tune
+from featcoref.classical.learning.thresholds import Thresholds
 from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.mentions.tokens import Tokens
@@ -34,12 +35,12 @@ from featcoref.classical.systems.base import (
     ClassicalSettings,
     ClassicalSystem,
     StandIn,
-    read_thresholds,
 )
 from featcoref.classical.systems.non_referential import Filter
+from featcoref.classical.systems.resolver import ClassicalResolver, Tuning, Verdict
 from featcoref.classical.templates.hashing import drop_rare, encode
 from featcoref.classical.templates.template import Template, unique
-from featcoref.core.coreference import Example, Resolution
+from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import UsageError
 from featcoref.core.folds import deal
@@ -72,7 +73,7 @@ class StackedSettings(ClassicalSettings):
     decoder: Strategy = setting("best-first", "The decoder of the second pass")
     nesting: bool = setting(True, "Forbid transitive nesting in the second pass")
     threshold: float = setting(0.5, "Second pass: the probability to link", least=0.001, most=0.999)
-    tune: bool = setting(True, "Tune that threshold by kind of anaphor, on held-out documents")
+    tune: bool = setting(True, "Tune that threshold, and calibrate, on held-out documents")
 
 
 def _log_odds(probability: float) -> float:
@@ -145,19 +146,19 @@ class Stacked(ClassicalSystem):
                     pairs[index] = self.first_pass(model, pairs[index])
             first = learner.fit()
         learner.encode(self.second_templates, pairs)
-        thresholds: Thresholds = (_log_odds(settings.threshold),) * len(Kind)
+        tuning = Tuning((_log_odds(settings.threshold),) * len(Kind), Calibration())
         if settings.tune:
             scores = {
                 index: model.score(pairs[index])
                 for model, held_out in learner.cross_validate(_TUNING_FOLDS, "Thresholds")
                 for index in held_out
             }
-            thresholds = tune(
+            tuning = Tuning.fit(
+                corpus,
                 lambda index, limits: self.second_pass(pairs[index], scores[index], limits),
-                [document.gold for document in corpus],
-                thresholds,
+                tuning.thresholds,
             )
-        return StackedResolver(self, pronoun_filter, first, learner.fit(), thresholds)
+        return StackedResolver(self, pronoun_filter, first, learner.fit(), tuning)
 
     @classmethod
     def load(cls, options: Options, folder: Path) -> "StackedResolver":
@@ -171,7 +172,7 @@ class Stacked(ClassicalSystem):
             Filter.load(folder / "filter.json", system.settings.filter_threshold),
             first,
             LinearModel.load(system.second_templates, folder / "second-pass.npz"),
-            *read_thresholds(folder / "thresholds.json", {"log_odds": len(Kind)}),
+            Tuning.load(folder),
         )
 
 
@@ -230,31 +231,32 @@ class _Learner:
 
 
 @dataclass(frozen=True, slots=True)
-class StackedResolver:
+class StackedResolver(ClassicalResolver):
     """A trained stacked system."""
 
     system: Stacked
     filter: Filter
     first: LinearModel | None
     second: LinearModel
-    thresholds: Thresholds
+    tuning: Tuning
 
-    def resolve(self, document: Document) -> Resolution:
+    def verdict(self, document: Document) -> Verdict | None:
         """Filter, run the first pass, and link."""
         tokens = Tokens(document, self.system.language)
         pairs = self.system.pairs(tokens, self.filter.dropped(tokens))
         if not len(pairs):
-            return Resolution((), ())
+            return None
         if self.first:
             pairs = self.system.first_pass(self.first, pairs)
         scores = self.second.score(pairs)
-        return self.system.second_pass(pairs, scores, self.thresholds).resolution(pairs)
+        decoded = self.system.second_pass(pairs, scores, self.tuning.thresholds)
+        return Verdict(pairs, scores, sigmoid(scores), decoded, self.second)
 
     def save(self, folder: Path) -> None:
-        """Write the templates, the filter, the weights and the thresholds."""
+        """Write the templates, the filter, the weights and the tuning."""
         self.system.save_templates(folder)
         self.filter.save(folder / "filter.json")
         if self.first:
             self.first.save(folder / "first-pass.npz")
         self.second.save(folder / "second-pass.npz")
-        storage.write_json(folder / "thresholds.json", {"log_odds": self.thresholds})
+        self.tuning.save(folder)

@@ -1,6 +1,14 @@
 """English, with Penn Treebank tags."""
 
-from featcoref.languages.en import candidates, non_referential, profiles, projection, relations
+from featcoref.languages.en import (
+    candidates,
+    non_referential,
+    profiles,
+    projection,
+    relations,
+    repairs,
+    rewriting,
+)
 from featcoref.languages.en.treebank import (
     HEADS,
     PUBLISHED_HEADS,
@@ -29,4 +37,7 @@ LANGUAGE = Language(
     quotes=QUOTES,
     non_referential_words=("it", "you", "we"),
     non_referential_features=non_referential.features,
+    repaired=repairs.repaired,
+    name_of=rewriting.name_of,
+    substitute=rewriting.substitute,
 )

@@ -1,0 +1,42 @@
+"""A neural model on one text of 50,000 tokens, and on the same text in its pieces. POSIX only.
+
+python experiments/neural/long_document.py MODEL
+
+The text is OntoGUM's dev and then some of its train. Mention recall is counted on the dev part.
+"""
+
+import logging
+import resource
+import sys
+from itertools import chain
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
+
+from scaling import joined
+
+import featcoref
+
+
+def main(folder: str) -> None:
+    logging.disable(logging.WARNING)
+    model, dev = featcoref.load(folder), list(featcoref.read("ontogum:dev"))
+    documents, gold, size = [], set(), 0
+    for example in chain(dev, featcoref.read("ontogum:train")):
+        if size >= 50_000:
+            break
+        if len(documents) < len(dev):
+            gold |= {(size + m.start, size + m.end) for own in example.clusters for m in own}
+        documents.append(example.document)
+        size += len(example.document.words)
+    found = {(m.start, m.end) for own in model.resolve(joined(documents)).clusters for m in own}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e9 if sys.platform == "darwin" else 1e6
+    )
+    recall = 100 * len(found & gold) / len(gold)
+    print(f"{size:,} tokens as one: mention recall {recall:.1f}, {peak:.1f} GB", flush=True)
+    print(f"in pieces: {featcoref.score(dev, model.predict(dev))['mentions'].recall:.1f}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,115 @@
+"""Giving documents the layers that they lack, and no others."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from featcoref.annotate.cache import ParseCache
+from featcoref.annotate.parser import BUNDLED, INDEPENDENT, Parser, check_parser, open_parser
+from featcoref.annotate.syntax import Deps, with_syntax
+from featcoref.annotate.tokenizing import tokenize
+from featcoref.core.coreference import Example
+from featcoref.core.document import Document
+from featcoref.core.errors import FeatcorefError
+from featcoref.core.raw_text import RawText
+from featcoref.languages.language import Language
+
+log = logging.getLogger(__name__)
+
+
+class Annotator:
+    """With no ``deps``, syntax is not wanted. The parser is loaded only if a document needs it."""
+
+    def __init__(
+        self, language: Language, deps: Deps | None, parser: str | None, cached: bool = False
+    ) -> None:
+        self.language, self.deps, self._cached = language, deps, cached
+        self.parser_name = parser or (INDEPENDENT if deps == "parsed" else BUNDLED)
+        check_parser(self.parser_name)
+        self._warned = False
+
+    @cached_property
+    def parser(self) -> Parser:
+        """The parser, loaded."""
+        return open_parser(self.parser_name, self.language.code)
+
+    @cached_property
+    def _cache(self) -> ParseCache:
+        return ParseCache(self.parser)
+
+    def needs_parser(self, document: Document) -> bool:
+        """Whether rules alone cannot complete the document."""
+        arcs = document.dependencies
+        if not self.deps or not document.words:
+            return False
+        if self.deps == "parsed" and not (arcs and arcs.origin == "parsed"):
+            return True
+        return document.tags is None or not (document.trees or arcs)
+
+    def complete(self, documents: Sequence[Document]) -> list[Document]:
+        """The documents with tags and both kinds of syntax. Tokens and sentences never change."""
+        lacking = [i for i, document in enumerate(documents) if self.needs_parser(document)]
+        documents = list(documents)
+        for index, parsed in zip(
+            lacking, self._parse([documents[i] for i in lacking]), strict=True
+        ):
+            documents[index] = self._filled(documents[index], parsed)
+        deps = self.deps
+        return [with_syntax(d, self.language, deps) for d in documents] if deps else documents
+
+    def _parse(self, documents: Sequence[Document]) -> list[Document]:
+        if not documents:
+            return []
+        if not self._warned and (
+            seen := next(filter(None, map(self.parser.trained_on, documents)), None)
+        ):
+            self._warned = True
+            log.warning(
+                "the parser %s was trained on %s, as these documents are, so its parses of them "
+                "are too good; use another --parser, or held-out parses with --deps-from",
+                *(self.parser_name, seen),
+            )
+        unescaped = [
+            replace(d, words=tuple(map(self.language.normal_word, d.words))) for d in documents
+        ]
+        return self._cache.parse(unescaped) if self._cached else self.parser.parse(unescaped, False)
+
+    def _filled(self, document: Document, parsed: Document) -> Document:
+        assert parsed.dependencies
+        arcs = document.dependencies
+        if self.deps == "parsed" or not (arcs or document.trees):
+            arcs = replace(parsed.dependencies, origin="parsed")
+        return replace(
+            document,
+            tags=document.tags or parsed.tags,
+            lemmas=document.lemmas or parsed.lemmas,
+            trees=document.trees or parsed.trees,
+            dependencies=arcs,
+            entities=document.entities or parsed.entities,
+        )
+
+    def read(self, texts: Sequence[RawText]) -> list[Document]:
+        """Tokenize, split and parse raw texts."""
+        documents = [tokenize(text, self.parser) for text in texts]
+        parsed = iter(self.parser.parse([d for d in documents if d.words], split=True))
+        return self.complete([next(parsed) if d.words else d for d in documents])
+
+
+def with_dependencies_from(examples: Iterable[Example], parses: Iterable[Example]) -> list[Example]:
+    """The examples with the dependencies of the documents that have the same ids."""
+    by_id, replaced = {parse.document.id: parse for parse in parses}, []
+    for example in examples:
+        own, parse = example.document, by_id.get(example.document.id)
+        if parse is None or parse.document.dependencies is None:
+            raise FeatcorefError(
+                f"{example.place} has no parse in --deps-from; add one with its id"
+            )
+        other = parse.document
+        if (len(other.words), other.sentence_starts) != (len(own.words), own.sentence_starts):
+            problem = f"{parse.place} has other tokens or sentences than the corpus"
+            raise FeatcorefError(f"{problem}; parse it with the corpus's own")
+        arcs = replace(parse.document.dependencies, origin="parsed")
+        document = replace(own, dependencies=arcs, tags=own.tags or other.tags)
+        replaced.append(replace(example, document=document))
+    return replaced

@@ -1,0 +1,143 @@
+"""spaCy's pipelines as parsers: the bundled one, or any that is installed."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc
+
+from featcoref import shipped
+from featcoref.annotate.parser import BUNDLED
+from featcoref.annotate.tokenizing import plain
+from featcoref.core.document import Dependencies, Document, Span
+from featcoref.core.errors import FeatcorefError
+from featcoref.languages import get_language
+from featcoref.version import __version__
+
+_LONGEST = 500  # words parsed in one piece
+_BATCH = 48  # pieces
+_MOST_STRINGS = 100_000  # new ones, before the pipeline is reloaded to forget them
+_ONTONOTES_ID = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/[^/]+/\d\d/")
+_STOPS = frozenset(".!?。！？")
+
+
+class SpacyParser:
+    """Tags and dependencies. Entities and lemmas are left out: they cost time, and gain nothing."""
+
+    def __init__(self, name: str, language: str) -> None:
+        self.language = language
+        self._source = shipped.folder(language, "parser") if name == BUNDLED else name[6:]
+        self._load()
+        if self.nlp.lang != language or "parser" not in self.nlp.pipe_factories.values():
+            problem = f"{name} has no dependency parser for the language {language}"
+            raise FeatcorefError(f"{problem}; choose another --parser")
+        self._seen = set(self.nlp.meta.get("documents", ()))
+
+    def _load(self) -> None:
+        try:
+            self.nlp = spacy.load(self._source, exclude=["ner", "lemmatizer"])
+        except OSError:
+            fix = f"run: python -m spacy download {self._source}"
+            raise FeatcorefError(f"spaCy has no pipeline {self._source}; {fix}") from None
+        self._string_limit = len(self.nlp.vocab.strings) + _MOST_STRINGS
+
+    @property
+    def identity(self) -> str:
+        """A hash of the pipeline's weights, and of the version of our repairs."""
+        parts = (pipe.model.to_bytes() for _, pipe in self.nlp.pipeline if hasattr(pipe, "model"))
+        return hashlib.sha256(b"".join([__version__.encode(), *parts])).hexdigest()
+
+    def trained_on(self, document: Document) -> str | None:
+        """The bundled parser lists its documents. OntoNotes' are known by their ids."""
+        if document.id in self._seen:
+            return "GUM"
+        from_ontonotes = "OntoNotes" in str(self.nlp.meta.get("sources"))
+        return "OntoNotes" if from_ontonotes and _ONTONOTES_ID.match(document.id) else None
+
+    def tokenize(self, paragraph: str) -> list[list[Span]]:
+        """One run: the parser will find the sentences."""
+        # Tokenized with single spaces, which some of spaCy's special cases depend on.
+        chunks = [found.span() for found in re.finditer(r"[^ ]+", paragraph)]
+        doc = self.nlp.tokenizer(" ".join(paragraph[start:end] for start, end in chunks))
+        offsets, starts, at = [], iter(chunks), -1
+        for length, spaced in doc.to_array(["LENGTH", "SPACY"]).tolist():
+            at = next(starts)[0] if at < 0 else at
+            offsets.append((at, at + length))
+            at = -1 if spaced else at + length
+        return [offsets]
+
+    def _piece(self, document: Document, start: int, end: int, split: bool) -> Doc:
+        offsets = document.offsets and document.offsets[start:end]
+        spaces = [*(a[1] < b[0] for a, b in pairwise(offsets)), True] if offsets else None
+        words = [plain(word).strip() or "_" for word in document.words[start:end]]
+        starts: Any = None if split else [True] + [False] * (end - start - 1)
+        return Doc(self.nlp.vocab, words, spaces, sent_starts=starts)
+
+    def parse(self, documents: Sequence[Document], split: bool) -> list[Document]:
+        """All the documents' pieces go through the pipeline together."""
+        if len(self.nlp.vocab.strings) > self._string_limit:
+            self._load()
+        cuts = [list(_pieces(document)) for document in documents]
+        pairs = list(zip(documents, cuts, strict=True))
+        pieces = (self._piece(document, *span, split) for document, own in pairs for span in own)
+        parsed = self.nlp.pipe(pieces, batch_size=_BATCH)
+        found = (
+            with_parse(document, islice(parsed, len(own)), self.language) for document, own in pairs
+        )
+        return [
+            new if split else replace(new, sentence_starts=old.sentence_starts)
+            for old, new in zip(documents, found, strict=True)
+        ]
+
+
+def _pieces(document: Document) -> Iterator[Span]:
+    """The sentences so far. A very long one is cut after a full stop, if it has one."""
+    for start, end in document.sentences():
+        while end - start > _LONGEST:
+            places = range(start + _LONGEST, start + _LONGEST // 4, -1)
+            words = document.words
+            cut = next(
+                (i for i in places if words[i - 1] in _STOPS and words[i].isalpha()), places[0]
+            )
+            yield start, cut
+            start = cut
+        yield start, end
+
+
+def with_parse(document: Document, docs: Iterator[Doc], language: str) -> Document:
+    """The document with the layers of some parsed ``Doc``s, whose words are its words.
+
+    Tokens of white space are passed over.
+    """
+    tags, governors, relations, starts = list[str](), [], [], []
+    for doc in docs:
+        names = doc.vocab.strings
+        table = doc.to_array(["TAG", "POS", "DEP", "HEAD", "SENT_START", "IS_SPACE"])
+        heads = [i + step for i, step in enumerate(table[:, 3].view("int64").tolist())]
+        kept = (table[:, 5] == 0).nonzero()[0].tolist()
+        position = {token: len(tags) + place for place, token in enumerate(kept)}
+        is_new = True
+        for token, (tag, pos, relation, _, starts_sentence, _) in enumerate(table.tolist()):
+            is_new = is_new or starts_sentence == 1
+            if token in position:
+                head = heads[token]
+                while head not in position and heads[head] != head:
+                    head = heads[head]
+                if is_new:
+                    starts.append(len(tags))
+                is_new = False
+                tags.append(names[tag or pos] or "XX")
+                governors.append(-1 if head == token else position.get(head, -1))
+                relations.append(names[relation].lower().partition("||")[0] or "dep")
+    parsed = replace(
+        document,
+        sentence_starts=tuple(starts),
+        tags=tuple(tags),
+        trees=None,
+        dependencies=Dependencies(tuple(governors), tuple(relations), "parsed"),
+    )
+    return get_language(language).repaired(parsed) if tags else parsed

@@ -1,0 +1,95 @@
+"""Stanza as a parser: real constituency trees, dependencies and named entities."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from featcoref.annotate.tokenizing import plain
+from featcoref.core.document import Dependencies, Document, NamedEntity, Span
+from featcoref.core.errors import FeatcorefError
+from featcoref.syntax.trees import TreeBuilder
+
+_LAYERS = "tokenize,pos,lemma,depparse,constituency,ner"
+
+
+class StanzaParser:
+    """Stanza downloads its models when they are first needed."""
+
+    def __init__(self, language: str) -> None:
+        self.stanza: Any = import_module("stanza")
+        self.language, self.identity = language, f"stanza {self.stanza.__version__} {language}"
+
+    def _pipeline(self, processors: str, **options: object) -> Any:
+        reuse = self.stanza.DownloadMethod.REUSE_RESOURCES
+        try:
+            return self.stanza.Pipeline(
+                self.language,
+                processors=processors,
+                download_method=reuse,
+                verbose=False,
+                **options,
+            )
+        except Exception as error:  # its downloads fail in several libraries' ways
+            fix = (
+                f"once online, run: python -c \"import stanza; stanza.download('{self.language}')\""
+            )
+            problem = f"Stanza's models cannot be loaded ({type(error).__name__})"
+            raise FeatcorefError(f"{problem}; {fix}") from None
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return self._pipeline("tokenize")  # Stanza adds `mwt` where a language has it
+
+    @cached_property
+    def _parser(self) -> Any:
+        return self._pipeline(_LAYERS, tokenize_pretokenized=True)
+
+    def trained_on(self, document: Document) -> str | None:
+        """Its English dependencies are learnt from GUM, and its trees from the Penn Treebank."""
+        if document.id.startswith("GUM_"):
+            return "GUM"
+        return "the Penn Treebank" if document.id.startswith("nw/wsj/") else None
+
+    def tokenize(self, paragraph: str) -> list[list[Span]]:
+        """Stanza's tokenizer finds the sentences too."""
+        sentences = self._tokenizer(paragraph).sentences if paragraph.strip() else ()
+        return [[span for token in one.tokens for span in _offsets(token)] for one in sentences]
+
+    def parse(self, documents: Sequence[Document], split: bool) -> list[Document]:
+        """Parse the sentences as they stand."""
+        parsed = []
+        for document in documents:
+            words = [plain(word).strip() or "_" for word in document.words]
+            sentences = [words[start:end] for start, end in document.sentences()]
+            parsed.append(with_parse(document, self._parser(sentences)))
+        return parsed
+
+
+def _offsets(token: Any) -> Iterator[Span]:
+    """A multi-word token is split only if its words spell it: *did* and *n't*, but not *de le*."""
+    parts, at = [word.text for word in token.words], token.start_char
+    for part in parts if "".join(parts) == token.text else [token.text]:
+        yield at, (at := at + len(part))
+
+
+def with_parse(document: Document, doc: Any) -> Document:
+    """The document with the layers of a Stanza document, whose words are its words."""
+    builder, governors, entities = TreeBuilder(), list[int](), []
+    for sentence in doc.sentences:
+        start = len(governors)
+        governors += [start + word.head - 1 if word.head else -1 for word in sentence.words]
+        builder.add_brackets(str(sentence.constituency), len(sentence.words))
+        for entity in sentence.ents:
+            first, last = entity.words[0].id, entity.words[-1].id
+            entities.append(NamedEntity(start + first - 1, start + last, entity.type))
+    words = list(doc.iter_words())
+    return replace(
+        document,
+        tags=tuple(word.xpos or word.upos for word in words),
+        lemmas=tuple(word.lemma or "" for word in words),
+        trees=builder.build("parsed"),
+        dependencies=Dependencies(tuple(governors), tuple(w.deprel for w in words), "parsed"),
+        entities=tuple(entities) or None,
+    )

@@ -1,0 +1,1 @@
+"""Resolving collections of any size: in order, in bounded memory, and resumably."""

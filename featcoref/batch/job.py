@@ -1,0 +1,124 @@
+"""The work of one worker: a batch of unread documents in, what to write for each out."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from featcoref.annotate.parser import BUNDLED, check_parser
+from featcoref.core.coreference import Example
+from featcoref.core.document import Document
+from featcoref.core.errors import FeatcorefError
+from featcoref.core.raw_text import RawText
+from featcoref.formats import files, records
+from featcoref.formats.layers import Chunk
+from featcoref.formats.records import Failure, Record
+from featcoref.pipeline.model import Model, load, model_folder, read_manifest
+from featcoref.pipeline.result import Result, spelt_out
+from featcoref.version import __version__
+
+Outcome = str | Example | Failure  # an example is for a corpus format, whose writer has a state
+
+_lock = threading.Lock()  # a Dask worker's threads share one parser, which is not thread-safe
+
+
+@lru_cache(maxsize=1)
+def _open(model: str | None, parser: str | None, plugins: tuple[Path, ...], _: str) -> Model:
+    for path in plugins:
+        from featcoref.classical.features.plugins import load_plugin
+
+        load_plugin(path)
+    return load(model, parser=parser)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """What to do with each document. It is small: every process loads the model for itself."""
+
+    model: str | None
+    version: str  # of the model and plugins, so that a long-lived worker never uses a stale one
+    parser: str | None
+    plugins: tuple[Path, ...]
+    to: str
+    min_confidence: float
+    rewrite: bool
+
+    @classmethod
+    def of(
+        cls, model: str | None, parser: str | None, plugins: Sequence[Path], *output: Any
+    ) -> "Job":
+        """``output`` is the last three fields. Paths are made absolute, for workers elsewhere."""
+        check_parser(parser or BUNDLED)
+        sources = [path.read_bytes() for path in plugins if path.is_file()]
+        version = ascii((__version__, read_manifest(model_folder(model)), sources))
+        paths = tuple(path.absolute() for path in plugins)
+        digest = hashlib.sha256(version.encode()).hexdigest()
+        return cls(model and str(Path(model).absolute()), digest, parser, paths, *output)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of all that the output depends on, beside the documents."""
+        parts = self.version, self.parser, self.to, self.min_confidence, self.rewrite
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+    def open(self) -> Model:
+        """The model, loaded once in each process."""
+        return _open(self.model, self.parser, self.plugins, self.version)
+
+    def run(self, batch: Sequence[Record]) -> list[Outcome]:
+        """A fault in one document spoils no other. A fault in the set-up is raised."""
+        with _lock:
+            model, items = self.open(), list(map(records.read, batch))
+            documents = (item.document for item in items if isinstance(item, Example))
+            is_raw = any(isinstance(item, RawText) for item in items)
+            if is_raw or any(map(model.annotator.needs_parser, documents)):
+                _ = model.annotator.parser
+            try:
+                return self._resolve(model, items)
+            except Exception:
+                return [self._alone(model, *pair) for pair in zip(items, batch, strict=True)]
+
+    def _alone(self, model: Model, item: RawText | Example | Failure, record: Record) -> Outcome:
+        try:
+            return self._resolve(model, [item])[0]
+        except Exception as error:  # a million documents must not be lost to a bug in one
+            assert isinstance(record, Chunk)
+            name = item.document.id if isinstance(item, Example) else item.id
+            problem = str(error)
+            if not isinstance(error, FeatcorefError):
+                problem = f"document {name!r} failed ({error!r}); please report it, with its text"
+            return Failure(name, f"{record.path}:{record.line}: {problem}")
+
+    def _resolve(self, model: Model, items: Sequence[RawText | Example | Failure]) -> list[Outcome]:
+        texts = iter(model.annotator.read([i for i in items if isinstance(i, RawText)]))
+        tokens = iter(
+            model.annotator.complete([i.document for i in items if isinstance(i, Example)])
+        )
+        return [
+            item
+            if isinstance(item, Failure)
+            else self._outcome(model, item, next(texts if isinstance(item, RawText) else tokens))
+            for item in items
+        ]
+
+    def _outcome(self, model: Model, item: RawText | Example, document: Document) -> Outcome:
+        if self.to in files.FORMATS:
+            clusters = model.resolution(document, self.min_confidence).clusters
+            return replace(
+                item if isinstance(item, Example) else Example(document), clusters=clusters
+            )
+        raw, document = (item, document) if isinstance(item, RawText) else spelt_out(document)
+        return self._shown(model.result(raw, document, self.min_confidence))
+
+    def _shown(self, result: Result) -> str:
+        if self.to == "json":
+            return json.dumps(result.to_dict(self.rewrite), ensure_ascii=False) + "\n"
+        if self.to == "text":
+            return (text := result.rewrite()) + "\n" * (not text.endswith("\n"))
+        from featcoref.report import colours, page
+
+        return page.section(result) if self.to == "html" else colours.chains(result)

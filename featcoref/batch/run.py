@@ -1,0 +1,50 @@
+"""From a stream of documents, through workers, to an output."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from featcoref.batch.job import Job, Outcome
+from featcoref.batch.output import Output, chained
+from featcoref.core.batches import batches
+from featcoref.core.errors import FeatcorefError
+from featcoref.core.progress import track
+from featcoref.formats.records import Failure, Record, size
+from featcoref.workers import workers
+
+log = logging.getLogger(__name__)
+
+
+def resolve_all(
+    job: Job, records: Iterable[Record], output: Output, jobs: int, scheduler: str | None
+) -> None:
+    """Resolve and write whatever ``output`` does not hold yet."""
+    tally, waiting, digest = output.tally, batches(records, size), job.fingerprint
+    for batch in islice(waiting, tally.batches):
+        digest = chained(digest, batch)
+    if digest != tally.inputs:
+        problem = "the unfinished run had other documents, options or another model"
+        raise FeatcorefError(f"{problem}; repeat its command, or delete its .progress file")
+    if tally.batches:
+        log.info("Resuming after %d documents", tally.documents)
+    else:
+        output.frame(0)
+    digests = deque[str]()  # of the batches that workers have, in order
+
+    def handed_out() -> Iterator[list[Record]]:
+        inputs = digest
+        for batch in waiting:
+            digests.append(inputs := chained(inputs, batch))
+            yield batch
+
+    def written(results: Iterable[list[Outcome]]) -> Iterator[Outcome]:
+        for outcomes in results:
+            output.write(outcomes, digests.popleft())
+            yield from outcomes
+
+    with workers(job, job.fingerprint, jobs, scheduler, processes=True) as pool:
+        for outcome in track(written(pool.map(Job.run, handed_out())), "Documents"):
+            if isinstance(outcome, Failure):
+                log.error("%s", outcome.message)
+    output.frame(1)

@@ -1,0 +1,100 @@
+"""``featcoref explain``."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from featcoref.cli import options
+from featcoref.core.errors import FeatcorefError, UsageError
+
+if TYPE_CHECKING:
+    from featcoref.pipeline.model import Model
+    from featcoref.pipeline.result import Account, Result
+
+
+@click.command("explain")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
+@click.option("--text", help="A text to explain, in place of files.")
+@click.option(
+    "--phrase", metavar="WORDS", help="Only these words, even where they were not linked."
+)
+@click.option("--top", type=click.IntRange(0), default=6, show_default=True, help="Features shown.")
+@options.model
+@options.parser
+@options.plugins
+@options.as_json
+def command(
+    inputs: tuple[str, ...],
+    text: str | None,
+    phrase: str | None,
+    top: int,
+    model: str | None,
+    parser: str | None,
+    plugins: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Show each link's rivals, and the features that decided it."""
+    from featcoref.cli.terminal import note, print_json
+    from featcoref.pipeline.model import load
+
+    if bool(inputs) == (text is not None):
+        raise UsageError('give files, or --text "Odile waved. She left."')
+    options.load_plugins(plugins)
+    resolver, found = load(model, parser=parser), []
+    for result in _results(resolver, inputs) if text is None else [resolver(text)]:
+        links = [link.anaphor for link in result.resolution.links]
+        for account in result.accounts(result.find(phrase) if phrase else links):
+            found.append({"id": result.id} | account.to_dict() if as_json else {})
+            if not as_json:
+                _print(account, result.id if inputs else None, top)
+    if as_json:
+        print_json({"explanations": found})
+    elif not found:
+        note(f"{phrase!r} does not occur" if phrase else "Nothing was linked; ask with --phrase")
+
+
+def _results(model: "Model", inputs: tuple[str, ...]) -> Iterator["Result"]:
+    from featcoref.core.raw_text import RawText
+    from featcoref.formats import records
+    from featcoref.pipeline.result import spelt_out
+
+    for item in map(records.read, options.open_records(inputs)):
+        if isinstance(item, records.Failure):
+            raise FeatcorefError(item.message)
+        if isinstance(item, RawText):
+            yield model.result(item, model.annotator.read([item])[0])
+        else:
+            yield model.result(*spelt_out(*model.annotator.complete([item.document])))
+
+
+def _print(account: "Account", name: str | int | None, top: int) -> None:
+    from featcoref.cli.terminal import print_table
+    from featcoref.pipeline.result import Phrase
+    from featcoref.report.colours import printable
+
+    def shown(phrase: Phrase) -> str:
+        turn = "" if phrase.turn is None else f"turn {phrase.turn}, "
+        return printable(f"{' '.join(phrase.text.split())} ({turn}{phrase.start}–{phrase.end})")
+
+    verdict = "no link" if account.options else "no link: not a candidate, or the first"
+    if account.antecedent:
+        verdict = f"{shown(account.antecedent)}, confidence {account.phrase.confidence:.2f}"
+    place = "" if name is None else printable(f"{name}: ")
+    click.secho(f"{place}{shown(account.phrase)} → {verdict}\n", bold=True)
+    if not account.options:
+        return
+    options = [
+        (shown(o.phrase), f"{o.probability:.2f}", f"{o.score:+.2f}") for o in account.options
+    ]
+    tables = {("Possible antecedent", "Probability", "Score"): options}
+    titles = {"Most for the first": account.options[0].reasons}
+    titles |= {"Ahead of the second by": tuple(account.deciding)} if len(options) > 1 else {}
+    for title, reasons in titles.items():
+        rows = [(r.feature, printable(r.value), f"{r.weight:+.2f}") for r in reasons[:top]]
+        tables[title, "Value", "Weight"] = rows
+    for headings, rows in tables.items():
+        if rows:
+            print_table(headings, rows, numeric=True)
+            click.echo()

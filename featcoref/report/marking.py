@@ -1,0 +1,45 @@
+"""A text as a flat run of pieces: plain text, and the openings and closings of nested mentions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from featcoref.core.coreference import Mention
+from featcoref.pipeline.result import Result
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """``text`` is the text itself, or a speaker's name. ``cluster`` counts from 0."""
+
+    kind: Literal["text", "speaker", "open", "close"]
+    text: str = ""
+    cluster: int = -1
+    mention: Mention | None = None
+
+
+def pieces(result: Result) -> Iterator[Piece]:
+    """The pieces always nest: a mention that crosses another is closed and opened again."""
+    opening: dict[int, list[tuple[int, int, Mention]]] = {}
+    edges, speakers = (
+        {0, len(result.text)},
+        dict(zip(result.raw.turn_starts, result.raw.speakers, strict=True)),
+    )
+    for cluster, mentions in enumerate(result.resolution.clusters):
+        for mention in mentions:
+            start, end = result.extent(mention)
+            opening.setdefault(start, []).append((end, cluster, mention))
+            edges |= {start, end}
+    inside, done = list[tuple[int, int, Mention]](), 0
+    for edge in sorted(edges | set(speakers)):
+        if edge > done:
+            yield Piece("text", result.text[done:edge], inside[-1][1] if inside else -1)
+        done, waiting = edge, opening.get(edge, [])
+        while any(end == edge for end, _, _ in inside):
+            yield Piece("close", "", *inside[-1][1:])
+            waiting += [entry] if (entry := inside.pop())[0] > edge else []
+        if speakers.get(edge):
+            yield Piece("speaker", speakers[edge])
+        for entry in sorted(waiting, reverse=True):
+            yield Piece("open", "", *entry[1:])
+            inside.append(entry)

@@ -1,0 +1,54 @@
+"""One self-contained web page, written a document at a time."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from featcoref.pipeline.result import Account, Result
+from featcoref.report.marking import pieces
+
+_REASONS = 4
+_DOCUMENTS = "<!-- documents -->"
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    loader = jinja2.PackageLoader("featcoref.report", "pages")
+    return jinja2.Environment(loader=loader, autoescape=True).get_template(name)
+
+
+def frame() -> list[str]:
+    """What comes before the documents, and what after."""
+    return _template("frame.html").render().split(_DOCUMENTS)
+
+
+def _facts(account: Account) -> dict[str, Any]:
+    def rounded(reasons: Any) -> list[list[Any]]:
+        return [[reason.feature, reason.value, round(reason.weight, 2)] for reason in reasons]
+
+    options = account.options
+    return {
+        "text": account.phrase.text,
+        "confidence": account.phrase.confidence,
+        "options": [[option.phrase.text, round(option.probability, 3)] for option in options],
+        "reasons": rounded(options[0].reasons[:_REASONS] if options else ()),
+        "deciding": rounded(account.deciding[:_REASONS] if len(options) > 1 else ()),
+    }
+
+
+def section(result: Result) -> str:
+    """One document, with the reasons for each of its mentions."""
+    mentions = [mention for cluster in result.resolution.clusters for mention in cluster]
+    return _template("document.html").render(
+        id=result.id,
+        pieces=pieces(result),
+        numbers={mention: number for number, mention in enumerate(mentions)},
+        chains=zip(result.representatives, map(len, result.clusters), strict=True),
+        facts=list(map(_facts, result.accounts(mentions))),
+    )
+
+
+def failure(name: str | int, message: str) -> str:
+    """A document that could not be resolved."""
+    return _template("document.html").render(id=name, error=message)

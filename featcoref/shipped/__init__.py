@@ -1,0 +1,13 @@
+"""The trained models that ship in the wheel. ``experiments/shipped`` builds them."""
+
+from pathlib import Path
+
+from featcoref.core.errors import FeatcorefError
+
+
+def folder(language: str, name: str) -> Path:
+    """The folder of a language's ``parser`` or ``model``."""
+    path = Path(__file__).parent / language / name
+    if not path.is_dir():
+        raise FeatcorefError(f"no {name} is bundled for the language {language}; give --{name}")
+    return path

@@ -1,0 +1,61 @@
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from builders import ENGLISH, clusters
+
+from featcoref import Resolution, Result
+from featcoref.report import colours
+
+HOSTILE = "</script><script>document.title='owned'</script> =SUM(A1) 50% & $5_x"
+TEXT = f"Odile Varenne mended her clock. It chimed, and she smiled.\n\n{HOSTILE}"
+
+
+@pytest.fixture
+def page(run):
+    from playwright.sync_api import sync_playwright
+
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    if not browser:
+        pytest.skip("needs Chromium on the PATH")
+    lines = [json.dumps({"id": HOSTILE, "text": TEXT}), json.dumps({"text": TEXT}), "<b>"]
+    Path("in.jsonl").write_text("\n".join(lines))
+    run("resolve", "in.jsonl", "-o", "out.html", status=1)
+    with sync_playwright() as playwright:
+        tab, faults = playwright.chromium.launch(executable_path=browser).new_page(), []
+        tab.on("pageerror", faults.append)
+        tab.on("request", lambda request: request.url.startswith("file:") or faults.append(request))
+        tab.goto(Path("out.html").resolve().as_uri())
+        yield tab
+        assert faults == []
+
+
+def test_the_page_in_a_browser(page):
+    assert page.locator(".text").first.text_content() == TEXT
+    assert (page.locator("h2").first.text_content(), page.title()) == (
+        HOSTILE,
+        "Coreference chains",
+    )
+    assert "in.jsonl:3" in page.locator(".error").text_content()
+    assert page.locator("mark mark").first.text_content() == "her"
+    she = page.locator("mark", has_text="she").first
+    she.hover()
+    assert page.locator("mark.lit").all_text_contents() == ["Odile Varenne", "her", "she"]
+    she.click()
+    assert page.locator("aside h3").text_content().startswith("she → ")
+    assert "Confidence" in page.locator("aside").text_content()
+    assert page.locator("aside table").count() == 3
+    page.locator("mark").first.press("Enter")
+    assert "begins its chain" in page.locator("aside").text_content()
+
+
+def test_crossing_mentions_still_nest_and_the_text_cannot_steer_a_terminal(shipped, monkeypatch):
+    found = shipped("a b c \x1b d")
+    crossing = replace(Resolution((), ()), clusters=clusters([(0, 2), (3, 4)], [(1, 3)]))
+    result = Result(found.raw, found.document, crossing, None, ENGLISH)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert "\x1b[38;5;" in colours.chains(result)
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert colours.chains(result) == "# 0\n[a [b]2]1[ c]2 \ufffd [d]1\n\n"
