@@ -60,6 +60,14 @@ def workers(
         yield _Threads(shared, jobs)
 
 
+def in_own_process(task: Callable[[Item], Result], item: Item) -> Result:
+    """``task(item)`` in a fresh process, which may be started from a thread or a Dask worker."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(1, timeout=_PATIENCE) as pool:
+        return cast(Result, pool.submit(task, item).result())
+
+
 class _Threads:
     def __init__(self, shared: Any, jobs: int) -> None:
         self.shared, self.jobs = shared, jobs

@@ -48,7 +48,7 @@ class Passage:
     genre: Tensor  # a scalar
     graphs: tuple[Graph, ...]
     candidates: Tensor  # (n, W): which spans lie inside one sentence
-    chosen: Tensor | None  # the spans that the tree filter keeps
+    chosen: Tensor | None  # the spans to keep, in place of pruning by score
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ class Prepared:
     speakers: Ints
     genre: int
     nodes: tuple[Nodes, ...]
-    likely_spans: Ints  # (2, spans) of words, for the tree filter
+    likely_spans: Ints | None  # (2, spans) of words: the given mentions, or the tree filter's
 
 
 class Passages:
@@ -92,8 +92,10 @@ class Passages:
             windows = Windows.overlapping(len(pieces.ids), size)
         else:
             windows = Windows.disjoint(pieces, segments)
-        likely = np.zeros((2, 0), np.int64)
-        if self.settings.tree_filter and (trees := document.trees):
+        likely = None
+        if document.mentions is not None:
+            likely = np.array(document.mentions, np.int64).reshape(-1, 2).T
+        elif self.settings.tree_filter and (trees := document.trees):
             wanted = [label in self.language.tags.mention for label in trees.labels]
             likely = np.array([trees.starts, trees.ends])[:, wanted]
         return Prepared(
@@ -149,7 +151,7 @@ class Passages:
         owner = prepared.windows.owner[position]
         facts = word, prepared.forms[word], sentence, prepared.speakers[word], owner
         word_edges, chosen = word.searchsorted(np.arange(first, last + 1)), None
-        if self.settings.tree_filter:
+        if prepared.likely_spans is not None:
             found = span_indices(prepared.likely_spans, word, widest)
             chosen = torch.from_numpy(np.unique(found[found >= 0] if any(found >= 0) else [0]))
         return Passage(

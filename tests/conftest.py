@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -93,6 +94,22 @@ def cluster(spawn, tmp_path):
     wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
     worker = ["distributed.cli.dask_worker", *local, "--no-nanny", "--nthreads", 1]
     return json.loads(file.read_text())["address"], lambda: spawn(*worker)
+
+
+@pytest.fixture
+def browse():
+    """Open a file in headless Chromium. The page may raise no error, and fetch nothing."""
+    from playwright.sync_api import sync_playwright
+
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    if not browser:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        tab, faults = playwright.chromium.launch(executable_path=browser).new_page(), []
+        tab.on("pageerror", faults.append)
+        tab.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent))
+        yield lambda path: tab.goto(Path(path).resolve().as_uri()) and tab
+        assert faults == []
 
 
 @pytest.fixture

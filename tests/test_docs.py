@@ -1,11 +1,15 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
 
 from featcoref.classical.templates import sets
+from featcoref.experiments import spec
+from featcoref.experiments.publishing import markdown
+from featcoref.experiments.summary import Summary
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -46,3 +50,18 @@ def test_the_raw_text_examples_run(number, independent_parser):
     names = {}
     exec(blocks("text.md", "python")[number], names)
     assert names.keys() & {"result", "doc"}
+
+
+def test_published_tables_are_those_of_the_committed_results():
+    script = runpy.run_path(str(ROOT / "experiments" / "publish.py"))
+    for page in script["PAGES"]:
+        assert "<!-- table:" in page.read_text(encoding="utf-8")
+        assert script["published"](page) == page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("experiments/*/experiment.toml")), ids=lambda path: path.parent.name
+)
+def test_each_experiments_page_is_that_of_its_results(path):
+    page = (path.parent / "table.md").read_text(encoding="utf-8")
+    assert page.startswith(markdown(Summary(spec.read(path), path.parent), []))

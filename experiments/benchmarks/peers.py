@@ -21,10 +21,10 @@ from featcoref import Document
 
 
 def seconds(work: Callable[[Any], object], inputs: Sequence[Any]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     for one in inputs:
         work(one)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def spacy_parser() -> Callable[[Document], object]:

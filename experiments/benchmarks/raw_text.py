@@ -1,6 +1,7 @@
 """Raw text end to end. It needs en_core_web_sm and the corpus gap. POSIX only.
 
-python experiments/benchmarks/raw_text.py speed    # beside spaCy's parser; one worker and two
+python experiments/benchmarks/raw_text.py speed    # beside spaCy's parser
+python experiments/benchmarks/raw_text.py workers  # one worker and two
 python experiments/benchmarks/raw_text.py memory   # 2,000 short documents and 20,000
 """
 
@@ -47,13 +48,16 @@ def speed(snippets: list[str]) -> None:
         )
         for _ in range(2):
             for name, work in tools.items():
-                start = time.perf_counter()
+                start = time.process_time()
                 list(work(texts))
-                seconds[name].append(time.perf_counter() - start)
+                seconds[name].append(time.process_time() - start)
         theirs, ours = (tokens / min(own) for own in seconds.values())
         size = f"{kind} of {tokens // len(texts)} tokens"
         print(f"{size}: {ours:,.0f} tokens a second, against {theirs:,.0f} ({ours / theirs:.2f}×)")
-    one, two = (command(kinds["articles"] * 15, "--jobs", jobs)[0] for jobs in "12")
+
+
+def scaling(snippets: list[str]) -> None:
+    one, two = (command(snippets * 3, "--jobs", jobs)[0] for jobs in "12")
     print(f"one worker {one:.1f} s, two {two:.1f} s ({one / two:.2f}×)")
 
 
@@ -68,4 +72,6 @@ def memory(snippets: list[str]) -> None:
 
 if __name__ == "__main__":
     lines = Path(locate("gap:train")).read_text(encoding="utf-8").splitlines()
-    {"speed": speed, "memory": memory}[sys.argv[1]]([json.loads(line)["text"] for line in lines])
+    {"speed": speed, "workers": scaling, "memory": memory}[sys.argv[1]](
+        [json.loads(line)["text"] for line in lines]
+    )

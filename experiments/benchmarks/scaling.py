@@ -1,4 +1,4 @@
-"""How time and memory grow. Each size runs in a process of its own. POSIX only.
+"""How processor time and memory grow. Each size runs in a process of its own. POSIX only.
 
 python experiments/benchmarks/scaling.py corpus SYSTEM    # OntoGUM's train, once and ten times
 python experiments/benchmarks/scaling.py document MODEL   # its dev as one text, once and ten times
@@ -38,10 +38,10 @@ def joined(documents: Sequence[Document]) -> Document:
 
 
 def measure(tokens: int, work: Callable[[], object]) -> Measure:
-    start = time.perf_counter()
+    start = time.process_time()
     work()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return tokens, time.perf_counter() - start, peak / (1e9 if sys.platform == "darwin" else 1e6)
+    return tokens, time.process_time() - start, peak / (1e9 if sys.platform == "darwin" else 1e6)
 
 
 def corpus(system: str, times: int) -> Measure:

@@ -53,10 +53,10 @@ def main() -> None:
     }
     slowest = None
     for name, (items, work) in ways.items():
-        before = time.perf_counter()
+        before = time.process_time()
         for item in items:
             work(item)
-        rate = (len(pool) if name == "screened" else len(items)) / (time.perf_counter() - before)
+        rate = (len(pool) if name == "screened" else len(items)) / (time.process_time() - before)
         slowest = slowest or rate
         print(f"{name}: {rate:.2f} trials a second ({rate / slowest:.0f}×)")
 

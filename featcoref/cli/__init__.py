@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 from featcoref.cli import (
+    compare,
     convert,
     corpus,
+    experiment,
     explain,
     features,
     resolve,
@@ -59,6 +61,8 @@ for _module in (
     resolve,
     explain,
     score,
+    compare,
+    experiment,
     convert,
     corpus,
     features,

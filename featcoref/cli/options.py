@@ -74,12 +74,50 @@ def workers(command: Command) -> Command:
     return jobs(click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler.")(command))
 
 
+def _with(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def data(command: Command) -> Command:
+    """The options that choose the documents."""
+    return _with(
+        command,
+        click.option("--corpus", metavar="NAME", help="A named corpus."),
+        click.option("--train", "train_path", metavar="PATH", help="Your own training documents."),
+        click.option("--dev", "dev_path", metavar="PATH", help="Documents to report a score on."),
+    )
+
+
+def check_data(corpus: str | None, train: str | None, dev: str | None) -> None:
+    """Refuse options for the data that contradict each other."""
+    if corpus and (train or dev):
+        raise UsageError("--corpus brings its own splits; give it, or --train and --dev")
+    if dev and not train:
+        raise UsageError("--dev needs --train; add the training documents")
+
+
+def scoring(command: Command) -> Command:
+    """The options of the scorer."""
+    matches, singletons = click.Choice(["exact", "partial", "head"]), click.Choice(["keep", "drop"])
+    return _with(
+        command,
+        click.option("--match", type=matches, default="exact", show_default=True),
+        click.option("--singletons", type=singletons, default="keep", show_default=True),
+        click.option(
+            "--allow-missing", is_flag=True, help="Tolerate documents that only one side has."
+        ),
+        click.option(
+            "--language", default="en", metavar="CODE", help="Whose rules find heads in trees."
+        ),
+    )
+
+
 def recipe(command: Command) -> Command:
     """The options that choose the data, the system and the features."""
     options = [
-        click.option("--corpus", metavar="NAME", help="A named corpus. [default: the sample]"),
-        click.option("--train", "train_path", metavar="PATH", help="Your own training documents."),
-        click.option("--dev", "dev_path", metavar="PATH", help="Documents to report a score on."),
+        data,
         click.option(
             "--system",
             default="stacked",
@@ -101,9 +139,7 @@ def recipe(command: Command) -> Command:
         click.option("--seed", type=int, default=0, show_default=True),
         plugins,
     ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return _with(command, *options)
 
 
 def parse_changes(changes: tuple[str, ...]) -> dict[str, str]:
@@ -136,10 +172,7 @@ def read_data(
     from featcoref.corpora.catalogue import SAMPLE, read, split_path
 
     corpus, train, dev = given["corpus"], given["train_path"], given["dev_path"]
-    if corpus and (train or dev):
-        raise UsageError("--corpus brings its own splits; give it, or --train and --dev")
-    if dev and not train:
-        raise UsageError("--dev needs --train; add the training documents")
+    check_data(corpus, train, dev)
     if not train:
         if not corpus:
             note(

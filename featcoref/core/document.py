@@ -77,6 +77,7 @@ class Document:
     genre: str | None = None
     part: int = 0
     offsets: tuple[Span, ...] | None = None  # of the words, in the raw text that they came from
+    mentions: tuple[Span, ...] | None = None  # given boundaries, which replace a system's own
 
     @property
     def name(self) -> str:

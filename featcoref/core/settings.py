@@ -33,6 +33,8 @@ def override(settings: T, changes: Mapping[str, object]) -> T:
 
 def _convert(key: str, value: object, kind: Any) -> Any:
     text = str(value).strip()
+    if type(None) in typing.get_args(kind):  # optional, and here it is given
+        kind = typing.get_args(kind)[0]
     if typing.get_origin(kind) is Literal:
         if text not in typing.get_args(kind):
             raise unknown(f"value for {key}:", text, typing.get_args(kind))
@@ -48,7 +50,7 @@ def _convert(key: str, value: object, kind: Any) -> Any:
 
 
 def _check_bounds(key: str, value: Any, bounds: Mapping[str, Any]) -> None:
-    if bounds["least"] is not None and value < bounds["least"]:
+    if bounds.get("least") is not None and value < bounds["least"]:
         raise UsageError(f"setting {key} must be at least {bounds['least']}, not {value}")
-    if bounds["most"] is not None and value > bounds["most"]:
+    if bounds.get("most") is not None and value > bounds["most"]:
         raise UsageError(f"setting {key} must be at most {bounds['most']}, not {value}")

@@ -13,14 +13,15 @@ _DOCUMENTS = "<!-- documents -->"
 
 
 @cache
-def _template(name: str) -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
+    """A page of this package, in which every value is escaped."""
     loader = jinja2.PackageLoader("featcoref.report", "pages")
     return jinja2.Environment(loader=loader, autoescape=True).get_template(name)
 
 
 def frame() -> list[str]:
     """What comes before the documents, and what after."""
-    return _template("frame.html").render().split(_DOCUMENTS)
+    return template("frame.html").render().split(_DOCUMENTS)
 
 
 def _facts(account: Account) -> dict[str, Any]:
@@ -40,7 +41,7 @@ def _facts(account: Account) -> dict[str, Any]:
 def section(result: Result) -> str:
     """One document, with the reasons for each of its mentions."""
     mentions = [mention for cluster in result.resolution.clusters for mention in cluster]
-    return _template("document.html").render(
+    return template("document.html").render(
         id=result.id,
         pieces=pieces(result),
         numbers={mention: number for number, mention in enumerate(mentions)},
@@ -51,4 +52,4 @@ def section(result: Result) -> str:
 
 def failure(name: str | int, message: str) -> str:
     """A document that could not be resolved."""
-    return _template("document.html").render(id=name, error=message)
+    return template("document.html").render(id=name, error=message)

@@ -1,9 +1,7 @@
 import json
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
 from builders import ENGLISH, clusters
 
 from featcoref import Resolution, Result
@@ -13,26 +11,11 @@ HOSTILE = "</script><script>document.title='owned'</script> =SUM(A1) 50% & $5_x"
 TEXT = f"Odile Varenne mended her clock. It chimed, and she smiled.\n\n{HOSTILE}"
 
 
-@pytest.fixture
-def page(run):
-    from playwright.sync_api import sync_playwright
-
-    browser = shutil.which("chromium") or shutil.which("google-chrome")
-    if not browser:
-        pytest.skip("needs Chromium on the PATH")
+def test_the_page_in_a_browser(run, browse):
     lines = [json.dumps({"id": HOSTILE, "text": TEXT}), json.dumps({"text": TEXT}), "<b>"]
     Path("in.jsonl").write_text("\n".join(lines))
     run("resolve", "in.jsonl", "-o", "out.html", status=1)
-    with sync_playwright() as playwright:
-        tab, faults = playwright.chromium.launch(executable_path=browser).new_page(), []
-        tab.on("pageerror", faults.append)
-        tab.on("request", lambda request: request.url.startswith("file:") or faults.append(request))
-        tab.goto(Path("out.html").resolve().as_uri())
-        yield tab
-        assert faults == []
-
-
-def test_the_page_in_a_browser(page):
+    page = browse("out.html")
     assert page.locator(".text").first.text_content() == TEXT
     assert (page.locator("h2").first.text_content(), page.title()) == (
         HOSTILE,

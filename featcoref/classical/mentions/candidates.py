@@ -84,7 +84,10 @@ class Mentions:
 
 
 def extract(tokens: Tokens, settings: CandidateSettings, dropped: Collection[int] = ()) -> Mentions:
-    """A document's candidates, less the one-word ones at the ``dropped`` positions."""
+    """A document's candidates, less the one-word ones at the ``dropped`` positions.
+
+    If the document gives its mentions, they are exactly those.
+    """
     language, trees, children = tokens.language, tokens.trees, tokens.children
     published = settings.candidates == "published"
     if published:
@@ -98,12 +101,15 @@ def extract(tokens: Tokens, settings: CandidateSettings, dropped: Collection[int
         found = language.phrase_candidates(tokens.text, trees, children)
     for token in np.flatnonzero(tokens.tagged(language.tags.pronoun)).tolist():
         found[token, token + 1] = Candidate("pronoun")
-    for entity in tokens.document.entities or ():
-        span = entity.start, entity.end
+    given = tokens.document.mentions
+    named = [(entity.start, entity.end) for entity in tokens.document.entities or ()]
+    for span in named if given is None else given:
         if span not in found:
             node = covering_node(tokens, span)
             exact = (trees.starts[node], trees.ends[node]) == span
             found[span] = Candidate("entity", node if exact else -1)
+    if given is not None:
+        found, dropped = {span: found[span] for span in given}, ()
     for token in dropped:
         found.pop((token, token + 1), None)
 
@@ -115,7 +121,7 @@ def extract(tokens: Tokens, settings: CandidateSettings, dropped: Collection[int
             node = children[node][0]
         head = heads[node] if node >= 0 and start <= heads[node] < end else end - 1
         rows.append(_Row(start, end, head, node, rule))
-    if settings.widest_only:
+    if settings.widest_only and given is None:
         rows = _widest(rows, tokens, spare_parts=not published)
     return Mentions(tokens, rows, heads)
 

@@ -22,6 +22,7 @@ from featcoref.classical.templates.template import Template, expand, unique
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, unknown
 from featcoref.core.folds import deal
+from featcoref.core.settings import setting
 from featcoref.workers import workers
 
 _PLUGIN_CONTEXTS = "{, anaphor.kind, anaphor.category, match, sentence_distance * anaphor.kind}"
@@ -34,11 +35,11 @@ class Plan:
     pool: str | None = None
     metric: str = "conll"
     protocol: Literal["folds", "paper"] = "folds"
-    folds: int = 4
-    min_gain: float = 0.05
-    clearance: float = 2.0
-    shortlist: int = 8
-    max_added: int | None = None
+    folds: int = setting(4, "Folds of documents", least=2)
+    min_gain: float = setting(0.05, "The least gain, in points", least=0)
+    clearance: float = setting(2.0, "The same, in standard errors", least=0)
+    shortlist: int = setting(8, "Candidates retrained at a time", least=0)
+    max_added: int | None = setting(None, "Templates to stop after", least=0)
     backward: bool = False
     ablate: bool = False
 

@@ -19,6 +19,8 @@ from featcoref.classical.systems.base import StandIn
 from featcoref.classical.templates.hashing import drop_rare
 from featcoref.classical.templates.template import Template
 from featcoref.evaluation import metrics
+from featcoref.evaluation.comparison import accuracy
+from featcoref.evaluation.significance import resampled
 
 Templates = tuple[Template, ...]
 Counts = NDArray[np.float64]
@@ -145,7 +147,7 @@ class Trials:
 
     def _value(self, summed: Counts) -> NDArray[np.float64]:
         if self.metric == "pronouns":
-            return 100 * summed[..., 0] / np.maximum(summed[..., 1], 1)
+            return accuracy(summed)
         return metrics.f1(summed, self.metric)
 
     def _round(self, current: Templates) -> _Baseline:
@@ -176,15 +178,10 @@ class Trials:
         counts = baseline.counts
         if task[1] != task[0]:
             counts = self._counts(self._scores(task[1]), baseline.thresholds)
-        size, random = len(counts), np.random.default_rng(self.stand_in.learner.seed)
-        draws = np.vstack([np.ones(size), random.multinomial(size, [1 / size] * size, _RESAMPLES)])
-        # einsum, not BLAS, whose sums depend on its number of threads.
-        before, after = (
-            self._value(np.einsum("rd,d...->r...", draws, c)) for c in (baseline.counts, counts)
-        )
-        return Outcome(
-            float(after[0]), float(after[0] - before[0]), float(np.std((after - before)[1:]))
-        )
+        both, seed = (baseline.counts, counts), self.stand_in.learner.seed
+        before, after = (float(self._value(own.sum(axis=0))) for own in both)
+        samples = [resampled(own, self._value, _RESAMPLES, seed) for own in both]
+        return Outcome(after, after - before, float(np.std(samples[1] - samples[0])))
 
     def screen(self, task: tuple[Templates, Templates]) -> list[float]:
         """For each candidate, how far its weights alone cut the held-out loss of the current set.

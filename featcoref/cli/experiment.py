@@ -1,0 +1,118 @@
+"""``featcoref experiment``."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from featcoref.cli import options
+from featcoref.core.errors import FeatcorefError, UsageError
+
+if TYPE_CHECKING:
+    from featcoref.experiments.spec import Data, Experiment
+
+_path = click.argument("path", type=click.Path(path_type=Path), metavar="EXPERIMENT")
+_out = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The folder of results and tables. [default: the experiment's]",
+)
+
+
+@click.group("experiment")
+def command() -> None:
+    """Run the rows of an experiment file, and make its tables."""
+
+
+def _data(
+    experiment: "Experiment", corpus: str | None, train_path: str | None, dev_path: str | None
+) -> "Data":
+    from featcoref.experiments.runner import located
+
+    options.check_data(corpus, train_path, dev_path)
+    data = experiment.data
+    if corpus:
+        return replace(data, train=f"{corpus}:train", dev=data.dev and f"{corpus}:dev")
+    if not train_path:
+        return located(data, experiment.folder)
+    if not dev_path and not data.folds:
+        raise UsageError("this experiment scores on dev; add --dev")
+    return located(
+        replace(data, train=train_path, dev=dev_path, folds=None if dev_path else data.folds),
+        Path(),
+    )
+
+
+def _publish(experiment: "Experiment", out: Path) -> None:
+    from featcoref.cli.terminal import note, print_table
+    from featcoref.experiments.publishing import write_tables
+    from featcoref.experiments.summary import Summary
+
+    write_tables(summary := Summary(experiment, out), out)
+    scores = summary.scores()
+    print_table(scores.headings, scores.rows, numeric=True)
+    click.echo(scores.caption)
+    note(f"Wrote {out / 'table.md'}; LaTeX, CSV and plots are in {out / 'tables'}")
+
+
+@command.command("run")
+@_path
+@options.data
+@_out
+@click.option("--only", multiple=True, metavar="NAME", help="Only this run. May be repeated.")
+@options.workers
+def run(
+    path: Path,
+    out: Path | None,
+    only: tuple[str, ...],
+    jobs: int,
+    scheduler: str | None,
+    **given: str | None,
+) -> None:
+    """Run whatever is not finished, then make the tables."""
+    from featcoref.experiments import runner, spec
+
+    experiment = spec.read(path)
+    out = out or experiment.folder
+    failures = runner.run(experiment, _data(experiment, **given), out, only, jobs, scheduler)
+    _publish(experiment, out)
+    if failures:
+        raise FeatcorefError(f"{failures} runs failed; the same command tries them again")
+
+
+@command.command("table")
+@_path
+@_out
+def table(path: Path, out: Path | None) -> None:
+    """Make Markdown, LaTeX and CSV tables, and plots, from the result files alone."""
+    from featcoref.experiments import spec
+
+    experiment = spec.read(path)
+    _publish(experiment, out or experiment.folder)
+
+
+@command.command("report")
+@_path
+@options.data
+@_out
+@click.option("--pair", nargs=2, metavar="BASELINE RUN", help="[default: the last that is tested]")
+def report(path: Path, out: Path | None, pair: tuple[str, str] | None, **given: str | None) -> None:
+    """Write report.html: the tables, the plots, and the links that one run fixed or broke.
+
+    The page holds the text of the scored documents.
+    """
+    from featcoref import storage
+    from featcoref.cli.terminal import note
+    from featcoref.corpora.catalogue import read
+    from featcoref.experiments import publishing, spec
+    from featcoref.experiments.summary import Summary
+
+    experiment = spec.read(path)
+    out, data = out or experiment.folder, _data(experiment, **given)
+    page = publishing.report(
+        Summary(experiment, out), list(read(data.dev or data.train)), pair or ()
+    )
+    storage.write_text(out / "report.html", page)
+    note(f"Wrote {out / 'report.html'}")

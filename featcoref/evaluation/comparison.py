@@ -1,0 +1,62 @@
+"""Systems side by side: each one's interval, and its tests against a baseline."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from featcoref.evaluation import metrics, significance
+from featcoref.evaluation.significance import Counts, Measure
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """One system's score and 95% interval. The rest is against its baseline, if it has one."""
+
+    name: str
+    score: float
+    interval: tuple[float, float]
+    baseline: str | None = None
+    difference: float | None = None
+    difference_interval: tuple[float, float] | None = None
+    p: float | None = None  # the permutation test
+    p_holm: float | None = None
+    p_t: float | None = None  # the paired t-test
+    p_t_holm: float | None = None
+
+
+def accuracy(counts: Counts) -> Counts:
+    """In percent, from (..., 2): right and judged."""
+    return 100 * counts[..., 0] / np.maximum(counts[..., 1], 1e-9)
+
+
+def compare(
+    counts: Mapping[str, Counts], baselines: Mapping[str, str], measure: Measure = metrics.f1
+) -> list[Comparison]:
+    """Each system has counts for the same documents. Holm's family is all the tests of a kind."""
+    samples = {name: significance.resampled(own, measure) for name, own in counts.items()}
+    rows = []
+    for name, own in counts.items():
+        score = float(measure(own.sum(axis=0)))
+        row = Comparison(name, score, significance.interval(samples[name]))
+        if (baseline := baselines.get(name)) is not None and baseline in counts:
+            other = counts[baseline]
+            judged = own.reshape(len(own), -1).any(axis=1) | other.reshape(len(own), -1).any(axis=1)
+            row = replace(
+                row,
+                baseline=baseline,
+                difference=score - float(measure(other.sum(axis=0))),
+                difference_interval=significance.interval(
+                    np.subtract(samples[name], samples[baseline])
+                ),
+                p=significance.permutation_test(own, other, measure),
+                p_t=significance.paired_t_test(measure(own[judged]), measure(other[judged])),
+            )
+        rows.append(row)
+    corrected = _corrected([row.p for row in rows]), _corrected([row.p_t for row in rows])
+    return [replace(row, p_holm=p, p_t_holm=t) for row, p, t in zip(rows, *corrected, strict=True)]
+
+
+def _corrected(values: Sequence[float | None]) -> list[float | None]:
+    found = iter(significance.holm([value for value in values if value is not None]))
+    return [None if value is None else next(found) for value in values]

@@ -1,0 +1,1 @@
+"""From an experiment file to runs, result files, tables and plots."""

@@ -1,0 +1,190 @@
+"""One run, from data to result. It gets a process of its own, so that its memory is its own."""
+
+import os
+import platform
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, cast
+
+from featcoref.classical.selection.selector import Plan, Selector
+from featcoref.classical.systems.base import ClassicalSystem
+from featcoref.classical.templates import sets
+from featcoref.core.coreference import Example, text_order
+from featcoref.core.errors import UsageError
+from featcoref.core.folds import deal
+from featcoref.core.settings import override
+from featcoref.core.system import Options
+from featcoref.corpora.catalogue import read
+from featcoref.evaluation import metrics
+from featcoref.evaluation.breakdowns import break_down
+from featcoref.evaluation.scorer import pair_documents, score
+from featcoref.experiments.results import RunResult, Scored
+from featcoref.experiments.spec import Data, Recipe
+from featcoref.languages import get_language
+from featcoref.pipeline.model import load
+from featcoref.pipeline.training import Trainer, describe
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """The recipe's paths are relative to ``folder``. ``work`` holds what a killed run needs."""
+
+    name: str
+    recipe: Recipe
+    seed: int
+    data: Data
+    folder: Path
+    work: Path
+
+    def trainer(self, feats: str | None = None) -> Trainer:
+        """The recipe, checked."""
+        recipe = self.recipe
+        if feats is None and recipe.feats:
+            parts = recipe.feats.split("+")
+            feats = "+".join(
+                str(self.folder / p) if (self.folder / p).is_file() else p for p in parts
+            )
+        options = Options(recipe.system, feats, self.data.language, recipe.settings, self.seed)
+        return Trainer(options, cast(Any, recipe.deps), recipe.parser)
+
+    def selector(self, trainer: Trainer) -> Selector | None:
+        """The search for templates, checked, if the recipe has one."""
+        if (options := self.recipe.select) is None:
+            return None
+        if not isinstance(trainer.system, ClassicalSystem) or self.recipe.system == "boosted":
+            raise UsageError(f"{self.recipe.system} cannot select templates; remove `select`")
+        if (pool := self.folder / str(options.get("pool"))).is_file():
+            options = {**options, "pool": str(pool)}
+        return Selector(trainer.system, override(Plan(), options))
+
+
+def _shown(example: Example, recipe: Recipe) -> Example:
+    """The example with the layers that the run may see."""
+    document = example.document
+    if recipe.reparse:
+        document = replace(
+            document, tags=None, lemmas=None, trees=None, dependencies=None, entities=None
+        )
+    if recipe.gold_mentions:
+        mentions = sorted((m for chain in example.clusters for m in chain), key=text_order)
+        spans = dict.fromkeys((m.start, m.end) for m in mentions if m.start < m.end)
+        document = replace(document, mentions=tuple(spans))
+    return replace(example, document=document)
+
+
+def _train_and_predict(
+    task: Task, train: Sequence[Example], test: Sequence[Example], work: Path, costs: Counter[Any]
+) -> tuple[list[Example], dict[str, Any]]:
+    trainer, started = task.trainer(), time.perf_counter()
+    with tempfile.TemporaryDirectory() as temporary:
+        if selector := task.selector(trainer):
+            found = selector.run(trainer.annotate(train)[0], work / "selection.journal").templates
+            (chosen := Path(temporary, "chosen.toml")).write_text(sets.dumps(found), "utf-8")
+            trainer = task.trainer(str(chosen))
+            costs.update({"selection_seconds": time.perf_counter() - started})
+        started, resumed = time.perf_counter(), any(work.glob("checkpoint.*"))
+        model = trainer.train(train, test if task.data.dev else (), work)
+        if not resumed:
+            costs.update({"training_seconds": time.perf_counter() - started})
+        model.save(folder := Path(temporary, "model"))
+        size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+        # The saved model has no cache to read from, so its speed is a user's.
+        model = load(folder)
+    list(model.predict(test[:1]))  # the first document pays for loading word lists and parsers
+    started, tokens = time.perf_counter(), sum(len(example.document.words) for example in test)
+    predicted = list(model.predict(test))
+    rate = tokens / (time.perf_counter() - started)
+    costs.update({"tokens_a_second": rate, "model_megabytes": size / 1e6})
+    about = {
+        key: model.manifest[key]
+        for key in ("settings", "deps", "parser", "versions", "chosen_on_dev")
+    }
+    if isinstance(trainer.system, ClassicalSystem):
+        about["templates"] = list(map(str, trainer.system.templates))
+    return predicted, about
+
+
+def _hardware() -> dict[str, Any]:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        processor = next(line for line in lines if line.startswith("model name")).split(": ")[1]
+    found = {"processor": processor, "cores": os.cpu_count(), "python": platform.python_version()}
+    if torch := sys.modules.get("torch"):  # only if the run imported it
+        found["threads"] = torch.get_num_threads()
+        found["gpu"] = torch.cuda.get_device_name() if torch.cuda.is_available() else None
+    return found
+
+
+def _peak_megabytes() -> dict[str, float]:
+    if sys.platform == "win32":
+        return {}
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return {"peak_megabytes": peak / (1e6 if sys.platform == "darwin" else 1e3)}
+
+
+def splits(data: Data) -> tuple[list[Example], list[Example]]:
+    """What is trained on, and what is scored."""
+    train = list(read(data.train))
+    return train, list(read(data.dev)) if data.dev else train
+
+
+def measure(task: Task) -> RunResult:
+    """Train, predict and count. Costs are the mean over the folds."""
+    recipe, data, costs, about = task.recipe, task.data, Counter[Any](), dict[str, Any]()
+    train, key = splits(data)
+    if recipe.response:
+        predicted = list(read(task.folder / recipe.response))
+    else:
+        seen, tested = ([_shown(e, recipe) for e in own] for own in (train, key))
+        parts = [(seen, tested)]
+        if data.folds:
+            dealt = list(zip(seen, deal((e.document for e in seen), data.folds), strict=True))
+            folds = sorted({fold for _, fold in dealt})
+            parts = [
+                ([e for e, f in dealt if f != fold], [e for e, f in dealt if f == fold])
+                for fold in folds
+            ]
+        predicted = []
+        for number, part in enumerate(parts):
+            found, about = _train_and_predict(task, *part, task.work / str(number), costs)
+            predicted += found
+        costs = Counter(
+            {name: total / len(parts) for name, total in costs.items()} | _peak_megabytes()
+        )
+    how: Any = {"match": data.match, "singletons": data.singletons, "language": data.language}
+    scores, documents = score(key, predicted, **how), []
+    for (gold, own), counts in zip(pair_documents(key, predicted), scores.counts, strict=True):
+        least = 2 if data.singletons == "drop" else 1
+        wanted, given = (tuple(c for c in side.clusters if len(c) >= least) for side in (gold, own))
+        breakdown = break_down(replace(gold, clusters=wanted), given, get_language(data.language))
+        named = dict(zip(metrics.ROWS, counts.round(9).tolist(), strict=True))
+        chains = [[[m.start, m.end] for m in chain] for chain in own.clusters]
+        document = gold.document
+        documents.append(
+            Scored(document.id, document.genre, len(document.words), named, breakdown, chains)
+        )
+    return RunResult(
+        {name: value for name, value in asdict(recipe).items() if value},
+        recipe.digest,
+        task.seed,
+        data_of(data, train, key),
+        scores.signature,
+        about,
+        _hardware(),
+        {name: round(value, 2) for name, value in costs.items()},
+        documents,
+    )
+
+
+def data_of(data: Data, train: Sequence[Example], key: Sequence[Example]) -> dict[str, Any]:
+    """What identifies a result's data."""
+    return {"train": describe(train), "scored": describe(key), "folds": data.folds}

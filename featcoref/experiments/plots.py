@@ -1,0 +1,41 @@
+"""An experiment's plots, as PNG. They need Matplotlib."""
+
+import io
+from importlib.util import find_spec
+from typing import Any
+
+from featcoref.experiments.summary import Summary
+
+
+def _png(figure: Any) -> bytes:
+    figure.savefig(stream := io.BytesIO(), format="png", dpi=120)
+    return stream.getvalue()
+
+
+def plots(summary: Summary) -> dict[str, bytes]:
+    """The scores with their intervals, and accuracy against speed."""
+    if not summary.results or not find_spec("matplotlib"):
+        return {}
+    from matplotlib.figure import Figure
+
+    rows = list(summary.comparisons.values())
+    scores = Figure((7, 1 + 0.3 * len(rows)), layout="constrained")
+    axes, places = scores.subplots(), range(len(rows))
+    axes.hlines(places, *zip(*(row.interval for row in rows), strict=True), alpha=0.5)
+    axes.plot([row.score for row in rows], places, "o")
+    axes.set_yticks(places, [row.name for row in rows], parse_math=False)
+    axes.set(xlabel="CoNLL score, with its 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    axes.grid(alpha=0.3)
+
+    speed = Figure((7, 4), layout="constrained")
+    axes = speed.subplots()
+    for row in rows:
+        if rate := summary.cost(row.name, "tokens_a_second"):
+            axes.plot(rate, row.score, "C0o")
+            axes.annotate(
+                row.name, (rate, row.score), (5, 3), textcoords="offset points", parse_math=False
+            )
+    axes.set(xlabel="Tokens resolved a second", ylabel="CoNLL score", xscale="log")
+    axes.margins(0.15)
+    axes.grid(alpha=0.3, which="both")
+    return {"scores": _png(scores)} | ({"speed": _png(speed)} if axes.lines else {})

@@ -1,0 +1,84 @@
+"""Result files: all that the tables need of one run, and no text of the corpus."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from featcoref import storage
+from featcoref.core.coreference import Clustering, Mention
+from featcoref.core.errors import InputError
+from featcoref.evaluation.breakdowns import Breakdown
+from featcoref.experiments.spec import Row
+
+FORMAT = 1
+_RERUN = "delete it, and run the experiment again"
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """One document. ``counts`` has four for each of ``metrics.ROWS``; spans are of tokens."""
+
+    id: str
+    genre: str | None
+    tokens: int
+    counts: dict[str, list[float]]
+    breakdown: Breakdown
+    chains: list[list[list[int]]]
+
+    @property
+    def clusters(self) -> Clustering:
+        """The predicted chains."""
+        return tuple(tuple(Mention(start, end) for start, end in chain) for chain in self.chains)
+
+
+@dataclass(frozen=True, slots=True)
+class RunResult:
+    """``costs`` has seconds and megabytes; one that could not be measured is absent."""
+
+    recipe: dict[str, Any]
+    digest: str
+    seed: int
+    data: dict[str, Any]  # the size and hash of what was trained on, and of what was scored
+    signature: str
+    model: dict[str, Any]  # every setting, the templates, and library versions
+    hardware: dict[str, Any]
+    costs: dict[str, float]
+    documents: list[Scored]
+
+    def write(self, path: Path) -> None:
+        """JSON, with a line for each document."""
+        fields = {"format": FORMAT, **asdict(self)}
+        lines = ",\n".join(
+            json.dumps(one, separators=(",", ":")) for one in fields.pop("documents")
+        )
+        head = "".join(
+            f"{json.dumps(key)}: {json.dumps(value)},\n" for key, value in fields.items()
+        )
+        storage.write_text(path, f'{{\n{head}"documents": [\n{lines}\n]}}\n')
+
+    @classmethod
+    def read(cls, path: Path) -> "RunResult":
+        """Read what ``write`` wrote."""
+        fields = storage.read_json(path, _RERUN)
+        storage.check_format(path, fields.pop("format", None), FORMAT)
+        try:
+            fields["documents"] = [Scored(**one) for one in fields["documents"]]
+            return cls(**fields)
+        except (KeyError, TypeError):
+            raise InputError(path, None, f"not a whole result file; {_RERUN}") from None
+
+
+def result_path(out: Path, row: Row, seed: int) -> Path:
+    """Where a run's result lives."""
+    return out / "results" / f"{row.slug}.{seed}.json"
+
+
+def finished(out: Path, row: Row) -> list[RunResult]:
+    """The results of a row's seeds, so far. One from another recipe is refused, never replaced."""
+    found = []
+    for path in filter(Path.exists, (result_path(out, row, seed) for seed in row.seeds)):
+        found.append(RunResult.read(path))
+        if found[-1].digest != row.recipe.digest:
+            raise InputError(path, None, f"the run {row.name!r} has changed since; {_RERUN}")
+    return found

@@ -1,0 +1,109 @@
+"""Running whatever an experiment has not finished."""
+
+import hashlib
+import logging
+import shutil
+import subprocess
+import sys
+from collections.abc import Collection, Iterator
+from concurrent.futures import BrokenExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from featcoref import storage
+from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
+from featcoref.core.progress import track
+from featcoref.experiments.measuring import Task, data_of, measure, splits
+from featcoref.experiments.results import RunResult, finished, result_path
+from featcoref.experiments.spec import FILE, Data, Experiment, Row
+from featcoref.workers import in_own_process, workers
+
+log = logging.getLogger(__name__)
+
+
+def located(data: Data, folder: Path) -> Data:
+    """The data with its paths, where they are files, taken from ``folder``."""
+
+    def find(path: str) -> str:
+        return str((folder / path).absolute()) if (folder / path).exists() else path
+
+    return replace(data, train=find(data.train), dev=data.dev and find(data.dev))
+
+
+def _has_gpu() -> bool:
+    probe = "import sys, torch; sys.exit(not torch.cuda.is_available())"
+    return not subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode
+
+
+def _waiting(
+    experiment: Experiment, data: Data, out: Path, rows: list[Row]
+) -> Iterator[tuple[Task, Path]]:
+    identity, folder = data_of(data, *splits(data)), experiment.folder.absolute()
+    signature = f"match:{data.match}|singletons:{data.singletons}|"
+    has_gpu = any(row.needs_gpu for row in rows) and _has_gpu()
+    for row in experiment.rows:
+        done = {result.seed: result for result in finished(out, row)}
+        for seed, result in done.items():
+            if result.data != identity or not result.signature.startswith(signature):
+                problem = "this result is for other data, or another way of scoring"
+                raise InputError(
+                    result_path(out, row, seed), None, f"{problem}; name a new folder with --out"
+                )
+        if row not in rows or len(done) == len(row.seeds):
+            continue
+        if row.needs_gpu and not has_gpu:
+            log.warning("%s is not run: it needs a GPU", row.name)
+        elif row.recipe.response and not (folder / row.recipe.response).exists():
+            log.warning("%s is not run: there is no %s", row.name, row.recipe.response)
+        else:
+            for seed in (seed for seed in row.seeds if seed not in done):
+                key = ascii((identity, str(out.absolute()), row.slug, row.recipe.digest, seed))
+                work = storage.home() / "runs" / hashlib.sha256(key.encode()).hexdigest()[:16]
+                yield (
+                    Task(row.name, row.recipe, seed, data, folder, work),
+                    result_path(out, row, seed),
+                )
+
+
+def _attempt(_: None, task: Task) -> RunResult | str:
+    try:
+        return in_own_process(measure, task)
+    except FeatcorefError as error:
+        return str(error)
+    except BrokenExecutor:
+        return "its process was killed, perhaps for memory; use fewer --jobs"
+
+
+def run(
+    experiment: Experiment,
+    data: Data,
+    out: Path,
+    only: Collection[str],
+    jobs: int,
+    scheduler: str | None,
+) -> int:
+    """Check and then run the rows named, or all. The result is the number that failed."""
+    names = [row.name for row in experiment.rows]
+    for name in set(only) - set(names):
+        raise unknown("run", name, names)
+    rows = [row for row in experiment.rows if row.name in only or not only]
+    waiting, failures = list(_waiting(experiment, data, out, rows)), 0
+    for task, path in waiting:
+        storage.check_writable(path)
+        try:
+            task.selector(task.trainer())
+        except UsageError as error:
+            raise InputError(
+                experiment.folder / FILE, None, f"run {task.name!r}: {error}"
+            ) from None
+    with workers(None, "experiment", jobs, scheduler) as pool:
+        results = pool.map(_attempt, [task for task, _ in waiting])
+        for (task, path), result in zip(waiting, track(results, "Runs", len(waiting)), strict=True):
+            if isinstance(result, str):
+                log.error("%s, seed %d: %s", task.name, task.seed, result)
+                failures += 1
+            else:
+                result.write(path)
+                shutil.rmtree(task.work, ignore_errors=True)
+                log.info("Finished %s, seed %d", task.name, task.seed)
+    return failures

@@ -1,0 +1,177 @@
+"""Experiment files: some data, and runs that each say how they differ from the defaults."""
+
+import hashlib
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from featcoref import storage
+from featcoref.core.errors import InputError, nearest
+from featcoref.core.text_files import read_text
+
+FORMAT = 1
+FILE = "experiment.toml"
+
+
+@dataclass(frozen=True, slots=True)
+class Data:
+    """With ``folds``, train is cross-validated and there is no dev."""
+
+    train: str
+    dev: str | None = None
+    folds: int | None = None
+    language: str = "en"
+    match: str = "exact"
+    singletons: str = "keep"
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """All that a row's result depends on, beside the data and the seed."""
+
+    system: str = "stacked"
+    feats: str | None = None
+    deps: str | None = None
+    parser: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    select: Mapping[str, Any] | None = None  # options of a selection that starts from `feats`
+    reparse: bool = False  # drop the corpus's tags and syntax, for the parser's
+    gold_mentions: bool = False
+    response: str | None = None  # another tool's output, in place of training
+
+    @property
+    def digest(self) -> str:
+        """A hash of what is set, which a field added in a later version leaves alone."""
+        given = sorted(
+            (k, sorted(v.items()) if isinstance(v, dict) else v)
+            for k, v in asdict(self).items()
+            if v
+        )
+        return hashlib.sha256(ascii(given).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One line of the tables. It is run once for each seed."""
+
+    name: str
+    recipe: Recipe
+    seeds: tuple[int, ...]
+    against: str | None
+    needs_gpu: bool
+
+    @property
+    def slug(self) -> str:
+        """The name, as a file may have it."""
+        return re.sub(r"[^\w+]+", "-", self.name.lower()).strip("-") or "run"
+
+
+@dataclass(frozen=True, slots=True)
+class Experiment:
+    """Paths inside the file are relative to its ``folder``."""
+
+    folder: Path
+    title: str
+    data: Data
+    rows: tuple[Row, ...]
+
+
+_DATA = {
+    "corpus": str,
+    "train": str,
+    "dev": str,
+    "folds": int,
+    "language": str,
+    "match": str,
+    "singletons": str,
+}
+_RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "response"], str)
+_RECIPE_TYPES = _RECIPE | {"settings": dict, "select": dict, "reparse": bool, "gold_mentions": bool}
+_ROW = _RECIPE_TYPES | {"name": str, "seeds": list, "against": str, "needs_gpu": bool}
+_TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list}
+_WANTED = {
+    str: "a string",
+    int: "a whole number",
+    bool: "true or false",
+    dict: "a table",
+    list: "a list",
+}
+
+
+class _File:
+    def __init__(self, path: Path) -> None:
+        self.path, self.text = path, read_text(path)
+        try:
+            self.fields = tomllib.loads(self.text)
+        except tomllib.TOMLDecodeError as error:
+            line = re.search(r"at line (\d+)", str(error))
+            raise InputError(
+                path, line and int(line[1]), f"not valid TOML ({error}); correct it"
+            ) from None
+        storage.check_format(path, self.fields.get("format", FORMAT), FORMAT)
+
+    def error(self, near: str, message: str) -> InputError:
+        lines = enumerate(self.text.split("\n"), 1)
+        return InputError(self.path, next((n for n, line in lines if near in line), None), message)
+
+    def checked(self, table: Any, types: Mapping[str, type]) -> dict[str, Any]:
+        if not isinstance(table, dict):
+            raise self.error("run", "a run is a table; begin each with [[run]]")
+        for key, value in table.items():
+            if key not in types:
+                raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, types)!r}?")
+            if type(value) is not types[key]:
+                raise self.error(key, f"{key} is {value!r}; make it {_WANTED[types[key]]}")
+        return table
+
+    def row(self, defaults: Mapping[str, Any], own: Mapping[str, Any]) -> Row:
+        given = {
+            **defaults,
+            **own,
+            "settings": defaults.get("settings", {}) | own.get("settings", {}),
+        }
+        if "name" not in own:
+            raise self.error("[[run]]", 'a run has no name; add name = "..."')
+        seeds = given.get("seeds", [0])
+        if {type(seed) for seed in seeds} != {int} or len(set(seeds)) < len(seeds):
+            raise self.error("seeds", f"seeds is {seeds!r}; list different whole numbers")
+        recipe = Recipe(**{key: value for key, value in given.items() if key in _RECIPE_TYPES})
+        against = given.get("against") if given.get("against") != own["name"] else None
+        return Row(
+            own["name"], recipe, tuple(seeds), against or None, given.get("needs_gpu", False)
+        )
+
+    def data(self) -> Data:
+        given = {key: value for key, value in self.fields.items() if key in _DATA}
+        if ("corpus" in given) == ("train" in given):
+            raise self.error("corpus", "name the data once: corpus, or else train")
+        if corpus := given.pop("corpus", None):
+            given = {"train": f"{corpus}:train"} | given
+            given = given if "folds" in given else {"dev": f"{corpus}:dev"} | given
+        if ("dev" in given) == ("folds" in given):
+            raise self.error("folds", "say what to score on: dev, or else folds")
+        return Data(**given)
+
+
+def read(path: Path) -> Experiment:
+    """Read a folder's experiment file, or the file itself."""
+    file = _File(path / FILE if path.is_dir() else path)
+    fields = file.checked(file.fields, _TOP)
+    defaults = file.checked(fields.get("defaults", {}), _ROW)
+    rows = [file.row(defaults, file.checked(own, _ROW)) for own in fields.get("run", [])]
+    if not rows:
+        raise InputError(file.path, None, "it has no runs; add a [[run]] with a name")
+    for index, row in enumerate(rows):
+        if row.slug in (other.slug for other in rows[:index]):
+            raise file.error(
+                row.name, f"two runs have the name {row.name!r}, or nearly; rename one"
+            )
+        if row.against not in (None, *(other.name for other in rows)):
+            raise file.error(
+                str(row.against), f"no run is named {row.against!r}; correct `against`"
+            )
+    folder = file.path.parent
+    return Experiment(folder, fields.get("title", folder.resolve().name), file.data(), tuple(rows))

@@ -1,0 +1,222 @@
+"""An experiment's tables, from its result files alone."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from featcoref.core.errors import FeatcorefError
+from featcoref.evaluation import metrics
+from featcoref.evaluation.breakdowns import DOCUMENT_LENGTHS, bucket
+from featcoref.evaluation.comparison import Comparison, accuracy, compare
+from featcoref.evaluation.significance import Counts
+from featcoref.experiments.results import RunResult, Scored, finished
+from featcoref.experiments.spec import Experiment
+from featcoref.report.tables import Table, shown_interval, shown_p
+
+NOT_RUN = "not run"
+_COSTS = {
+    "training_seconds": "Training (s)",
+    "tokens_a_second": "Tokens a second",
+    "peak_megabytes": "Peak memory (MB)",
+    "model_megabytes": "Model (MB)",
+}
+
+
+def _counts(result: RunResult) -> Counts:
+    return np.array([[one.counts[row] for row in metrics.ROWS] for one in result.documents])
+
+
+def _percent(part: float, whole: float) -> str:
+    return f"{100 * part / whole:.1f}" if whole else ""
+
+
+class Summary:
+    """A row's seeds are pooled: each document's counts are their mean."""
+
+    def __init__(self, experiment: Experiment, out: Path) -> None:
+        self.experiment, self.rows = experiment, experiment.rows
+        self.results = {row.name: own for row in self.rows if (own := finished(out, row))}
+        every = [result for own in self.results.values() for result in own]
+        if any((one.data, one.signature) != (every[0].data, every[0].signature) for one in every):
+            raise FeatcorefError(f"{out}: its results are on different data; delete the stale ones")
+        self.documents: Sequence[Scored] = every[0].documents if every else ()
+        self.counts = {
+            name: np.mean(list(map(_counts, own)), 0) for name, own in self.results.items()
+        }
+        self.caption = "No run has finished."
+        if every:
+            folds, size = every[0].data["folds"], len(self.documents)
+            scope = f"{size} documents in {folds} folds" if folds else f"{size} held-out documents"
+            self.caption = f"{scope}; {every[0].signature}."
+
+    @cached_property
+    def comparisons(self) -> dict[str, Comparison]:
+        """By CoNLL score."""
+        return {one.name: one for one in compare(self.counts, self._baselines)}
+
+    @property
+    def _baselines(self) -> dict[str, str]:
+        return {row.name: row.against for row in self.rows if row.against}
+
+    def cost(self, name: str, kind: str) -> float | None:
+        """The mean over the seeds for which it was measured."""
+        values = [result.costs[kind] for result in self.results[name] if kind in result.costs]
+        return float(np.mean(values)) if values else None
+
+    def _analysis(self, name: str, analysis: str) -> dict[str, Counts]:
+        """For each of its rows, (documents, counts). Documents that lack it are left out."""
+        found = [
+            [one.breakdown[analysis] for one in result.documents if analysis in one.breakdown]
+            for result in self.results[name]
+        ]
+        return {
+            row: np.mean([[one[row] for one in own] for own in found], 0)
+            for row in (found[0] or [{}])[0]
+        }
+
+    def _by_system(
+        self,
+        name: str,
+        title: str,
+        note: str,
+        headings: Sequence[str],
+        cells: Callable[[str], Sequence[str]],
+    ) -> Table:
+        blank = [NOT_RUN, *[""] * (len(headings) - 1)]
+        rows = [
+            [row.name, *(cells(row.name) if row.name in self.results else blank)]
+            for row in self.rows
+        ]
+        return Table(name, title, f"{note} {self.caption}".strip(), ["System", *headings], rows)
+
+    def scores(self) -> Table:
+        """The main table."""
+        wanted = {row.name: len(row.seeds) for row in self.rows}
+
+        def cells(name: str) -> list[str]:
+            own, total = self.comparisons[name], self.counts[name].sum(axis=0)
+            each = [float(metrics.f1(_counts(one).sum(axis=0))) for one in self.results[name]]
+            seeds = (
+                str(len(each)) if len(each) == wanted[name] else f"{len(each)} of {wanted[name]}"
+            )
+            chosen = any(result.model.get("chosen_on_dev") for result in self.results[name])
+            return [
+                *(f"{metrics.f1(total, metric):.1f}" for metric in metrics.CONLL),
+                f"{own.score:.1f}" + " (chosen on dev)" * chosen,
+                shown_interval(own.interval),
+                seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
+                own.baseline or "",
+                "" if own.difference is None else f"{own.difference:+.1f}",
+                shown_interval(own.difference_interval),
+                shown_p(own.p_holm),
+            ]
+
+        headings = [
+            "MUC",
+            "B³",
+            "CEAF-e",
+            "CoNLL",
+            "95%",
+            "Seeds",
+            "Against",
+            "Gain",
+            "Its 95%",
+            "p",
+        ]
+        note = "F1, with bootstrap intervals; p is the permutation test with Holm's correction."
+        return self._by_system("scores", "Scores", note, headings, cells)
+
+    def pronouns(self) -> Table | None:
+        """Pronoun accuracy by type, if the key has tags."""
+        found = {name: self._analysis(name, "pronouns") for name in self.results}
+        if not found or not all(found.values()):
+            return None
+        totals = {name: np.sum(list(own.values()), 0) for name, own in found.items()}
+        tested = {one.name: one for one in compare(totals, self._baselines, accuracy)}
+
+        def cells(name: str) -> list[str]:
+            shares = [_percent(*own.sum(axis=0)) for own in (*found[name].values(), totals[name])]
+            return [*shares, shown_p(tested[name].p_t_holm)]
+
+        headings = [*map(str.capitalize, next(iter(found.values()))), "All", "p"]
+        note = "p is the paired t-test over documents with Holm's correction."
+        return self._by_system("pronouns", "Pronoun accuracy", note, headings, cells)
+
+    def costs(self) -> Table:
+        """Time and space."""
+
+        def cells(name: str) -> list[str]:
+            values = (self.cost(name, kind) for kind in _COSTS)
+            hardware = self.results[name][0].hardware
+            shown = ["" if v is None else f"{v:.0f}" if v >= 10 else f"{v:.1f}" for v in values]
+            return [*shown, (hardware.get("gpu") or hardware["processor"]) if any(shown) else ""]
+
+        note = "Training starts from any cached parses and encodings; resolving uses no cache."
+        return self._by_system("costs", "Costs", note, [*_COSTS.values(), "Hardware"], cells)
+
+    def _by_row(
+        self, analysis: str, title: str, note: str, cell: Callable[[Counts], str], gold: int | None
+    ) -> Iterator[Table]:
+        found = [
+            {row: counts.sum(axis=0) for row, counts in self._analysis(name, analysis).items()}
+            for name in self.results
+        ]
+        if found and found[0]:
+            rows = [
+                [
+                    row,
+                    *([] if gold is None else [f"{counts[gold]:.0f}"]),
+                    *(cell(own[row]) for own in found),
+                ]
+                for row, counts in found[0].items()
+            ]
+            headings = [title, *["Gold"] * (gold is not None), *self.results]
+            yield Table(analysis, title, f"{note} {self.caption}", headings, rows)
+
+    def _by_group(
+        self, name: str, title: str, groups: Sequence[str], order: Sequence[str]
+    ) -> Table:
+        members: Mapping[str, Counts] = {
+            group: np.array(groups) == group for group in order if group in groups
+        }
+        rows = [
+            [
+                group,
+                str(own.sum()),
+                *(f"{metrics.f1(c[own].sum(axis=0)):.1f}" for c in self.counts.values()),
+            ]
+            for group, own in members.items()
+        ]
+        return Table(
+            name, title, f"CoNLL score. {self.caption}", [title, "Documents", *self.results], rows
+        )
+
+    def tables(self) -> list[Table]:
+        """Every table that the results allow."""
+        tables = [self.scores(), *filter(None, [self.pronouns()])]
+        if not self.results:
+            return tables
+        tables.append(self.costs())
+        note = "Mention detection recall / resolution accuracy of those detected."
+        tables += self._by_row(
+            "classes",
+            "Resolution class",
+            note,
+            lambda c: f"{_percent(c[1], c[0])} / {_percent(c[2], c[1])}".strip(" /"),
+            0,
+        )
+        note = "F1 of detecting exact spans."
+        tables += self._by_row(
+            "lengths", "Mention length", note, lambda c: _percent(2 * c[0], c[1] + c[2]), 1
+        )
+        note = "Recall / precision errors, as spanning-tree edges from anaphor to antecedent. "
+        note += "PN is a name, CN a common noun, PR a pronoun."
+        tables += self._by_row("errors", "Error", note, lambda c: f"{c[0]:.0f} / {c[1]:.0f}", None)
+        lengths = [bucket(one.tokens, DOCUMENT_LENGTHS) for one in self.documents]
+        tables.append(
+            self._by_group("documents", "Document length", lengths, list(DOCUMENT_LENGTHS.values()))
+        )
+        genres = [one.genre or "unknown" for one in self.documents]
+        return [*tables, self._by_group("genres", "Genre", genres, sorted(set(genres)))]

@@ -1,0 +1,89 @@
+"""A table of strings, as Markdown, LaTeX or CSV. In each, a cell's text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a line's \\, a bracket or a star would be read as its argument
+    "*": "{*}",
+    "³": r"$^3$",
+    "±": r"$\pm$",
+    "→": r"$\rightarrow$",
+    "–": "--",
+}
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The first column names the rows. ``name`` is for files."""
+
+    name: str
+    title: str
+    caption: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def markdown(self) -> str:
+        """The table, and its caption below."""
+
+        def text(cell: str) -> str:
+            return re.sub(r"([\\`*_\[\]<>|$&])", r"\\\1", " ".join(cell.split()))
+
+        lines = ["| " + " | ".join(map(text, row)) + " |" for row in (self.headings, *self.rows)]
+        lines.insert(1, "|---|" + "--:|" * (len(self.headings) - 1))
+        return "\n".join([*lines, "", text(self.caption), ""])
+
+    def latex(self) -> str:
+        """A float for the package booktabs."""
+
+        def text(cell: str) -> str:
+            return " ".join(cell.split()).translate(str.maketrans(_LATEX))
+
+        head, *body = (" & ".join(map(text, row)) + r" \\" for row in (self.headings, *self.rows))
+        tabular = r"\begin{tabular}{l" + "r" * (len(self.headings) - 1) + "}"
+        lines = [
+            r"\begin{table*}",
+            r"\centering\small",
+            tabular,
+            r"\toprule",
+            head,
+            r"\midrule",
+            *body,
+        ]
+        lines += [
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\caption{{{text(f'{self.title}. {self.caption}')}}}",
+        ]
+        return "\n".join([*lines, r"\end{table*}", ""])
+
+    def csv(self) -> str:
+        """A cell that a spreadsheet would take for a formula gets a leading apostrophe."""
+
+        def text(cell: str) -> str:
+            is_formula = cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell)
+            return f"'{cell}" if is_formula else cell
+
+        rows = (list(map(text, row)) for row in (self.headings, *self.rows))
+        csv.writer(stream := io.StringIO(), lineterminator="\n").writerows(rows)
+        return stream.getvalue()
+
+
+def shown_p(p: float | None) -> str:
+    """A p-value, or nothing."""
+    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def shown_interval(interval: tuple[float, float] | None) -> str:
+    """An interval, or nothing."""
+    return "" if interval is None else f"({interval[0]:.1f}, {interval[1]:.1f})"

@@ -1,0 +1,134 @@
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import featcoref
+from featcoref.report.tables import Table
+
+EXAMPLE = re.search(
+    r"```toml\n(.*?)```",
+    (Path(__file__).parents[2] / "docs" / "experiments.md").read_text("utf-8"),
+    re.DOTALL,
+)[1]
+HOSTILE = "=SUM(A1) <script>alert(1)</script> 50% & $5_x |"
+
+
+def write(text):
+    Path("e").mkdir(exist_ok=True)
+    Path("e/experiment.toml").write_text(text, "utf-8")
+
+
+def table(name, folder="e"):
+    with Path(folder, "tables", f"{name}.csv").open(encoding="utf-8") as lines:
+        return {row["System"]: row for row in csv.DictReader(lines)}
+
+
+def test_the_manuals_experiment_from_run_to_report(run, sample_dev, browse):
+    write(f'{EXAMPLE}\n[[run]]\nname = "{HOSTILE}"\nresponse = "other.conll"\n')
+    run("experiment", "run", "e", "--jobs", 2)
+    scores = table("scores")
+    trained = json.loads(run("train", "--system", "ranker", "--feats", "bl", "--json").stdout)
+    assert scores["No syntax"]["CoNLL"] == f"{trained['conll']:.1f}"
+    assert scores["Both kinds"]["Seeds"].startswith("2 (±")
+    assert scores[f"'{HOSTILE}"]["MUC"] == "not run"
+    assert (
+        trained["signature"].replace("|", r"\textbar{}") in Path("e/tables/scores.tex").read_text()
+    )
+    stored = {path: path.read_bytes() for path in Path("e/results").iterdir()}
+    assert not any(b"Corran" in content for content in stored.values())
+
+    featcoref.write(sample_dev, "e/other.conll")
+    assert run("experiment", "run", "e").stderr.count("Finished") == 1
+    assert all(path.read_bytes() == content for path, content in stored.items())
+    assert table("pronouns")[f"'{HOSTILE}"]["All"] == "100.0"
+    whole = Path("e/table.md").read_bytes()
+    Path("e/table.md").unlink()
+    run("experiment", "table", "e")
+    assert Path("e/table.md").read_bytes() == whole
+
+    run("experiment", "report", "e")
+    page = browse("e/report.html")
+    assert page.get_by_role("cell", name=HOSTILE).count() == 3
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
+    page.locator("summary").first.click()
+    page.locator("details a").first.click()
+    assert page.locator(":target").get_attribute("class") == "fixed"
+    assert page.locator("details .broken").count() == 0
+
+    assert (
+        "--out"
+        in run(
+            "experiment", "run", "e", "--train", "sample:dev", "--dev", "sample:dev", status=1
+        ).stderr
+    )
+    write(EXAMPLE.replace('"bl"', '"ps"'))
+    assert "has changed since" in run("experiment", "table", "e", status=1).stderr
+
+
+def test_folds_selection_and_gold_mentions_on_a_cluster(run, cluster):
+    address, start_worker = cluster
+    start_worker()
+    write(
+        'train = "sample:dev"\nfolds = 2\n[defaults]\nsystem = "ranker"\nfeats = "bl-2012"\n'
+        '[[run]]\nname = "gold"\ngold_mentions = true\n'
+        '[[run]]\nname = "chosen"\nselect = { pool = "pool.toml", clearance = 0.0, folds = 2 }\n'
+    )
+    Path("e/pool.toml").write_text('pair = ["{compatible_rank, match} * anaphor.kind"]')
+    run("experiment", "run", "e", "--scheduler", address, "--out", "out")
+    gold, chosen = (
+        json.loads(Path(f"out/results/{n}.0.json").read_text()) for n in ("gold", "chosen")
+    )
+    assert len(gold["documents"]) == 9
+    assert all(
+        one["counts"]["mentions"][2] == one["counts"]["mentions"][3] for one in gold["documents"]
+    )
+    assert len(chosen["model"]["templates"]) > len(gold["model"]["templates"])
+
+
+def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_path):
+    pytest.importorskip("torch", reason="needs the extra `neural`")
+    from neuralcoref_gat.random_encoder import build
+
+    encoder = build(tmp_path / "encoder", sample_dev[0].document.words, "tiny").as_posix()
+    write(
+        'train = "sample:dev"\ndev = "sample:dev"\n'
+        '[[run]]\nname = "bad"\nsystem = "span"\nsettings = { encoder = "." }\n'
+        '[[run]]\nname = "ranker"\nsystem = "ranker"\n'
+        '[[run]]\nname = "gat"\nsystem = "gat"\nagainst = "ranker"\ngold_mentions = true\n'
+        f'settings = {{ encoder = "{encoder}", epochs = 3 }}\n'
+    )
+    assert "bad, seed 0: the encoder" in run("experiment", "run", "e", status=1).stderr
+    assert float(table("scores")["gat"]["CoNLL"]) > 10
+    assert float(table("costs")["gat"]["Model (MB)"]) > 0
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            ('feats = "bl"', 'feat = "bl"'),
+            "experiment.toml:11: unknown key 'feat'; did you mean 'feats'?",
+        ),
+        (("[0, 1]", "2"), "experiment.toml:16: seeds is 2; make it a list"),
+        (('against = "No syntax"', 'against = "None"'), "no run is named 'None'"),
+        (('"Both kinds"', '"no-syntax"'), "two runs have the name"),
+        (('"ps+dt"', '"ps+dp"'), "run 'Both kinds': 'dp' is neither"),
+        (("seeds = [0, 1]", "select = { folds = 'x' }"), "run 'Both kinds': setting folds must be"),
+        (("format = 1", "format = 2"), "upgrade featcoref"),
+        (("[defaults]", "[defaults"), "experiment.toml:5: not valid TOML"),
+    ],
+)
+def test_a_slip_is_named_before_anything_runs(change, message, run):
+    write(EXAMPLE.replace(*change))
+    assert message in run("experiment", "run", "e", status=1).stderr
+    assert not Path("e/results").exists()
+
+
+def test_text_stays_text_in_every_format():
+    shown = Table("t", "T", "c", ["A", "B"], [["=SUM(A1)", "-0.5"], ["50% & $5_x", "<b>|"]])
+    assert shown.csv() == "A,B\n'=SUM(A1),-0.5\n50% & $5_x,<b>|\n"
+    assert r"50\% \& \$5\_x & \textless{}b\textgreater{}\textbar{} \\" in shown.latex()
+    assert r"| 50% \& \$5\_x | \<b\>\| |" in shown.markdown()
