@@ -111,7 +111,8 @@ def test_negatives_add_the_mentions_with_no_antecedent():
 def test_the_quick_score_is_the_scorers(scores):
     key = clusters([SPANS[0], SPANS[1], (7, 8)], [SPANS[5], SPANS[7]])
     decoded = link_by_pairs(PAIRS, np.float32(scores), [1] * 4, "best-first", True)
-    response = decoded.resolution(PAIRS).clusters
+    members = (np.flatnonzero(decoded.clusters == own) for own in set(decoded.clusters) - {-1})
+    response = clusters(*([SPANS[index] for index in own] for own in members))
     expected = featcoref.score([Example(NESTED, key)], [Example(NESTED, response)]).conll
     quick = metrics.f1(Gold.of(PAIRS.mentions, key).counts(decoded.clusters))
     assert quick == pytest.approx(expected)

@@ -8,7 +8,7 @@ from featcoref import Resolution, Result
 from featcoref.report import colours
 
 HOSTILE = "</script><script>document.title='owned'</script> =SUM(A1) 50% & $5_x"
-TEXT = f"Odile Varenne mended her clock. It chimed, and she smiled.\n\n{HOSTILE}"
+TEXT = f"Mary Smith called her brother. He was late, so she left.\n\n{HOSTILE}"
 
 
 def test_the_page_in_a_browser(run, browse):
@@ -25,7 +25,7 @@ def test_the_page_in_a_browser(run, browse):
     assert page.locator("mark mark").first.text_content() == "her"
     she = page.locator("mark", has_text="she").first
     she.hover()
-    assert page.locator("mark.lit").all_text_contents() == ["Odile Varenne", "her", "she"]
+    assert page.locator("mark.lit").all_text_contents() == ["Mary Smith", "her", "she"]
     she.click()
     assert page.locator("aside h3").text_content().startswith("she → ")
     assert "Confidence" in page.locator("aside").text_content()
