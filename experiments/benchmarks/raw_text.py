@@ -57,7 +57,7 @@ def speed(snippets: list[str]) -> None:
 
 
 def scaling(snippets: list[str]) -> None:
-    one, two = (command(snippets * 3, "--jobs", jobs)[0] for jobs in "12")
+    one, two = (command(snippets, "--jobs", jobs)[0] for jobs in "12")
     print(f"one worker {one:.1f} s, two {two:.1f} s ({one / two:.2f}×)")
 
 

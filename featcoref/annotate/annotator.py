@@ -91,6 +91,8 @@ class Annotator:
 
     def read(self, texts: Sequence[RawText]) -> list[Document]:
         """Tokenize, split and parse raw texts."""
+        if not texts:
+            return []
         documents = [tokenize(text, self.parser) for text in texts]
         parsed = iter(self.parser.parse([d for d in documents if d.words], split=True))
         return self.complete([next(parsed) if d.words else d for d in documents])

@@ -92,3 +92,8 @@ def test_help_imports_nothing_heavy():
 def test_without_torch_a_neural_system_says_what_to_install(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert 'pip install ".[neural]"' in run("train", "--system", "gat", status=1).stderr
+
+
+def test_a_parsed_file_needs_no_parser(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "spacy", None)
+    assert '"clusters"' in run("resolve", "sample:dev", "--min-confidence", 0.01).stdout
