@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shutil
+import tomllib
 import uuid
 import zipfile
 import zlib
@@ -111,6 +113,18 @@ def read_json(path: Path, fix: str = RESTORE) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(path, 1, f"expected a JSON object; {fix}")
     return value
+
+
+def parse_toml(path: Path, text: str, supported: int, fix: str) -> dict[str, Any]:
+    """The fields of a TOML file that users write. Its format version may be left out."""
+    try:
+        fields = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        found = re.search(r"at line (\d+)", str(error))
+        line = int(found[1]) if found else text.rstrip().count("\n") + 1
+        raise InputError(path, line, f"not valid TOML: {error}; {fix}") from None
+    check_format(path, fields.get("format", supported), supported)
+    return fields
 
 
 def check_format(path: str | Path, found: object, supported: int) -> None:

@@ -21,9 +21,9 @@ def plain(text: str) -> str:
     return _SURROGATE.sub("\ufffd", _BLANK.sub(" ", text.translate(_PLAIN)))
 
 
-def _runs(text: str, parser: Parser) -> Iterator[list[Span]]:
+def _runs(text: str, simple: str, parser: Parser) -> Iterator[list[Span]]:
     """A blank line ends a sentence. A single line end is only a space."""
-    simple, start = plain(text), 0
+    start = 0
     breaks = [(found.span(), False) for found in _BLANK_LINE.finditer(text)]
     breaks += [(found.span(), True) for found in _UNBROKEN.finditer(simple)]
     for span, is_word in [*sorted(breaks), ((len(text), len(text)), False)]:
@@ -36,11 +36,11 @@ def _runs(text: str, parser: Parser) -> Iterator[list[Span]]:
 
 def tokenize(raw: RawText, parser: Parser) -> Document:
     """A document whose sentences a parser may still split."""
-    offsets, starts = list[Span](), []
-    for run in filter(None, _runs(raw.text, parser)):
+    simple, offsets, starts = plain(raw.text), list[Span](), []
+    for run in filter(None, _runs(raw.text, simple, parser)):
         starts.append(len(offsets))
         offsets += run
-    simple, speakers = plain(raw.text), None
+    speakers = None
     if any(raw.speakers):
         speakers = tuple(raw.speakers[raw.place(start)[0] or 0] for start, _ in offsets)
     words = tuple(simple[start:end] for start, end in offsets)

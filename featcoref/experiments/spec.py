@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -104,14 +103,7 @@ _WANTED = {
 class _File:
     def __init__(self, path: Path) -> None:
         self.path, self.text = path, read_text(path)
-        try:
-            self.fields = tomllib.loads(self.text)
-        except tomllib.TOMLDecodeError as error:
-            line = re.search(r"at line (\d+)", str(error))
-            raise InputError(
-                path, line and int(line[1]), f"not valid TOML ({error}); correct it"
-            ) from None
-        storage.check_format(path, self.fields.get("format", FORMAT), FORMAT)
+        self.fields = storage.parse_toml(path, self.text, FORMAT, "correct it")
 
     def error(self, near: str, message: str) -> InputError:
         lines = enumerate(self.text.split("\n"), 1)

@@ -1,8 +1,6 @@
 """Template files, and the named sets that ship with the package."""
 
 import json
-import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -82,14 +80,8 @@ class _File:
 
     def __init__(self, path: Path) -> None:
         self.path, self.text = path, read_text(path)
-        try:
-            self.fields = tomllib.loads(self.text)
-        except tomllib.TOMLDecodeError as error:
-            found = re.search(r"at line (\d+)", str(error))
-            line = int(found[1]) if found else self.text.rstrip().count("\n") + 1
-            fix = 'a list looks like pair = ["exact_match", "nested * anaphor.pronoun"]'
-            raise InputError(path, line, f"not valid TOML: {error}; {fix}") from None
-        storage.check_format(path, self.fields.get("format", FORMAT), FORMAT)
+        fix = 'a list looks like pair = ["exact_match", "nested * anaphor.pronoun"]'
+        self.fields = storage.parse_toml(path, self.text, FORMAT, fix)
         for key in self.fields:
             if key not in _KEYS:
                 raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, _KEYS)!r}?")
