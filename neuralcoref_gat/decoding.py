@@ -1,6 +1,7 @@
 """From antecedent scores to links between mentions of whole words."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,10 +40,13 @@ def decode(kept: Kept, choices: Choices, settings: Settings) -> Resolution:
     else:
         pairs = antecedents.ravel(), np.repeat(anaphors, shares.shape[1]), shares.ravel()
         rows, probabilities, _ = join_by_mass(*pairs, np.full(len(mentions), settings.threshold))
-    return Resolution.from_links(
+    links = (
         Link(mentions[row // shares.shape[1]], mentions[antecedents.flat[row]], probability)
         for row, probability in zip(rows, probabilities, strict=True)
     )
+    # The mention loss makes a span's score the log-odds that it is a mention.
+    likely = (kept.scores > 0).tolist() if settings.predict_singletons == "yes" else ()
+    return Resolution.from_links(links, compress(mentions, likely))
 
 
 def explain(

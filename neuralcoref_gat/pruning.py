@@ -13,25 +13,33 @@ from torch.nn import functional
 _ROUNDS = 48
 
 
-def _shifted(grid: Tensor, direction: int) -> Tensor:
-    """``result[t, w] = grid[t + direction * w, w]``, and 0 outside the grid."""
-    size, widest = grid.shape
-    padded = functional.pad(grid, (0, 0, widest, widest))
-    rows, columns = (torch.arange(count, device=grid.device) for count in grid.shape)
-    return padded.gather(0, widest + rows[:, None] + direction * columns)[:size]
+class _Crossing:
+    """Finds, for each span (first token, width), the highest rank among those that cross it.
 
+    A GPU spends its time here on launching kernels, so the padding and indices are made once.
+    """
 
-def _best_crossing(ranks: Tensor) -> Tensor:
-    """For each span (first token, width), the highest rank among those that cross it."""
+    def __init__(self, ranks: Tensor) -> None:
+        size, widest = ranks.shape
+        rows, columns = (torch.arange(count, device=ranks.device) for count in ranks.shape)
+        self.padded = ranks.new_zeros(size + 2 * widest, widest)
+        self.inner = self.padded[widest:-widest]
+        self.index = {way: widest + rows[:, None] + way * columns for way in (-1, 1)}
 
-    def beyond(grid: Tensor, direction: int) -> Tensor:
-        # [t, w]: the best span that has its anchor within w - 1 tokens of t, and reaches past t.
+    def _shifted(self, grid: Tensor, direction: int) -> Tensor:
+        """``result[t, w] = grid[t + direction * w, w]``, and 0 outside the grid."""
+        self.inner.copy_(grid)
+        return self.padded.gather(0, self.index[direction])
+
+    def _beyond(self, grid: Tensor, direction: int) -> Tensor:
+        """[t, w]: the best span that has its anchor within w - 1 tokens of t, and passes t."""
         longer = functional.pad(grid.flip(1).cummax(1).values.flip(1), (-1, 1))
-        return functional.pad(_shifted(longer, direction).cummax(1).values, (1, -1))
+        return functional.pad(self._shifted(longer, direction).cummax(1).values, (1, -1))
 
-    past_its_end = _shifted(beyond(ranks, -1), 1)
-    before_its_start = beyond(_shifted(ranks, -1), 1)
-    return torch.maximum(past_its_end, before_its_start)
+    def __call__(self, ranks: Tensor) -> Tensor:
+        past_its_end = self._shifted(self._beyond(ranks, -1), 1)
+        before_its_start = self._beyond(self._shifted(ranks, -1), 1)
+        return torch.maximum(past_its_end, before_its_start)
 
 
 def prune(scores: Tensor, candidates: Tensor, count: int) -> Tensor:
@@ -44,11 +52,15 @@ def prune(scores: Tensor, candidates: Tensor, count: int) -> Tensor:
     descending = torch.arange(top - 1, 0, -1, device=scores.device)
     ranks = torch.empty_like(order).scatter(0, order, descending).view_as(scores)
     state = ranks * candidates  # its rank while undecided, then `top` if taken or 0 if dropped
+    best_crossing = _Crossing(ranks)
+    # A GPU posts its answer here when it gets to it. Rounds that run meanwhile change nothing.
+    settled = torch.zeros((), dtype=torch.bool, pin_memory=scores.is_cuda)
     for _ in range(_ROUNDS):
-        rival = _best_crossing(state)
+        rival = best_crossing(state)
         state = torch.where(state > rival, top, state * (rival < top))
-        best = (ranks * (state > 0)).flatten().topk(count, sorted=False).indices
-        # Only a CPU can look at the answer for free.
-        if scores.is_cpu and bool((state.flatten()[best] == top).all()):
-            break
+        if not scores.is_meta:
+            taken = state == top
+            ahead = (taken & (ranks > state.masked_fill(taken, 0).max())).sum()
+            if settled.copy_(ahead >= count, non_blocking=True):
+                break
     return (ranks * (state == top)).flatten().topk(count).indices.sort().values

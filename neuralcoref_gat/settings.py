@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from featcoref.core import singletons
 from featcoref.core.errors import UsageError
 from featcoref.core.settings import override, setting
 
@@ -55,6 +56,7 @@ class Settings:
     text_distance: bool = setting(True, "Show it their distance in sentences, and their nesting")
     decoder: Literal["best", "mass"] = setting("mass", "Link to the best span, or the best cluster")
     threshold: float = setting(0.25, "For mass: the probability to link", least=0.001, most=0.999)
+    predict_singletons: singletons.Choice = setting("auto", singletons.DOC)
 
     epochs: int = setting(25, "Passes over the training documents", least=1)
     rate: float = setting(1e-3, "Peak learning rate", least=0)

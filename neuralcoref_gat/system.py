@@ -1,10 +1,13 @@
 """The entry points ``span`` and ``gat``. They import no torch, so can say that it is missing."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
+from featcoref.core import singletons
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError
 from featcoref.core.system import Options, Resolver, Run
@@ -37,6 +40,12 @@ class Span:
         from accelerate import PartialState
 
         return bool(PartialState().is_main_process)
+
+    def adapted(self, examples: Sequence[Example]) -> Self:
+        """The same system, knowing whether to predict singletons."""
+        system, choice = copy(self), singletons.decide(self.settings.predict_singletons, examples)
+        system.settings = replace(self.settings, predict_singletons=choice)
+        return system
 
     def train(self, examples: Sequence[Example], run: Run) -> Resolver:
         """Train, or go on from the run's checkpoint."""

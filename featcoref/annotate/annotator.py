@@ -1,7 +1,7 @@
 """Giving documents the layers that they lack, and no others."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,9 +9,7 @@ from featcoref.annotate.cache import ParseCache
 from featcoref.annotate.parser import BUNDLED, INDEPENDENT, Parser, check_parser, open_parser
 from featcoref.annotate.syntax import Deps, with_syntax
 from featcoref.annotate.tokenizing import tokenize
-from featcoref.core.coreference import Example
 from featcoref.core.document import Document
-from featcoref.core.errors import FeatcorefError
 from featcoref.core.raw_text import RawText
 from featcoref.languages.language import Language
 
@@ -96,22 +94,3 @@ class Annotator:
         documents = [tokenize(text, self.parser) for text in texts]
         parsed = iter(self.parser.parse([d for d in documents if d.words], split=True))
         return self.complete([next(parsed) if d.words else d for d in documents])
-
-
-def with_dependencies_from(examples: Iterable[Example], parses: Iterable[Example]) -> list[Example]:
-    """The examples with the dependencies of the documents that have the same ids."""
-    by_id, replaced = {parse.document.id: parse for parse in parses}, []
-    for example in examples:
-        own, parse = example.document, by_id.get(example.document.id)
-        if parse is None or parse.document.dependencies is None:
-            raise FeatcorefError(
-                f"{example.place} has no parse in --deps-from; add one with its id"
-            )
-        other = parse.document
-        if (len(other.words), other.sentence_starts) != (len(own.words), own.sentence_starts):
-            problem = f"{parse.place} has other tokens or sentences than the corpus"
-            raise FeatcorefError(f"{problem}; parse it with the corpus's own")
-        arcs = replace(parse.document.dependencies, origin="parsed")
-        document = replace(own, dependencies=arcs, tags=own.tags or other.tags)
-        replaced.append(replace(example, document=document))
-    return replaced

@@ -98,13 +98,21 @@ def check_data(corpus: str | None, train: str | None, dev: str | None) -> None:
         raise UsageError("--dev needs --train; add the training documents")
 
 
-def scoring(command: Command) -> Command:
-    """The options of the scorer."""
+def matching(command: Command) -> Command:
+    """The options that say which mentions count."""
     matches, singletons = click.Choice(["exact", "partial", "head"]), click.Choice(["keep", "drop"])
     return _with(
         command,
         click.option("--match", type=matches, default="exact", show_default=True),
         click.option("--singletons", type=singletons, default="keep", show_default=True),
+    )
+
+
+def scoring(command: Command) -> Command:
+    """The options of the scorer."""
+    return _with(
+        command,
+        matching,
         click.option(
             "--allow-missing", is_flag=True, help="Tolerate documents that only one side has."
         ),
@@ -167,7 +175,7 @@ def read_data(
     given: dict[str, Any], with_dev: bool = True
 ) -> tuple[list["Example"], list["Example"]]:
     """The training documents, and the dev documents if there are any."""
-    from featcoref.annotate.annotator import with_dependencies_from
+    from featcoref.annotate.other_parses import with_dependencies_from
     from featcoref.cli.terminal import note
     from featcoref.corpora.catalogue import SAMPLE, read, split_path
 

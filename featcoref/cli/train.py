@@ -1,5 +1,6 @@
 """``featcoref train``."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,15 @@ from featcoref.cli import options
     metavar="DIR",
     help="Where a neural run keeps its log and resumes from. [default: OUT.checkpoints]",
 )
+@options.matching
 @options.as_json
 def command(
     folds: int | None,
     out: Path | None,
     overwrite: bool,
     checkpoints: Path | None,
+    match: Any,
+    singletons: Any,
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -37,7 +41,8 @@ def command(
     if out:
         check_destination(out, overwrite)
     train, dev = options.read_data(given)
-    crossed = trainer.cross_validate(train, folds) if folds else None
+    scored = partial(score, match=match, singletons=singletons, language=given["language"])
+    crossed = scored(train, trainer.cross_validate(train, folds)) if folds else None
     temporary = Path(f"{out.resolve()}.checkpoints") if out and not checkpoints else None
     model = trainer.train(train, dev, checkpoints or temporary)
     if not trainer.system.leads:
@@ -46,7 +51,7 @@ def command(
         model.save(out, overwrite=overwrite)
     if temporary:
         trainer.system.discard(temporary)
-    scores = score(dev, model.predict(dev), language=given["language"]) if dev else None
+    scores = scored(dev, model.predict(dev)) if dev else None
     if as_json:
         report: dict[str, Any] = scores.to_dict() if scores else {"conll": None}
         report |= {"chosen_on_dev": True} if trainer.system.uses_dev else {}

@@ -115,12 +115,16 @@ class Resolution:
     links: tuple[Link, ...]
 
     def surer_than(self, confidence: float) -> "Resolution":
-        """The clusters that the links with at least this confidence make."""
-        return Resolution.from_links(link for link in self.links if link.confidence >= confidence)
+        """The clusters that the links with at least this confidence make, and the singletons."""
+        links = (link for link in self.links if link.confidence >= confidence)
+        return Resolution.from_links(links, (own[0] for own in self.clusters if len(own) == 1))
 
     @classmethod
-    def from_links(cls, links: Iterable[Link]) -> "Resolution":
-        """Close links transitively. Each anaphor links once, before it is anyone's antecedent."""
+    def from_links(cls, links: Iterable[Link], mentions: Iterable[Mention] = ()) -> "Resolution":
+        """Close links transitively. Each anaphor links once, before it is anyone's antecedent.
+
+        Those of ``mentions`` that no link touches become singletons.
+        """
         links = tuple(links)
         cluster_of: dict[Mention, list[Mention]] = {}
         clusters = []
@@ -131,4 +135,5 @@ class Resolution:
                 clusters.append(cluster)
             cluster.append(link.anaphor)
             cluster_of[link.anaphor] = cluster
+        clusters += [[mention] for mention in dict.fromkeys(mentions) if mention not in cluster_of]
         return cls(in_text_order(clusters), links)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from featcoref.core.coreference import Example, Mention, Resolution
 from featcoref.core.document import Document
@@ -58,6 +58,9 @@ class System(Protocol):
     @property
     def leads(self) -> bool:
         """Whether this process reports and saves, of several that train together."""
+
+    def adapted(self, examples: Sequence[Example]) -> Self:
+        """The same system, with its ``auto`` settings decided by the training data."""
 
     def train(self, examples: Sequence[Example], run: Run) -> Resolver:
         """Learn from gold clusters."""

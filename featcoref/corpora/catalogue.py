@@ -8,7 +8,7 @@ from pathlib import Path
 from featcoref import storage
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
-from featcoref.corpora import benchmarks, ontogum
+from featcoref.corpora import benchmarks, gum
 from featcoref.corpora.upstream import Upstream
 from featcoref.formats import files
 
@@ -30,7 +30,12 @@ CORPORA = {
     "ontogum": Corpus(
         "GUM V11.1.0 with OntoNotes-style chains. Annotations CC BY 4.0; some texts non-commercial",
         "gum",
-        ontogum.build,
+        gum.build_ontogum,
+    ),
+    "gum": Corpus(
+        "The same texts in GUM's own scheme, with singletons, as CorefUD. Licensed as ontogum",
+        "gum",
+        gum.build_gum,
     ),
     "gap": Corpus("Raw text, a pronoun and two names. Apache 2.0", "gap", benchmarks.build_gap),
     "winobias": Corpus(

@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
+from featcoref.annotate.other_parses import parses_of
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.systems.base import ClassicalSystem
 from featcoref.classical.templates import sets
@@ -29,6 +30,8 @@ from featcoref.experiments.spec import Data, Recipe
 from featcoref.languages import get_language
 from featcoref.pipeline.model import load
 from featcoref.pipeline.training import Trainer, describe
+
+_PARSED_LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,18 +67,22 @@ class Task:
         return Selector(trainer.system, override(Plan(), options))
 
 
-def _shown(example: Example, recipe: Recipe) -> Example:
-    """The example with the layers that the run may see."""
-    document = example.document
-    if recipe.reparse:
-        document = replace(
-            document, tags=None, lemmas=None, trees=None, dependencies=None, entities=None
-        )
-    if recipe.gold_mentions:
-        mentions = sorted((m for chain in example.clusters for m in chain), key=text_order)
-        spans = dict.fromkeys((m.start, m.end) for m in mentions if m.start < m.end)
-        document = replace(document, mentions=tuple(spans))
-    return replace(example, document=document)
+def _shown(examples: Sequence[Example], task: Task) -> list[Example]:
+    """The examples with the layers that the run may see."""
+    recipe, shown = task.recipe, []
+    parses = parses_of(examples, read(task.folder / recipe.syntax)) if recipe.syntax else None
+    for number, example in enumerate(examples):
+        document = example.document
+        if parses or recipe.reparse:
+            parse = parses[number] if parses else None
+            layers: dict[str, Any] = {name: getattr(parse, name, None) for name in _PARSED_LAYERS}
+            document = replace(document, **layers)
+        if recipe.gold_mentions:
+            mentions = sorted((m for chain in example.clusters for m in chain), key=text_order)
+            spans = dict.fromkeys((m.start, m.end) for m in mentions if m.start < m.end)
+            document = replace(document, mentions=tuple(spans))
+        shown.append(replace(example, document=document))
+    return shown
 
 
 def _train_and_predict(
@@ -144,7 +151,7 @@ def measure(task: Task) -> RunResult:
     if recipe.response:
         predicted = list(read(task.folder / recipe.response))
     else:
-        seen, tested = ([_shown(e, recipe) for e in own] for own in (train, key))
+        seen, tested = _shown(train, task), _shown(key, task)
         parts = [(seen, tested)]
         if data.folds:
             dealt = list(zip(seen, deal((e.document for e in seen), data.folds), strict=True))

@@ -53,8 +53,8 @@ def _waiting(
             continue
         if row.needs_gpu and not has_gpu:
             log.warning("%s is not run: it needs a GPU", row.name)
-        elif row.recipe.response and not (folder / row.recipe.response).exists():
-            log.warning("%s is not run: there is no %s", row.name, row.recipe.response)
+        elif (file := row.recipe.response or row.recipe.syntax) and not (folder / file).exists():
+            log.warning("%s is not run: there is no %s", row.name, file)
         else:
             for seed in (seed for seed in row.seeds if seed not in done):
                 key = ascii((identity, str(out.absolute()), row.slug, row.recipe.digest, seed))

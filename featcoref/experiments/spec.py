@@ -38,6 +38,7 @@ class Recipe:
     settings: Mapping[str, Any] = field(default_factory=dict)
     select: Mapping[str, Any] | None = None  # options of a selection that starts from `feats`
     reparse: bool = False  # drop the corpus's tags and syntax, for the parser's
+    syntax: str | None = None  # the same, for those that a parser has already put in this file
     gold_mentions: bool = False
     response: str | None = None  # another tool's output, in place of training
 
@@ -87,7 +88,7 @@ _DATA = {
     "match": str,
     "singletons": str,
 }
-_RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "response"], str)
+_RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "syntax", "response"], str)
 _RECIPE_TYPES = _RECIPE | {"settings": dict, "select": dict, "reparse": bool, "gold_mentions": bool}
 _ROW = _RECIPE_TYPES | {"name": str, "seeds": list, "against": str, "needs_gpu": bool}
 _TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list}

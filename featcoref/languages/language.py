@@ -89,6 +89,7 @@ class TagClasses:
     proper: frozenset[str]
     noun: frozenset[str]
     verb: frozenset[str]
+    adverb: frozenset[str]
     numeral: frozenset[str]
     content: frozenset[str]  # words that can tell two things apart
     possessive: frozenset[str]

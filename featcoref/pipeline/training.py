@@ -1,4 +1,4 @@
-"""From gold examples and options to a model, or to a cross-validated score."""
+"""From gold examples and options to a model, or to cross-validated predictions."""
 
 import dataclasses
 import hashlib
@@ -17,7 +17,6 @@ from featcoref.core.errors import FeatcorefError, UsageError, unknown
 from featcoref.core.folds import deal
 from featcoref.core.progress import track
 from featcoref.core.system import Options, Run
-from featcoref.evaluation.scorer import Scores, score
 from featcoref.languages import get_language
 from featcoref.pipeline.model import FORMAT, Model
 from featcoref.pipeline.systems import system_type
@@ -73,7 +72,10 @@ class Trainer:
         dev = [example for example in dev if example.document.words and self.system.uses_dev]
         if self.system.uses_dev and not dev:
             raise UsageError("choose=dev needs dev documents; give --dev and no --folds")
-        run = Run(checkpoints, self._completed(dev, annotator))
+        run, system = (
+            Run(checkpoints, self._completed(dev, annotator)),
+            self.system.adapted(annotated),
+        )
         manifest = {
             "format": FORMAT,
             "system": self.options.system,
@@ -82,16 +84,16 @@ class Trainer:
             "deps": annotator.deps,
             "parser": annotator.parser_name,
             "seed": self.options.seed,
-            "settings": dataclasses.asdict(self.system.settings),
+            "settings": dataclasses.asdict(system.settings),
             "training_data": describe(annotated),
             "chosen_on_dev": describe(dev) if dev else None,
             "versions": {"featcoref": __version__}
             | {name: version(name) for name in self.system.libraries},
         }
-        return Model(self.system.train(annotated, run), manifest)
+        return Model(system.train(annotated, run), manifest)
 
-    def cross_validate(self, examples: Sequence[Example], folds: int) -> Scores:
-        """Score every document with a model that was trained, and tuned, without its fold."""
+    def cross_validate(self, examples: Sequence[Example], folds: int) -> list[Example]:
+        """Resolve every document with a model that was trained, and tuned, without its fold."""
         texts = len({example.document.name for example in examples})
         if not 2 <= folds <= texts:
             raise UsageError(f"{texts} texts allow from 2 to {texts} folds, not {folds}")
@@ -100,7 +102,7 @@ class Trainer:
         for fold in track(range(folds), "Folds"):
             model = self.train(example for example, own in dealt if own != fold)
             predicted += model.predict(example for example, own in dealt if own == fold)
-        return score(examples, predicted, language=self.options.language)
+        return predicted
 
 
 def describe(examples: Sequence[Example]) -> dict[str, Any]:

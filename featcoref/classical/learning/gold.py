@@ -28,8 +28,7 @@ class Gold:
     def of(
         cls, mentions: Mentions, clusters: Clustering, judged: Collection[Mention] | None = None
     ) -> "Gold":
-        """Label the candidates. Singletons are not predicted, so they do not count."""
-        clusters = tuple(cluster for cluster in clusters if len(cluster) > 1)
+        """Label the candidates."""
         index_of = {span: index for index, span in enumerate(mentions.spans)}
         entity, anaphoric = np.full(len(mentions), -1), np.zeros(len(mentions), np.bool_)
         for number, cluster in enumerate(clusters):

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from featcoref import storage
+from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Floats
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.templates.hashing import slots
@@ -36,11 +37,15 @@ class LinearModel:
                 total += self.weights.take(slots(atoms, block, self.bits))
         result = np.concatenate(scores)
         for side in ("antecedent", "anaphor"):
-            total = np.zeros(len(pairs.mentions), np.float32)
-            for atoms in self._by_side[side]:
-                total += self.weights.take(slots(atoms, pairs.mentions, self.bits))
-            result += total.take(getattr(pairs, side))
+            result += self.score_mentions(pairs.mentions, side).take(getattr(pairs, side))
         return result
+
+    def score_mentions(self, mentions: Mentions, side: str = "anaphor") -> Floats:
+        """For each mention, the sum over the templates that see only that side of a pair."""
+        total = np.zeros(len(mentions), np.float32)
+        for atoms in self._by_side[side]:
+            total += self.weights.take(slots(atoms, mentions, self.bits))
+        return total
 
     def reasons(self, pairs: Pairs, rows: Sequence[int]) -> list[list[Reason]]:
         """The scores of some pairs, by template. Those that all rivals share make one reason."""

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from featcoref import storage
-from featcoref.classical.learning.decoders import Decoded
 from featcoref.classical.learning.gold import Gold
+from featcoref.classical.mentions.columns import Ints
 from featcoref.core.errors import InputError
 from featcoref.evaluation import metrics
 
@@ -28,12 +28,12 @@ def climb(
 
 
 def tune(
-    decode: Callable[[int, Thresholds], Decoded], golds: Sequence[Gold], start: Thresholds
+    clusters: Callable[[int, Thresholds], Ints], golds: Sequence[Gold], start: Thresholds
 ) -> Thresholds:
-    """Climb the CoNLL score. ``decode`` takes a document's index and the thresholds."""
+    """Climb the CoNLL score. ``clusters`` takes a document's index and the thresholds."""
 
     def conll(thresholds: Thresholds) -> float:
-        counts = [gold.counts(decode(i, thresholds).clusters) for i, gold in enumerate(golds)]
+        counts = [gold.counts(clusters(i, thresholds)) for i, gold in enumerate(golds)]
         return float(metrics.f1(np.sum(counts, axis=0)))
 
     return climb(conll, start)

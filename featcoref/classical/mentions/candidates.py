@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from featcoref.classical.mentions import variants
 from featcoref.classical.mentions.columns import Ints
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import Mention
@@ -23,6 +24,9 @@ class CandidateSettings:
         "extended", "`published`: NPs, pronouns and entities. `extended` trims and adds to them"
     )
     widest_only: bool = setting(True, "Of candidates with one head word, keep only the widest")
+    variants: str = setting(
+        "auto", "More kinds of candidate: none, or some of possessor,name,modifier,pointer"
+    )
     window: int = setting(40, "Nearest antecedents tried for a pronoun; 0 tries all pairs", least=0)
     noun_window: int = setting(20, "Nearest antecedents tried for other mentions", least=1)
     matches: int = setting(6, "Further antecedents tried for each kind of match", least=0)
@@ -115,7 +119,7 @@ def extract(tokens: Tokens, settings: CandidateSettings, dropped: Collection[int
 
     rules = language.published_heads if published else language.heads
     heads, rows = rules.head_words(trees, children), []
-    for (start, end), (rule, node) in sorted(found.items(), key=lambda i: (i[0][0], -i[0][1])):
+    for (start, end), (rule, node) in sorted(found.items(), key=lambda item: _order(item[0])):
         node = tokens.leaves[start] if end - start == 1 else node
         while node >= 0 and len(children[node]) == 1:
             node = children[node][0]
@@ -123,7 +127,23 @@ def extract(tokens: Tokens, settings: CandidateSettings, dropped: Collection[int
         rows.append(_Row(start, end, head, node, rule))
     if settings.widest_only and given is None:
         rows = _widest(rows, tokens, spare_parts=not published)
+    if given is None and (names := variants.named(settings.variants)):
+        rows = _with_variants(rows, tokens, names)
     return Mentions(tokens, rows, heads)
+
+
+def _order(span: Sequence[Any]) -> tuple[int, int]:
+    return span[0], -span[1]
+
+
+def _with_variants(rows: Sequence[_Row], tokens: Tokens, names: Sequence[str]) -> list[_Row]:
+    found = {(row.start, row.end): row for row in rows}
+    usual = list(found)
+    for name in names:
+        for start, end in variants.RULES[name](tokens, usual):
+            node = tokens.leaves[start] if end - start == 1 else -1
+            found.setdefault((start, end), _Row(start, end, end - 1, node, f"{name} variant"))
+    return sorted(found.values(), key=_order)
 
 
 def covering_node(tokens: Tokens, span: Span) -> int:

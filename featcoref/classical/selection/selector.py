@@ -71,7 +71,7 @@ class Selector:
             raise FeatcorefError("selection holds documents out, so it needs at least two texts")
         if self.plan.protocol == "paper":
             folds[folds > 0] = -1
-        corpus, stand_in = self.system.stand_in(examples)
+        corpus, stand_in = self.system.adapted(examples, links_only=True).stand_in(examples)
         templates: Templates = (*self.system.templates, *self.pool)
         atoms = (atom for template in templates for atom in template.atoms)
         columns = Columns.of(atoms, corpus, stand_in.learner.bits)

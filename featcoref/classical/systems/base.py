@@ -1,21 +1,27 @@
 """What the classical systems share: their templates, and the way from a document to its pairs."""
 
 from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from featcoref import storage
 from featcoref.classical.features.registry import ATOMS
+from featcoref.classical.learning import detection
 from featcoref.classical.learning.decoders import Choices, Decoded
 from featcoref.classical.learning.gold import Gold, Labelled
+from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import OnlineLearner
 from featcoref.classical.learning.thresholds import Thresholds
+from featcoref.classical.mentions import variants
 from featcoref.classical.mentions.candidates import CandidateSettings, extract
 from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.mentions.pairs import Pairs, candidate_pairs
+from featcoref.classical.mentions.reach import admitted_variants
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.templates import sets
+from featcoref.core import singletons
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, InputError
 from featcoref.core.progress import track
@@ -33,6 +39,7 @@ class ClassicalSettings(CandidateSettings):
     hash_bits: int = setting(
         22, "The table of weights has 2 to this power slots", least=10, most=28
     )
+    predict_singletons: singletons.Choice = setting("auto", singletons.DOC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +67,34 @@ class ClassicalSystem:
         self.settings = override(self.defaults, options.settings)
         self.feats: str | None = options.feats or self.default_feats
         self.templates = sets.load(options.feats or self.default_feats, options.language)
+        variants.named(self.settings.variants)
+
+    def adapted(self, examples: Sequence[Example], links_only: bool = False) -> Self:
+        """The same system, with its ``auto`` settings decided by the training data."""
+        system, own = copy(self), self.settings
+        system.settings = replace(
+            own,
+            variants=admitted_variants(examples, self.language, own),
+            predict_singletons=singletons.decide(
+                "no" if links_only else own.predict_singletons, examples
+            ),
+        )
+        return system
+
+    @property
+    def has_singletons(self) -> bool:
+        """Whether it outputs mentions that stand alone."""
+        return bool(self.settings.predict_singletons == "yes")
+
+    def fit_detector(self, corpus: Sequence[Labelled]) -> tuple[LinearModel | None, list[Floats]]:
+        """For singletons: a model of which candidates are mentions, and its held-out scores."""
+        if not self.has_singletons:
+            return None, []
+        return detection.fit(self.templates, corpus, self.options.seed)
+
+    def load_detector(self, folder: Path) -> LinearModel | None:
+        """That model, if a saved system has one."""
+        return detection.load(self.templates, folder) if self.has_singletons else None
 
     def pairs(self, tokens: Tokens, dropped: Collection[int] = ()) -> Pairs:
         """The pairs of a document's candidates."""
@@ -72,13 +107,12 @@ class ClassicalSystem:
         dropped: Sequence[Collection[int]] | None = None,
     ) -> list[Labelled]:
         """The pairs and answers of a corpus."""
-        corpus = []
+        corpus, least = [], 1 if self.has_singletons else 2
         for index, example in enumerate(track(examples, "Finding mentions")):
             tokens = documents[index] if documents else Tokens(example.document, self.language)
             pairs = self.pairs(tokens, dropped[index] if dropped else ())
-            corpus.append(
-                Labelled(pairs, Gold.of(pairs.mentions, example.clusters, example.judged))
-            )
+            clusters = tuple(cluster for cluster in example.clusters if len(cluster) >= least)
+            corpus.append(Labelled(pairs, Gold.of(pairs.mentions, clusters, example.judged)))
         if not any(document.labels.any() for document in corpus):
             problem = "no two candidate mentions of the training data are coreferent"
             raise FeatcorefError(f"{problem}; check that its chains are there and fit its syntax")

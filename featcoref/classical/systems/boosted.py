@@ -8,6 +8,7 @@ import numpy as np
 
 from featcoref import storage
 from featcoref.classical.features.registry import ATOMS, Atom
+from featcoref.classical.learning import detection
 from featcoref.classical.learning.decoders import softmax
 from featcoref.classical.learning.dense import Vocabulary, as_anaphor, matrix
 from featcoref.classical.learning.evidence import FirstPass, mention_evidence, pair_evidence
@@ -67,12 +68,19 @@ class Boosted(RankingSystem):
         firsts = [self.first_pass(d.pairs, own) for d, own in zip(corpus, held_out, strict=True)]
         corpus = [replace(d, pairs=first.pairs) for d, first in zip(corpus, firsts, strict=True)]
         folds = self.folds(corpus)
-        mention_stage, mention_rows = self._fit_mentions(corpus, firsts, folds)
+        detector, detected = self.fit_detector(corpus)
+        mention_stage, mention_rows = self._fit_mentions(corpus, firsts, detected, folds)
         pair_stage, scores = self._fit_pairs(corpus, firsts, mention_rows, folds)
-        return BoostedResolver(self, ranker, mention_stage, pair_stage, self.tune(corpus, scores))
+        mention_scores = [rows[:, -1] for rows in mention_rows] if detector else []
+        tuning = self.tune(corpus, scores, mention_scores)
+        return BoostedResolver(self, ranker, detector, mention_stage, pair_stage, tuning)
 
     def _fit_mentions(
-        self, corpus: Sequence[Labelled], firsts: Sequence[FirstPass], folds: Ints
+        self,
+        corpus: Sequence[Labelled],
+        firsts: Sequence[FirstPass],
+        detected: Sequence[Floats],
+        folds: Ints,
     ) -> tuple["_Stage", list[Floats]]:
         """Which candidates are mentions; and their rows, with that held-out score as a column."""
         labels = np.concatenate([document.gold.entity >= 0 for document in corpus])
@@ -81,6 +89,7 @@ class Boosted(RankingSystem):
         known = np.repeat(whole, sizes)
         vocabulary = Vocabulary.fit(self.mention_atoms, tables, labels, known)
         rows = np.vstack([_mention_rows(vocabulary, first) for first in firsts])
+        rows = np.c_[rows, np.concatenate(detected)] if detected else rows
 
         def fit(chosen: Bools) -> Trees:
             options = {"learning_rate": 0.08, "min_data_in_leaf": 50, "seed": self._tree_seed}
@@ -127,9 +136,10 @@ class Boosted(RankingSystem):
         return BoostedResolver(
             system,
             LinearModel.load(system.templates, folder / "ranker.npz"),
+            system.load_detector(folder),
             _Stage.load(system.mention_atoms, folder, "mention"),
             _Stage.load(system.pair_atoms, folder, "pair"),
-            Tuning.load(folder),
+            Tuning.load(folder, system.has_singletons),
         )
 
 
@@ -196,6 +206,7 @@ class BoostedResolver(ClassicalResolver):
 
     system: Boosted
     ranker: LinearModel
+    detector: LinearModel | None
     mention_stage: _Stage
     pair_stage: _Stage
     tuning: Tuning
@@ -203,18 +214,19 @@ class BoostedResolver(ClassicalResolver):
     def verdict(self, document: Document) -> Verdict | None:
         """Rank, correct the best candidates' scores, and link."""
         pairs = self.system.pairs(Tokens(document, self.system.language))
-        if not len(pairs):
+        if not len(pairs.mentions):
             return None
         first = self.system.first_pass(pairs, self.ranker.score(pairs))
-        if not len(first.pairs):
-            return None
         rows = _mention_rows(self.mention_stage.vocabulary, first)
-        rows = np.c_[rows, self.mention_stage.trees.predict(rows)]
-        rows = _pair_rows(self.pair_stage.vocabulary, first, rows)
+        if self.detector:
+            rows = np.c_[rows, self.detector.score_mentions(pairs.mentions)]
+        mention_scores = self.mention_stage.trees.predict(rows)
+        rows = _pair_rows(self.pair_stage.vocabulary, first, np.c_[rows, mention_scores])
         corrections = self.pair_stage.trees.predict(rows)
         shares = softmax(first.pairs, scores := first.scores + corrections)
         decoded = self.system.link(first.pairs, shares, self.tuning.thresholds)
-        return Verdict(first.pairs, scores, shares, decoded, self.ranker, corrections)
+        alone = mention_scores if self.detector else None
+        return Verdict(first.pairs, scores, shares, decoded, self.ranker, alone, corrections)
 
     def save(self, folder: Path) -> None:
         """Write the templates, the ranker, both sets of trees and the tuning."""
@@ -222,4 +234,5 @@ class BoostedResolver(ClassicalResolver):
         self.ranker.save(folder / "ranker.npz")
         self.mention_stage.save(folder, "mention")
         self.pair_stage.save(folder, "pair")
+        detection.save(self.detector, folder)
         self.tuning.save(folder)

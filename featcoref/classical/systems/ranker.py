@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from featcoref.classical.learning import constraints
+from featcoref.classical.learning import constraints, detection
 from featcoref.classical.learning.decoders import Choices, Decoded, link_by_mass, softmax
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
@@ -72,14 +72,16 @@ class RankingSystem(ClassicalSystem):
         facts = constraints.marks(pairs.mentions) if self.settings.constraints else None
         return link_by_mass(pairs, shares, thresholds, facts)
 
-    def tune(self, corpus: Sequence[Labelled], scores: Sequence[Floats]) -> Tuning:
+    def tune(
+        self, corpus: Sequence[Labelled], scores: Sequence[Floats], mention_scores: Sequence[Floats]
+    ) -> Tuning:
         """Set thresholds and calibrate, from held-out scores."""
         shares = [softmax(d.pairs, own) for d, own in zip(corpus, scores, strict=True)]
 
         def decode(index: int, thresholds: Thresholds) -> Decoded:
             return self.link(corpus[index].pairs, shares[index], thresholds)
 
-        return Tuning.fit(corpus, decode, (-1.0,) * len(Kind))
+        return Tuning.fit(corpus, decode, (-1.0,) * len(Kind), mention_scores)
 
 
 class Ranker(RankingSystem):
@@ -96,7 +98,8 @@ class Ranker(RankingSystem):
         """Train, and tune the thresholds on held-out scores."""
         corpus = self.label(examples)
         model, held_out = self.fit_linear(corpus)
-        return RankerResolver(self, model, self.tune(corpus, held_out))
+        detector, mention_scores = self.fit_detector(corpus)
+        return RankerResolver(self, model, detector, self.tune(corpus, held_out, mention_scores))
 
     @classmethod
     def load(cls, options: Options, folder: Path) -> "RankerResolver":
@@ -105,7 +108,8 @@ class Ranker(RankingSystem):
         return RankerResolver(
             system,
             LinearModel.load(system.templates, folder / "ranker.npz"),
-            Tuning.load(folder),
+            system.load_detector(folder),
+            Tuning.load(folder, system.has_singletons),
         )
 
 
@@ -119,19 +123,22 @@ class RankerResolver(ClassicalResolver):
 
     system: Ranker
     model: LinearModel
+    detector: LinearModel | None
     tuning: Tuning
 
     def verdict(self, document: Document) -> Verdict | None:
         """Score the pairs and link."""
         pairs = self.system.pairs(Tokens(document, self.system.language))
-        if not len(pairs):
+        if not len(pairs.mentions):
             return None
         shares = softmax(pairs, scores := self.model.score(pairs))
         decoded = self.system.link(pairs, shares, self.tuning.thresholds)
-        return Verdict(pairs, scores, shares, decoded, self.model)
+        alone = self.detector.score_mentions(pairs.mentions) if self.detector else None
+        return Verdict(pairs, scores, shares, decoded, self.model, alone)
 
     def save(self, folder: Path) -> None:
         """Write the templates, the weights and the tuning."""
         self.system.save_templates(folder)
         self.model.save(folder / "ranker.npz")
+        detection.save(self.detector, folder)
         self.tuning.save(folder)

@@ -12,7 +12,7 @@ from featcoref.classical.learning.decoders import Decoded
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.thresholds import Thresholds, read_thresholds, tune
-from featcoref.classical.mentions.columns import Floats
+from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
@@ -26,6 +26,7 @@ class Tuning:
 
     thresholds: Thresholds
     calibration: Calibration
+    alone: float = 0.0  # the log-odds of being a mention that make an unlinked one a singleton
 
     @classmethod
     def fit(
@@ -33,23 +34,38 @@ class Tuning:
         corpus: Sequence[Labelled],
         decode: Callable[[int, Thresholds], Decoded],
         start: Thresholds,
+        mention_scores: Sequence[Floats] = (),
     ) -> "Tuning":
         """``decode`` takes a document's index. Partly annotated documents cannot be scored."""
         whole = [index for index, document in enumerate(corpus) if document.gold.judged.all()]
         golds = [corpus[index].gold for index in whole]
-        found = tune(lambda place, limits: decode(whole[place], limits), golds, start)
-        return cls(found, Calibration.fit((corpus[index], decode(index, found)) for index in whole))
+
+        def clusters(place: int, limits: Thresholds, alone: float = 0.0) -> Ints:
+            linked = decode(whole[place], limits).clusters
+            if not mention_scores:
+                return linked
+            is_singleton = (linked < 0) & (mention_scores[whole[place]] > alone)
+            return np.where(is_singleton, np.arange(len(linked)), linked)
+
+        found, alone = tune(clusters, golds, start), 0.0
+        if mention_scores:
+            (alone,) = tune(lambda place, own: clusters(place, found, *own), golds, (alone,))
+        calibration = Calibration.fit((corpus[index], decode(index, found)) for index in whole)
+        return cls(found, calibration, alone)
 
     def save(self, folder: Path) -> None:
-        """Write both."""
-        storage.write_json(folder / "thresholds.json", {"log_odds": self.thresholds})
+        """Write the thresholds and the calibration."""
+        fields = {"log_odds": self.thresholds, "alone": [self.alone]}
+        storage.write_json(folder / "thresholds.json", fields)
         self.calibration.save(folder / "calibration.json")
 
     @classmethod
-    def load(cls, folder: Path) -> "Tuning":
+    def load(cls, folder: Path, singletons: bool) -> "Tuning":
         """Read what ``save`` wrote."""
-        (thresholds,) = read_thresholds(folder / "thresholds.json", {"log_odds": len(Kind)})
-        return cls(thresholds, Calibration.load(folder / "calibration.json"))
+        sizes = {"log_odds": len(Kind)} | ({"alone": 1} if singletons else {})
+        thresholds, *alone = read_thresholds(folder / "thresholds.json", sizes)
+        calibration = Calibration.load(folder / "calibration.json")
+        return cls(thresholds, calibration, alone[0][0] if alone else 0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +77,7 @@ class Verdict:
     probabilities: Floats
     decoded: Decoded
     linear: LinearModel
+    mention_scores: Floats | None  # only if singletons are wanted
     corrections: Floats | None = None
 
 
@@ -70,7 +87,7 @@ class ClassicalResolver:
     tuning: Tuning
 
     def verdict(self, document: Document) -> Verdict | None:
-        """Score and link, or give ``None`` if there is no pair."""
+        """Score and link, or give ``None`` if there is no candidate."""
         raise NotImplementedError
 
     def _links(self, verdict: Verdict) -> list[Link]:
@@ -84,7 +101,12 @@ class ClassicalResolver:
     def resolve(self, document: Document) -> Resolution:
         """The clusters, and the links that made them."""
         verdict = self.verdict(document)
-        return Resolution.from_links(self._links(verdict) if verdict else ())
+        if verdict is None:
+            return Resolution((), ())
+        scores = verdict.mention_scores
+        likely = [] if scores is None else np.flatnonzero(scores > self.tuning.alone).tolist()
+        mentions = map(verdict.pairs.mentions.mention, likely)
+        return Resolution.from_links(self._links(verdict), mentions)
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> list[Explanation]:
         """One for each mention. A span that is not a candidate has no options."""

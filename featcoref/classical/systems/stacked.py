@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from featcoref.classical.learning import logistic
+from featcoref.classical.learning import detection, logistic
 from featcoref.classical.learning.calibration import Calibration
 from featcoref.classical.learning.decoders import (
     Decoded,
@@ -146,6 +146,7 @@ class Stacked(ClassicalSystem):
                     pairs[index] = self.first_pass(model, pairs[index])
             first = learner.fit()
         learner.encode(self.second_templates, pairs)
+        detector, mention_scores = self.fit_detector(corpus)
         tuning = Tuning((_log_odds(settings.threshold),) * len(Kind), Calibration())
         if settings.tune:
             scores = {
@@ -157,8 +158,9 @@ class Stacked(ClassicalSystem):
                 corpus,
                 lambda index, limits: self.second_pass(pairs[index], scores[index], limits),
                 tuning.thresholds,
+                mention_scores,
             )
-        return StackedResolver(self, pronoun_filter, first, learner.fit(), tuning)
+        return StackedResolver(self, pronoun_filter, first, learner.fit(), detector, tuning)
 
     @classmethod
     def load(cls, options: Options, folder: Path) -> "StackedResolver":
@@ -172,7 +174,8 @@ class Stacked(ClassicalSystem):
             Filter.load(folder / "filter.json", system.settings.filter_threshold),
             first,
             LinearModel.load(system.second_templates, folder / "second-pass.npz"),
-            Tuning.load(folder),
+            system.load_detector(folder),
+            Tuning.load(folder, system.has_singletons),
         )
 
 
@@ -182,6 +185,7 @@ class Stacked2012(Stacked):
     default_feats = "ps-2012+dt-2012"
     defaults = StackedSettings(
         candidates="published",
+        variants="none",
         widest_only=False,
         window=0,
         hash_bits=24,
@@ -238,19 +242,21 @@ class StackedResolver(ClassicalResolver):
     filter: Filter
     first: LinearModel | None
     second: LinearModel
+    detector: LinearModel | None
     tuning: Tuning
 
     def verdict(self, document: Document) -> Verdict | None:
         """Filter, run the first pass, and link."""
         tokens = Tokens(document, self.system.language)
         pairs = self.system.pairs(tokens, self.filter.dropped(tokens))
-        if not len(pairs):
+        if not len(pairs.mentions):
             return None
         if self.first:
             pairs = self.system.first_pass(self.first, pairs)
         scores = self.second.score(pairs)
         decoded = self.system.second_pass(pairs, scores, self.tuning.thresholds)
-        return Verdict(pairs, scores, sigmoid(scores), decoded, self.second)
+        alone = self.detector.score_mentions(pairs.mentions) if self.detector else None
+        return Verdict(pairs, scores, sigmoid(scores), decoded, self.second, alone)
 
     def save(self, folder: Path) -> None:
         """Write the templates, the filter, the weights and the tuning."""
@@ -259,4 +265,5 @@ class StackedResolver(ClassicalResolver):
         if self.first:
             self.first.save(folder / "first-pass.npz")
         self.second.save(folder / "second-pass.npz")
+        detection.save(self.detector, folder)
         self.tuning.save(folder)

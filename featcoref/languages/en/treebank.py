@@ -21,6 +21,7 @@ TAGS = TagClasses(
     proper=PROPER,
     noun=NOUNS,
     verb=VERBS,
+    adverb=word_set("RB"),
     numeral=word_set("CD"),
     content=NOUNS | ADJECTIVES | word_set("CD FW VBN VBG"),
     possessive=word_set("POS"),

@@ -1,10 +1,12 @@
-"""OntoGUM: GUM's texts with OntoNotes-style chains (Zeldes 2017; Zhu, Pradhan and Zeldes 2021)."""
+"""GUM (Zeldes 2017), and OntoGUM: its texts with OntoNotes-style chains (Zhu et al. 2021)."""
 
 import logging
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from featcoref import storage
+from featcoref.core.document import Document
 from featcoref.core.errors import InputError
 from featcoref.core.progress import track
 from featcoref.core.text_files import read_text
@@ -17,21 +19,39 @@ log = logging.getLogger(__name__)
 _SPLITS = {"train": "train", "dev": "dev", "test": "test", "test2": "gentle"}
 
 
-def build(upstream: Upstream, folder: Path) -> None:
-    """Write one CoNLL-U file a split, with GUM's trees added as comments."""
+class _Faulty(Exception):
+    """A document whose checksum is right, and which still cannot be read."""
+
+
+def build_gum(upstream: Upstream, folder: Path) -> None:
+    """GUM's own scheme, as it stands: one CoNLL-U file a split."""
+    _build(upstream, folder, "dep", lambda chains, _: _read(chains)[0])
+
+
+def build_ontogum(upstream: Upstream, folder: Path) -> None:
+    """OntoGUM, with GUM's trees added as comments."""
+
+    def with_trees(chains: Path, name: str) -> list[str]:
+        return _join(chains, upstream.fetch(f"const/{name}.ptb"))
+
+    _build(upstream, folder, "coref/ontogum/conllu", with_trees)
+
+
+def _build(
+    upstream: Upstream, folder: Path, source: str, lines_of: Callable[[Path, str], list[str]]
+) -> None:
     storage.write_text(folder / "LICENSE.txt", read_text(upstream.fetch("LICENSE.txt")))
     log.info("Reddit documents are left out: GUM ships them without their words")
     for split, names in _split_names(read_text(upstream.fetch("splits.md"))).items():
-        chains = {name: f"coref/ontogum/conllu/{name}.conllu" for name in names}
-        if not any(map(upstream.has, chains.values())):
+        paths = {name: f"{source}/{name}.conllu" for name in names}
+        if not any(map(upstream.has, paths.values())):
             log.warning("the checkout has no documents of the %s split, so it is not built", split)
             continue
         lines = []
         for name in track(names, f"Building {split}"):
-            files = upstream.fetch(chains[name]), upstream.fetch(f"const/{name}.ptb")
             try:
-                lines += _join(*files)
-            except InputError as error:
+                lines += lines_of(upstream.fetch(paths[name]), name)
+            except _Faulty as error:
                 log.warning("left out %s, which is faulty upstream: %s", name, error)
         storage.write_text(folder / f"{split}.conllu", "\n".join(lines) + "\n")
 
@@ -44,16 +64,23 @@ def _split_names(markdown: str) -> dict[str, list[str]]:
     }
 
 
-def _join(chains: Path, trees: Path) -> list[str]:
+def _read(chains: Path) -> tuple[list[str], Document]:
     lines = [*read_text(chains).rstrip("\n").split("\n"), ""]
-    (example,) = map(corefud.parse, corefud.split(lines, str(chains)))
-    document, builder = example.document, TreeBuilder()
+    try:
+        (example,) = map(corefud.parse, corefud.split(lines, str(chains)))
+    except InputError as error:
+        raise _Faulty(error) from None
+    return lines, example.document
+
+
+def _join(chains: Path, trees: Path) -> list[str]:
+    (lines, document), builder = _read(chains), TreeBuilder()
     brackets = re.split(r"\n\s*\n", read_text(trees).strip())
     try:
         for tree, (start, end) in zip(brackets, document.sentences(), strict=True):
             builder.add_brackets(tree, end - start)
     except (TreeError, ValueError) as error:
-        raise InputError(trees, None, f"its trees do not fit {chains.name} ({error})") from None
+        raise _Faulty(f"{trees}: its trees do not fit {chains.name} ({error})") from None
     comments = iter(to_brackets(builder.build(), document.words))
     joined, in_sentence = [], False
     for line in lines:

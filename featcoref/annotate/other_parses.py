@@ -1,0 +1,35 @@
+"""Syntax from a second file, such as another parser's output or held-out parses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from featcoref.core.coreference import Example
+from featcoref.core.document import Document
+from featcoref.core.errors import FeatcorefError
+
+
+def parses_of(examples: Sequence[Example], parses: Iterable[Example]) -> list[Document]:
+    """For each example, the parsed document that has its id and its tokens."""
+    by_id, found = {parse.document.id: parse for parse in parses}, []
+    for example in examples:
+        own, parse = example.document, by_id.get(example.document.id)
+        if parse is None or not (parse.document.dependencies or parse.document.trees):
+            raise FeatcorefError(f"{example.place} is not among the parses; add one with its id")
+        other = parse.document
+        if (len(other.words), other.sentence_starts) != (len(own.words), own.sentence_starts):
+            problem = f"{parse.place} has other tokens or sentences than the corpus"
+            raise FeatcorefError(f"{problem}; parse it with the corpus's own")
+        found.append(other)
+    return found
+
+
+def with_dependencies_from(examples: Sequence[Example], parses: Iterable[Example]) -> list[Example]:
+    """The examples with the dependencies of their parses."""
+    replaced = []
+    for example, other in zip(examples, parses_of(examples, parses), strict=True):
+        if other.dependencies is None:
+            raise FeatcorefError(f"{example.place} has no dependencies in --deps-from; use CoNLL-U")
+        own, arcs = example.document, replace(other.dependencies, origin="parsed")
+        document = replace(own, dependencies=arcs, tags=own.tags or other.tags)
+        replaced.append(replace(example, document=document))
+    return replaced

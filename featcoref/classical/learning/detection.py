@@ -1,0 +1,72 @@
+"""Which candidates are mentions at all: what a scheme with singletons needs to know."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from featcoref.classical.learning import logistic
+from featcoref.classical.learning.gold import Labelled
+from featcoref.classical.learning.linear import LinearModel
+from featcoref.classical.mentions.columns import Floats
+from featcoref.classical.templates.hashing import encode
+from featcoref.classical.templates.template import Template, unique
+from featcoref.core.folds import deal
+
+_FILE = "detector.npz"
+_BITS, _COST, _TOLERANCE, _FOLDS = 20, 0.2, 0.1, 4
+# Saved weights are addressed by these, so they never change. They use no syntax.
+_TEMPLATES = (
+    "shape",
+    "stem",
+    "stem * number",
+    "noun_class * kind * animacy",
+    "noun_class * determiner",
+    "candidate_rule * kind * embedding",
+    "candidate_rule * before.pos * after.pos",
+    "length * kind",
+    "first.lower",
+    "head-1.lower",
+    "before.lower * kind",
+    "after.lower * kind",
+    "before.lower * noun_class",
+    "last.pos * head+1.pos",
+    "later_heads * earlier_heads * kind",
+)
+
+
+def _templates(system_templates: Sequence[Template]) -> tuple[Template, ...]:
+    fixed = (Template.parse("anaphor." + text.replace("* ", "* anaphor.")) for text in _TEMPLATES)
+    return unique([*fixed, *(own for own in system_templates if own.side == "anaphor")])
+
+
+def fit(
+    templates: Sequence[Template], corpus: Sequence[Labelled], seed: int
+) -> tuple[LinearModel, list[Floats]]:
+    """The model of all documents, and each one's log-odds from a model that never saw it."""
+    templates, tables = _templates(templates), [document.pairs.mentions for document in corpus]
+    rows = np.vstack([encode(templates, table, _BITS).T for table in tables])
+    labels = np.concatenate([document.gold.entity >= 0 for document in corpus])
+    sizes = list(map(len, tables))
+    known = np.repeat([document.gold.judged.all() for document in corpus], sizes)
+    folds = np.repeat(deal((table.document for table in tables), _FOLDS), sizes)
+
+    def weights(without: int) -> Floats:
+        kept = known & (folds != without)
+        return logistic.fit(rows[kept], labels[kept], _BITS, _COST, _TOLERANCE, seed)
+
+    scores = np.zeros(len(rows), np.float32)
+    for fold in np.unique(folds).tolist():
+        scores[folds == fold] = weights(fold)[rows[folds == fold]].sum(axis=1)
+    return LinearModel(templates, weights(-1)), np.split(scores, np.cumsum(sizes)[:-1])
+
+
+def save(detector: LinearModel | None, folder: Path) -> None:
+    """Write the weights, if there is a detector."""
+    if detector:
+        detector.save(folder / _FILE)
+
+
+def load(templates: Sequence[Template], folder: Path) -> LinearModel:
+    """Read what ``save`` wrote."""
+    return LinearModel.load(_templates(templates), folder / _FILE)
