@@ -14,6 +14,7 @@ import featcoref
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError
 from featcoref.core.system import Options
+from featcoref.corpora.catalogue import language_of
 from featcoref.languages import get_language
 from featcoref.pipeline.training import Trainer
 from neuralcoref_gat import random_encoder
@@ -47,10 +48,12 @@ def _seconds_a_step(training: Training, steps: int) -> float:
 
 
 def _report(train: Sequence[Example], changes: dict[str, object], steps: int) -> Iterator[str]:
-    def training(settings: Settings) -> Training:
-        return Training(train, settings, get_language("en"), 0)
+    language = get_language(language_of("sample"))
 
-    settings = settings_of(changes, with_graph=True)
+    def training(settings: Settings) -> Training:
+        return Training(train, settings, language, 0)
+
+    settings = settings_of(changes, with_graph=True, language=language)
     difference = difference_from_cpu(training(settings))
     yield f"Largest difference from the CPU, in fp32: {difference:.1e}"
     if not difference < _TOLERANCE:

@@ -7,6 +7,7 @@ from typing import Literal
 from featcoref.core import singletons
 from featcoref.core.errors import UsageError
 from featcoref.core.settings import override, setting
+from featcoref.languages.language import Language
 
 Preset = Literal["frozen", "paper-base", "paper-large", "paper-base-zh", "paper-large-zh"]
 Backend = Literal["torch", "dgl"]
@@ -14,11 +15,11 @@ Backend = Literal["torch", "dgl"]
 
 @dataclass(frozen=True)
 class Settings:
-    """Settings of ``span`` and ``gat``. The defaults are the preset ``frozen``."""
+    """Settings of ``span`` and ``gat``: by default ``frozen``, with the language's encoder."""
 
     preset: Preset = setting("frozen", "Where the other settings start from")
 
-    encoder: str = setting("FacebookAI/roberta-base", "A Transformers encoder: a name or a folder")
+    encoder: str = setting("", "A Transformers encoder: a name or a folder")
     fine_tune: bool = setting(False, "Train the encoder too; otherwise its output is cached")
     depth: float = setting(0.75, "The share of its layers to run", least=0.01, most=1)
     mixed_layers: int = setting(3, "Layers to mix: the last run, and every second below", least=1)
@@ -131,9 +132,10 @@ PRESETS = {
 }
 
 
-def settings_of(changes: Mapping[str, object], with_graph: bool) -> Settings:
+def settings_of(changes: Mapping[str, object], with_graph: bool, language: Language) -> Settings:
     """The preset that ``changes`` names, with the rest of them applied."""
     start = PRESETS[override(Settings(), changes).preset]
+    start = replace(start, encoder=start.encoder or language.encoder)
     settings = override(start if with_graph else replace(start, graph="none"), changes)
     if bool(settings.graphs) != with_graph:
         other = "span" if with_graph else "gat"

@@ -27,7 +27,7 @@ class Span:
         if options.feats:
             raise UsageError(f"--system {options.system} has no templates; leave out --feats")
         self.seed, self.language = options.seed, get_language(options.language)
-        self.settings = settings_of(options.settings, self.with_graph)
+        self.settings = settings_of(options.settings, self.with_graph, self.language)
         self.needs_syntax = self.with_graph or self.settings.tree_filter
         self.uses_dev = self.settings.choose == "dev"
         if missing := [name for name in self.libraries if not find_spec(name)]:

@@ -15,6 +15,21 @@ from featcoref.languages import get_language
 from featcoref.syntax.trees import TreeBuilder, leaves
 
 ENGLISH = get_language("en")
+SYSTEMS = {  # the classical ones, with settings that train quickly
+    "stacked": {"stacking_folds": 3},
+    "stacked-2012": {"stacking_folds": 3},
+    "ranker": {},
+    "boosted": {"tuning_folds": 2},
+}
+# Neural settings that fit a few documents in a hundred steps, even around a random encoder.
+QUICK = {
+    "token_size": 64,
+    "span_size": 64,
+    "node_size": 32,
+    "dropout": 0,
+    "token_dropout": 0,
+    "rate": 0.005,
+}
 ODILE = "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) (VP (VB introduce) (NP (PRP herself)))))"
 
 

@@ -1,12 +1,13 @@
-"""Build the bundled sample from texts.txt. It needs spaCy and en_core_web_sm.
+"""Build a bundled sample from its texts. It needs spaCy, and its small model of the language.
 
 A language model wrote the texts and marked their chains, as ``[1 her]``, in the manner of
 OntoNotes. spaCy gives tags and dependencies, and our projection makes trees of those.
 
-python experiments/sample/build.py
+python experiments/sample/build.py en|zh
 """
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,7 +40,7 @@ def unmark(line: str) -> tuple[str, list[tuple[str, int, int]]]:
 
 def examples(nlp: spacy.Language) -> Iterator[Example]:
     """Each text, parsed a paragraph at a time."""
-    for block in (HERE / "texts.txt").read_text(encoding="utf-8").split("## ")[1:]:
+    for block in (HERE / f"{nlp.lang}.txt").read_text(encoding="utf-8").split("## ")[1:]:
         name, *lines = block.strip().split("\n")
         paragraphs, speakers, chains = [], [], defaultdict(list)
         for line in lines:
@@ -64,13 +65,14 @@ def examples(nlp: spacy.Language) -> Iterator[Example]:
             genre=name.partition("/")[0],
         )
         assert all(len(chain) > 1 for chain in chains.values()), f"{name} has a singleton"
-        parsed = with_syntax(document, get_language("en"), "given")
+        parsed = with_syntax(document, get_language(nlp.lang), "given")
         yield Example(parsed, in_text_order(chains.values()))
 
 
 if __name__ == "__main__":
-    built = list(examples(spacy.load("en_core_web_sm", exclude=["ner"])))
-    folder = HERE.parents[1] / "featcoref" / "corpora" / "sample"
+    language = get_language(sys.argv[1])
+    built = list(examples(spacy.load(language.independent_parser[6:], exclude=["ner"])))
+    folder = HERE.parents[1] / "featcoref" / "corpora" / language.sample
     featcoref.write([e for i, e in enumerate(built) if i % 5 != 4], folder / "train.jsonlines")
     featcoref.write(built[4::5], folder / "dev.jsonlines")
     print(f"{len(built)} documents, {sum(len(e.document.words) for e in built)} tokens")

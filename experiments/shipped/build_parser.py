@@ -67,7 +67,7 @@ def texts(document: Document, vocab: spacy.Vocab) -> Iterator[Doc]:
         own = list(enumerate(arcs.governors[start:end]))
         yield Doc(
             vocab,
-            words=[plain(word) for word in document.words[start:end]],
+            words=[plain(word, get_language("en")) for word in document.words[start:end]],
             tags=list(document.tags[start:end]),
             heads=[i if head < 0 else head - start for i, head in own],
             deps=["ROOT" if head < 0 else arcs.relations[start + i] for i, head in own],

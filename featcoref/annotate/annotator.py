@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from featcoref.annotate import characters
 from featcoref.annotate.cache import ParseCache
-from featcoref.annotate.parser import BUNDLED, INDEPENDENT, Parser, check_parser, open_parser
+from featcoref.annotate.parser import Parser, check_parser, open_parser
 from featcoref.annotate.syntax import Deps, with_syntax
 from featcoref.annotate.tokenizing import tokenize
 from featcoref.core.document import Document
 from featcoref.core.raw_text import RawText
+from featcoref.languages import better_language
 from featcoref.languages.language import Language
 
 log = logging.getLogger(__name__)
@@ -23,9 +25,10 @@ class Annotator:
         self, language: Language, deps: Deps | None, parser: str | None, cached: bool = False
     ) -> None:
         self.language, self.deps, self._cached = language, deps, cached
-        self.parser_name = parser or (INDEPENDENT if deps == "parsed" else BUNDLED)
+        default = language.independent_parser if deps == "parsed" else language.parser
+        self.parser_name = parser or default
         check_parser(self.parser_name)
-        self._warned = False
+        self._warned = self._warned_of_language = False
 
     @cached_property
     def parser(self) -> Parser:
@@ -47,6 +50,7 @@ class Annotator:
 
     def complete(self, documents: Sequence[Document]) -> list[Document]:
         """The documents with tags and both kinds of syntax. Tokens and sentences never change."""
+        self._check_language(documents)
         lacking = [i for i, document in enumerate(documents) if self.needs_parser(document)]
         documents = list(documents)
         for index, parsed in zip(
@@ -55,6 +59,17 @@ class Annotator:
             documents[index] = self._filled(documents[index], parsed)
         deps = self.deps
         return [with_syntax(d, self.language, deps) for d in documents] if deps else documents
+
+    def _check_language(self, documents: Sequence[Document]) -> None:
+        for document in () if self._warned_of_language else documents:
+            if other := better_language(document.words, self.language):
+                self._warned_of_language = True
+                log.warning(
+                    "document %r seems to be in the language %s, but the model is for %s; "
+                    "train one with --language %s",
+                    *(document.id, other, self.language.code, other),
+                )
+                return
 
     def _parse(self, documents: Sequence[Document]) -> list[Document]:
         if not documents:
@@ -71,7 +86,9 @@ class Annotator:
         unescaped = [
             replace(d, words=tuple(map(self.language.normal_word, d.words))) for d in documents
         ]
-        return self._cache.parse(unescaped) if self._cached else self.parser.parse(unescaped, False)
+        joined = [characters.as_words(d, self.language, self.parser) for d in unescaped]
+        parsed = self._cache.parse(joined) if self._cached else self.parser.parse(joined, False)
+        return list(map(characters.spread, unescaped, parsed))
 
     def _filled(self, document: Document, parsed: Document) -> Document:
         assert parsed.dependencies
@@ -91,6 +108,6 @@ class Annotator:
         """Tokenize, split and parse raw texts."""
         if not texts:
             return []
-        documents = [tokenize(text, self.parser) for text in texts]
+        documents = [tokenize(text, self.parser, self.language) for text in texts]
         parsed = iter(self.parser.parse([d for d in documents if d.words], split=True))
         return self.complete([next(parsed) if d.words else d for d in documents])

@@ -1,5 +1,6 @@
 """What a parser must offer, and the parsers by name."""
 
+import re
 from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Protocol
@@ -7,7 +8,7 @@ from typing import Protocol
 from featcoref.core.document import Document, Span
 from featcoref.core.errors import FeatcorefError, UsageError
 
-BUNDLED, INDEPENDENT = "bundled", "spacy:en_core_web_sm"
+BUNDLED = "bundled"
 
 
 class Parser(Protocol):
@@ -27,9 +28,9 @@ class Parser(Protocol):
         """The corpus of its training data that the document seems to come from."""
 
 
-def check_parser(name: str) -> None:
+def check_parser(name: str | None) -> None:
     """Refuse a name that is no parser's."""
-    if (name not in (BUNDLED, "stanza") and not name.startswith("spacy:")) or name == "spacy:":
+    if name and name not in (BUNDLED, "stanza") and not re.match("spacy:.", name):
         raise UsageError(f"unknown parser {name!r}; choose from: bundled, spacy:NAME, stanza")
 
 

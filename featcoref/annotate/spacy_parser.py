@@ -16,6 +16,7 @@ from featcoref.annotate.tokenizing import plain
 from featcoref.core.document import Dependencies, Document, Span
 from featcoref.core.errors import FeatcorefError
 from featcoref.languages import get_language
+from featcoref.languages.language import Language
 from featcoref.version import __version__
 
 _LONGEST = 500  # words parsed in one piece
@@ -29,7 +30,7 @@ class SpacyParser:
     """Tags and dependencies. Entities and lemmas are left out: they cost time, and gain nothing."""
 
     def __init__(self, name: str, language: str) -> None:
-        self.language = language
+        self.language = get_language(language)
         self._source = shipped.folder(language, "parser") if name == BUNDLED else name[6:]
         self._load()
         if self.nlp.lang != language or "parser" not in self.nlp.pipe_factories.values():
@@ -43,6 +44,9 @@ class SpacyParser:
         except OSError:
             fix = f"run: python -m spacy download {self._source}"
             raise FeatcorefError(f"spaCy has no pipeline {self._source}; {fix}") from None
+        except ImportError as error:  # some tokenizers are separate packages
+            fix = 'for Chinese, run: pip install ".[zh]"'
+            raise FeatcorefError(f"{self._source} cannot be loaded ({error}); {fix}") from None
         self._string_limit = len(self.nlp.vocab.strings) + _MOST_STRINGS
 
     @property
@@ -73,7 +77,7 @@ class SpacyParser:
     def _piece(self, document: Document, start: int, end: int, split: bool) -> Doc:
         offsets = document.offsets and document.offsets[start:end]
         spaces = [*(a[1] < b[0] for a, b in pairwise(offsets)), True] if offsets else None
-        words = [plain(word).strip() or "_" for word in document.words[start:end]]
+        words = [plain(word, self.language).strip() or "_" for word in document.words[start:end]]
         starts: Any = None if split else [True] + [False] * (end - start - 1)
         return Doc(self.nlp.vocab, words, spaces, sent_starts=starts)
 
@@ -108,7 +112,7 @@ def _pieces(document: Document) -> Iterator[Span]:
         yield start, end
 
 
-def with_parse(document: Document, docs: Iterator[Doc], language: str) -> Document:
+def with_parse(document: Document, docs: Iterator[Doc], language: Language) -> Document:
     """The document with the layers of some parsed ``Doc``s, whose words are its words.
 
     Tokens of white space are passed over.
@@ -140,4 +144,4 @@ def with_parse(document: Document, docs: Iterator[Doc], language: str) -> Docume
         trees=None,
         dependencies=Dependencies(tuple(governors), tuple(relations), "parsed"),
     )
-    return get_language(language).repaired(parsed) if tags else parsed
+    return language.repaired(parsed) if tags else parsed

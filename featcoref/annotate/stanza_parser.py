@@ -9,6 +9,7 @@ from typing import Any
 from featcoref.annotate.tokenizing import plain
 from featcoref.core.document import Dependencies, Document, NamedEntity, Span
 from featcoref.core.errors import FeatcorefError
+from featcoref.languages import get_language
 from featcoref.syntax.trees import TreeBuilder
 
 _LAYERS = "tokenize,pos,lemma,depparse,constituency,ner"
@@ -61,7 +62,9 @@ class StanzaParser:
         """Parse the sentences as they stand."""
         parsed = []
         for document in documents:
-            words = [plain(word).strip() or "_" for word in document.words]
+            words = [
+                plain(word, get_language(self.language)).strip() or "_" for word in document.words
+            ]
             sentences = [words[start:end] for start, end in document.sentences()]
             parsed.append(with_parse(document, self._parser(sentences)))
         return parsed

@@ -6,44 +6,54 @@ from collections.abc import Iterator
 from featcoref.annotate.parser import Parser
 from featcoref.core.document import Document, Span
 from featcoref.core.raw_text import RawText
+from featcoref.languages.language import Language
 
-# Each character becomes exactly one, so offsets stay those of the untouched text.
-_PLAIN = str.maketrans("‘’“”„‟", '\'\'""""')
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f\u200b\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*+[\r\n]|[\f\u2029]")
 # Tokenizers take quadratic time over a long unbroken run, such as an encoded image.
 _UNBROKEN = re.compile(r"(?<!\S)\S{300,}")
+_UNBROKEN_ASCII = re.compile(r"(?<![!-~])[!-~]{300,}")
+_WRAP = re.compile(r"(?<=[^\s!-~])(?:\r\n|\r|\n)(?=[^\s!-~])")
 
 
-def plain(text: str) -> str:
-    """The text as parsers see it: with straight quotes, and one kind of space."""
-    return _SURROGATE.sub("\ufffd", _BLANK.sub(" ", text.translate(_PLAIN)))
+def plain(text: str, language: Language) -> str:
+    """The text as parsers see it, with one kind of space. Each character stays one."""
+    return _SURROGATE.sub("\ufffd", _BLANK.sub(" ", text.translate(language.typography)))
 
 
-def _runs(text: str, simple: str, parser: Parser) -> Iterator[list[Span]]:
-    """A blank line ends a sentence. A single line end is only a space."""
-    start = 0
+def _paragraph(text: str, simple: str, parser: Parser, language: Language) -> list[list[Span]]:
+    """Where words have no spaces between them, a line may end inside one."""
+    wraps = () if language.has_spaces else _WRAP.finditer(text)
+    if not (dropped := {at for found in wraps for at in range(*found.span())}):
+        return parser.tokenize(simple)
+    kept = [at for at in range(len(text)) if at not in dropped]
+    runs = parser.tokenize("".join([simple[at] for at in kept]))
+    return [[(kept[start], kept[end - 1] + 1) for start, end in run] for run in runs]
+
+
+def _runs(text: str, simple: str, parser: Parser, language: Language) -> Iterator[list[Span]]:
+    """A blank line ends a sentence. A single line end does not."""
+    start, unbroken = 0, _UNBROKEN if language.has_spaces else _UNBROKEN_ASCII
     breaks = [(found.span(), False) for found in _BLANK_LINE.finditer(text)]
-    breaks += [(found.span(), True) for found in _UNBROKEN.finditer(simple)]
+    breaks += [(found.span(), True) for found in unbroken.finditer(simple)]
     for span, is_word in [*sorted(breaks), ((len(text), len(text)), False)]:
-        for run in parser.tokenize(simple[start : span[0]]):
+        for run in _paragraph(text[start : span[0]], simple[start : span[0]], parser, language):
             yield [(start + first, start + last) for first, last in run]
         if is_word:
             yield [span]
         start = span[1]
 
 
-def tokenize(raw: RawText, parser: Parser) -> Document:
+def tokenize(raw: RawText, parser: Parser, language: Language) -> Document:
     """A document whose sentences a parser may still split."""
-    simple, offsets, starts = plain(raw.text), list[Span](), []
-    for run in filter(None, _runs(raw.text, simple, parser)):
+    simple, offsets, starts = plain(raw.text, language), list[Span](), []
+    for run in filter(None, _runs(raw.text, simple, parser, language)):
         starts.append(len(offsets))
         offsets += run
     speakers = None
     if any(raw.speakers):
         speakers = tuple(raw.speakers[raw.place(start)[0] or 0] for start, _ in offsets)
-    words = tuple(simple[start:end] for start, end in offsets)
-    return Document(
-        plain(str(raw.id)), words, tuple(starts), speakers=speakers, offsets=tuple(offsets)
-    )
+    words = tuple(simple[start:end].replace(" ", "") for start, end in offsets)
+    name = plain(str(raw.id), language)
+    return Document(name, words, tuple(starts), speakers=speakers, offsets=tuple(offsets))

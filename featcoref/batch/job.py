@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from featcoref.annotate.parser import BUNDLED, check_parser
+from featcoref.annotate.parser import check_parser
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError
@@ -52,7 +52,7 @@ class Job:
         cls, model: str | None, parser: str | None, plugins: Sequence[Path], *output: Any
     ) -> "Job":
         """``output`` is the last three fields. Paths are made absolute, for workers elsewhere."""
-        check_parser(parser or BUNDLED)
+        check_parser(parser)
         sources = [path.read_bytes() for path in plugins if path.is_file()]
         version = ascii((__version__, read_manifest(model_folder(model)), sources))
         paths = tuple(path.absolute() for path in plugins)

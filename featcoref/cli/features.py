@@ -10,9 +10,10 @@ from featcoref.core.errors import UsageError, nearest
 
 @click.command("features")
 @click.argument("word", default="")
+@options.language
 @options.plugins
 @options.as_json
-def command(word: str, plugins: tuple[Path, ...], as_json: bool) -> None:
+def command(word: str, language: str, plugins: tuple[Path, ...], as_json: bool) -> None:
     """List the feature atoms, each with an example.
 
     WORD keeps those with it in their name or group.
@@ -20,9 +21,10 @@ def command(word: str, plugins: tuple[Path, ...], as_json: bool) -> None:
     from featcoref.classical.features.examples import example, worked_pairs
     from featcoref.classical.features.registry import ATOMS
     from featcoref.cli.terminal import note, print_json, print_table
+    from featcoref.languages import get_language
 
     options.load_plugins(plugins)
-    pairs = worked_pairs()
+    pairs = worked_pairs(get_language(language))
     atoms = [atom for atom in ATOMS.values() if word in atom.name or word in atom.group]
     if not atoms:
         raise UsageError(f"no feature matches {word!r}; did you mean {nearest(word, ATOMS)!r}?")

@@ -20,6 +20,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 parser = click.option(
     "--parser", metavar="NAME", help="What fills missing layers: bundled, spacy:NAME or stanza."
 )
+language = click.option("--language", default="en", show_default=True, metavar="CODE")
 model = click.option(
     "--model", metavar="DIR", help="A folder from `train --out`. [default: the shipped English one]"
 )
@@ -116,9 +117,7 @@ def scoring(command: Command) -> Command:
         click.option(
             "--allow-missing", is_flag=True, help="Tolerate documents that only one side has."
         ),
-        click.option(
-            "--language", default="en", metavar="CODE", help="Whose rules find heads in trees."
-        ),
+        language,
     )
 
 
@@ -140,7 +139,7 @@ def recipe(command: Command) -> Command:
         ),
         click.option("--deps-from", metavar="PATH", help="Take them from these documents."),
         parser,
-        click.option("--language", default="en", show_default=True, metavar="CODE"),
+        click.option("--language", metavar="CODE", help="en or zh. [default: the corpus's, or en]"),
         click.option(
             "--set", "changes", multiple=True, metavar="KEY=VALUE", help="See `featcoref settings`."
         ),
@@ -161,9 +160,11 @@ def parse_changes(changes: tuple[str, ...]) -> dict[str, str]:
 def make_trainer(given: dict[str, Any]) -> "Trainer":
     """The recipe that the options describe, checked."""
     from featcoref.core.system import Options
+    from featcoref.corpora.catalogue import language_of
     from featcoref.pipeline.training import Trainer
 
     load_plugins(given["plugins"])
+    given["language"] = given["language"] or language_of(given["corpus"] or given["train_path"])
     settings = parse_changes(given["changes"])
     options = Options(given["system"], given["feats"], given["language"], settings, given["seed"])
     if given["deps_from"] and given["deps"] not in (None, "given"):
@@ -177,7 +178,8 @@ def read_data(
     """The training documents, and the dev documents if there are any."""
     from featcoref.annotate.other_parses import with_dependencies_from
     from featcoref.cli.terminal import note
-    from featcoref.corpora.catalogue import SAMPLE, read, split_path
+    from featcoref.corpora.catalogue import read, split_path
+    from featcoref.languages import get_language
 
     corpus, train, dev = given["corpus"], given["train_path"], given["dev_path"]
     check_data(corpus, train, dev)
@@ -187,7 +189,8 @@ def read_data(
                 "Using the bundled sample, a small model-labelled demonstration. "
                 "For real figures: featcoref corpus get ontogum, then --corpus ontogum"
             )
-        train, dev = (split_path(corpus or SAMPLE, split) for split in ("train", "dev"))
+        corpus = corpus or get_language(given["language"]).sample
+        train, dev = (split_path(corpus, split) for split in ("train", "dev"))
     splits = [list(read(train)), list(read(dev)) if dev and with_dev else []]
     if given["deps_from"]:
         parses = list(read(given["deps_from"]))

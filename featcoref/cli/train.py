@@ -41,7 +41,7 @@ def command(
     if out:
         check_destination(out, overwrite)
     train, dev = options.read_data(given)
-    scored = partial(score, match=match, singletons=singletons, language=given["language"])
+    scored = partial(score, match=match, singletons=singletons, language=trainer.language.code)
     crossed = scored(train, trainer.cross_validate(train, folds)) if folds else None
     temporary = Path(f"{out.resolve()}.checkpoints") if out and not checkpoints else None
     model = trainer.train(train, dev, checkpoints or temporary)

@@ -12,7 +12,6 @@ from featcoref.corpora import benchmarks, gum
 from featcoref.corpora.upstream import Upstream
 from featcoref.formats import files
 
-SAMPLE = "sample"
 _SPLITS = ("train", "dev", "test", "gentle")
 
 
@@ -23,10 +22,12 @@ class Corpus:
     description: str
     upstream: str | None = None
     build: Callable[[Upstream, Path], None] | None = None
+    language: str = "en"
 
 
 CORPORA = {
-    SAMPLE: Corpus("Short model-written, model-labelled texts: a demonstration only. MIT"),
+    "sample": Corpus("Short model-written, model-labelled texts: a demonstration only. MIT"),
+    "sample-zh": Corpus("The same in Chinese, and smaller still. MIT", language="zh"),
     "ontogum": Corpus(
         "GUM V11.1.0 with OntoNotes-style chains. Annotations CC BY 4.0; some texts non-commercial",
         "gum",
@@ -45,6 +46,11 @@ CORPORA = {
         "Novels: tokens and chains, with singletons. CC BY 4.0", "litbank", benchmarks.build_litbank
     ),
 }
+
+
+def language_of(name: str | None) -> str:
+    """The language of ``CORPUS`` or ``CORPUS:SPLIT``. Any other data is taken to be English."""
+    return CORPORA.get((name or "").partition(":")[0], CORPORA["sample"]).language
 
 
 def _folder(name: str) -> Path:

@@ -1,7 +1,8 @@
 """What a language must supply."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -9,6 +10,11 @@ from featcoref.core.document import Document, Span, Trees
 from featcoref.syntax.heads import HeadRules
 from featcoref.syntax.to_dependencies import RelationRules
 from featcoref.syntax.to_phrases import ProjectionRules
+
+
+def word_set(words: str) -> frozenset[str]:
+    """The words of a space-separated list."""
+    return frozenset(words.split())
 
 
 class Kind(IntEnum):
@@ -85,6 +91,7 @@ class TagClasses:
     noun_phrase: frozenset[str]
     clause: frozenset[str]
     mention: frozenset[str]  # the nodes that nearly every gold mention matches
+    lone_mention: frozenset[str]  # tags that make a published candidate, beside pronouns
     pronoun: frozenset[str]
     proper: frozenset[str]
     noun: frozenset[str]
@@ -98,29 +105,41 @@ class TagClasses:
     punctuation: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Language:
     """The rules and word lists of one language."""
 
     code: str
+    letter: re.Pattern[str]  # one of its script
+    has_spaces: bool
+    typography: Mapping[int, int] = field(default_factory=dict)  # characters as parsers want them
+    # The defaults of --parser, of the same under --deps parsed, of a neural encoder, of --corpus.
+    parser: str
+    independent_parser: str
+    encoder: str
+    sample: str
+    worked_example: tuple[str, ...]  # the trees from which each atom's example is computed
     tags: TagClasses
     heads: HeadRules
     published_heads: HeadRules
     relations: RelationRules
     projection: ProjectionRules
     # A token as the rules expect it, from its spelling or universal tag in a corpus.
-    normal_word: Callable[[str], str]
+    normal_word: Callable[[str], str] = str
     native_tag: Callable[[str, str], str]
     # The candidate mentions other than pronouns and named entities, from trees and their children.
     phrase_candidates: Callable[[Text, Trees, Sequence[Sequence[int]]], dict[Span, Candidate]]
+    entities_are_candidates: bool
     profile: Callable[[Text, int, int, int], Profile]  # from start, end and head
     published_gender: Callable[[Text, int, int, int], Gender]  # by pronoun or title alone
     alias_keys: Callable[[Sequence[str], str], tuple[str, str]]  # a name's key and its initials
     demonstratives: frozenset[str]
     quotes: Mapping[str, int]  # +1 opens, -1 closes, 0 does either
-    non_referential_words: tuple[str, ...]
-    non_referential_features: Callable[[Text, int, Span, str], list[str]]  # token, sentence, genre
-    repaired: Callable[[Document], Document]  # from a parser's tags and dependencies
+    # For each word that may refer to nothing: its cues, from a token, its sentence and the genre.
+    non_referential: Mapping[str, Callable[[Text, int, Span, str], list[str]]] = field(
+        default_factory=dict
+    )
+    repaired: Callable[[Document], Document] = lambda document: document  # mends a parser's slips
     name_of: Callable[[Text, int, int], Name | None]  # from a mention's start and end
     # From a pronoun's position, a name and its spelling: where the edit ends, and its text.
     substitute: Callable[[Text, int, Name, str], tuple[int, str] | None]

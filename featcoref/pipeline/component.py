@@ -37,12 +37,10 @@ class Component:
                 "featcoref needs tags and a parse; add it after a tagger and a parser"
             )
         offsets = tuple((token.idx, token.idx + len(token)) for token in tokens)
-        document = Document(
-            "doc", tuple(plain(token.text) for token in tokens), (), offsets=offsets
-        )
-        document = self._model.annotator.complete(
-            [with_parse(document, iter([doc]), self._model.manifest["language"])]
-        )[0]
+        annotator = self._model.annotator
+        words = tuple(plain(token.text, annotator.language) for token in tokens)
+        document = Document("doc", words, (), offsets=offsets)
+        (document,) = annotator.complete([with_parse(document, iter([doc]), annotator.language)])
         result = self._model.result(RawText("doc", doc.text), document, self._arguments[1])
         for stale in [name for name in doc.spans if name.startswith(_PREFIX)]:
             del doc.spans[stale]

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 from featcoref.annotate.annotator import Annotator
-from featcoref.annotate.parser import BUNDLED, check_parser
+from featcoref.annotate.parser import check_parser
 from featcoref.annotate.syntax import Deps, default_deps
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
 from featcoref.core.folds import deal
 from featcoref.core.progress import track
 from featcoref.core.system import Options, Run
-from featcoref.languages import get_language
+from featcoref.languages import better_language, get_language
 from featcoref.pipeline.model import FORMAT, Model
 from featcoref.pipeline.systems import system_type
 from featcoref.version import __version__
@@ -33,7 +33,7 @@ class Trainer:
             raise unknown("source of dependencies", str(deps), get_args(Deps))
         if not 0 <= options.seed < 2**32:
             raise UsageError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
-        check_parser(parser or BUNDLED)
+        check_parser(parser)
         self.options, self.deps, self.parser = options, deps, parser
         self.language = get_language(options.language)
         self.system = system_type(options.system)(options)
@@ -45,6 +45,9 @@ class Trainer:
             raise FeatcorefError(
                 "the training data has no coreference chains; give annotated files"
             )
+        if other := better_language(filled[0].document.words, self.language):
+            problem = f"{filled[0].place} is not in the language {self.language.code}"
+            raise UsageError(f"{problem}; pass --language {other}")
         if not self.system.takes_partial_annotation and any(e.judged is not None for e in filled):
             raise UsageError(f"{self.options.system} needs whole annotation; use ranker or boosted")
         deps = (self.deps or default_deps(filled[0].document)) if self.system.needs_syntax else None

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from builders import ODILE, forests, pairs_of, parsed, row_of, texts
+from builders import ENGLISH, ODILE, forests, pairs_of, parsed, row_of, texts
 from hypothesis import given
 
 from featcoref.classical.features.examples import worked_pairs
@@ -50,7 +50,7 @@ def test_the_worked_sentence(atom, value):
     ],
 )
 def test_the_worked_document(atom, antecedent, anaphor, value):
-    pairs = worked_pairs()
+    pairs = worked_pairs(ENGLISH)
     assert ATOMS[atom].show(pairs, row_of(pairs, antecedent, anaphor)) == value
 
 

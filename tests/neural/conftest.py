@@ -33,7 +33,7 @@ def training(tiny, annotated):
     from neuralcoref_gat.trainer import Training
 
     def make(examples=annotated, **changes):
-        settings = settings_of(tiny | changes, changes.get("graph") != "none")
+        settings = settings_of(tiny | changes, changes.get("graph") != "none", ENGLISH)
         return Training(examples, settings, ENGLISH, 0)
 
     return make

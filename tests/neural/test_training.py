@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from builders import ODILE, parsed
+from builders import ODILE, QUICK, parsed
 
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
@@ -18,16 +18,6 @@ from featcoref import Document, FeatcorefError
 from featcoref.core.system import Run
 from neuralcoref_gat import check
 from neuralcoref_gat.trainer import Training, rate_factors
-
-# These fit a few documents in a hundred steps, even around a random encoder.
-QUICK = {
-    "token_size": 64,
-    "span_size": 64,
-    "node_size": 32,
-    "dropout": 0,
-    "token_dropout": 0,
-    "rate": 0.005,
-}
 
 
 @pytest.fixture

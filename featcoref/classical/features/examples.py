@@ -7,41 +7,33 @@ from featcoref.classical.mentions.columns import MISSING
 from featcoref.classical.mentions.pairs import Pairs, candidate_pairs
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.document import Document, NamedEntity
-from featcoref.languages import get_language
+from featcoref.languages.language import Language
 from featcoref.syntax.trees import TreeBuilder, leaves
 
-_TREES = (
-    "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) "
-    "(VP (VB introduce) (NP (PRP herself)))) (. .))",
-    "(S (NP (PRP She)) (VP (VBD mended) (NP (NP (DT the) (CD two) (JJ old) (NNS clocks))"
-    " (PP (IN of) (NP (DT this) (NN town)))) (NP (JJ last) (NN year))) (. .))",
-    "(S (S (`` “) (NP (DT The) (NNS clocks)) (VP (VBP like) (NP (PRP me))) (, ,) ('' ”))"
-    " (NP (NNP Varenne)) (VP (VBZ says)) (. .))",
-)
 
-
-def worked_pairs() -> Pairs:
+def worked_pairs(language: Language) -> Pairs:
     """Every pair of the worked document."""
     builder, words, starts = TreeBuilder(), list[str](), []
-    for tree in _TREES:
+    for tree in language.worked_example:
         starts.append(len(words))
         builder.add_brackets(tree)
         words += leaves(tree)
+    is_name = [False, *(tag in language.tags.proper for tag in builder.tags), False]
+    edges = [token for token in range(len(words) + 1) if is_name[token] != is_name[token + 1]]
     document = Document(
         "example",
         tuple(words),
         tuple(starts),
         tags=tuple(builder.tags),
-        speakers=("Odile",) * starts[1] + ("Bram",) * (len(words) - starts[1]),
+        speakers=(words[0],) * starts[1] + ("B",) * (len(words) - starts[1]),
         trees=builder.build(),
-        entities=(
-            NamedEntity(0, 2, "PERSON"),
-            NamedEntity(len(words) - 3, len(words) - 2, "PERSON"),
+        entities=tuple(
+            NamedEntity(*span, "PERSON") for span in zip(edges[::2], edges[1::2], strict=True)
         ),
         genre="news",
     )
-    english, settings = get_language("en"), CandidateSettings()
-    tokens = Tokens(with_syntax(document, english, "converted"), english)
+    settings = CandidateSettings()
+    tokens = Tokens(with_syntax(document, language, "converted"), language)
     return candidate_pairs(extract(tokens, settings), settings)
 
 

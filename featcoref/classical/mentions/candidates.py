@@ -95,7 +95,7 @@ def extract(tokens: Tokens, settings: CandidateSettings, dropped: Collection[int
     language, trees, children = tokens.language, tokens.trees, tokens.children
     published = settings.candidates == "published"
     if published:
-        labels = language.tags.noun_phrase
+        labels = language.tags.noun_phrase | language.tags.lone_mention
         found = {
             (trees.starts[node], trees.ends[node]): Candidate("phrase", node)
             for node, label in enumerate(trees.labels)
@@ -106,7 +106,8 @@ def extract(tokens: Tokens, settings: CandidateSettings, dropped: Collection[int
     for token in np.flatnonzero(tokens.tagged(language.tags.pronoun)).tolist():
         found[token, token + 1] = Candidate("pronoun")
     given = tokens.document.mentions
-    named = [(entity.start, entity.end) for entity in tokens.document.entities or ()]
+    entities = tokens.document.entities if language.entities_are_candidates else None
+    named = [(entity.start, entity.end) for entity in entities or ()]
     for span in named if given is None else given:
         if span not in found:
             node = covering_node(tokens, span)

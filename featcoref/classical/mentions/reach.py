@@ -51,4 +51,4 @@ def reach(examples: Sequence[Example], language: Language) -> dict[str, float | 
         candidates += len(spans)
     mentions = sum(len(cluster) for example in examples for cluster in example.clusters)
     share = 100 * found / max(mentions, 1)
-    return {"candidates": candidates, "variants": settings.variants, "reached": share}
+    return {"count": candidates, "variants": settings.variants, "reached": share}

@@ -25,10 +25,9 @@ class _Pronoun:
 def _pronouns(tokens: Tokens) -> Iterator[_Pronoun]:
     language, genre = tokens.language, tokens.document.genre or ""
     for token, word in enumerate(tokens.text.lower):
-        if word in language.non_referential_words:
+        if cues := language.non_referential.get(word):
             start, end = tokens.sentence_bounds[tokens.sentence[token] :][:2].tolist()
-            features = language.non_referential_features(tokens.text, token, (start, end), genre)
-            yield _Pronoun(token, word, ["bias", *features])
+            yield _Pronoun(token, word, ["bias", *cues(tokens.text, token, (start, end), genre)])
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 from featcoref.core.document import Span
 from featcoref.languages.en.treebank import ADJECTIVES, PROPER, PUNCTUATION, VERBS
-from featcoref.languages.en.words import BE, TIME_NOUNS, word_set
-from featcoref.languages.language import Text
+from featcoref.languages.en.words import BE, TIME_NOUNS
+from featcoref.languages.language import Text, word_set
 
 _CUES = {
     "time": TIME_NOUNS | word_set("late early o'clock noon midnight"),

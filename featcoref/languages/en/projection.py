@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from featcoref.languages.en.treebank import ADJECTIVES, NOUNS, VERBS, trim
-from featcoref.languages.en.words import word_set
+from featcoref.languages.language import word_set
 from featcoref.syntax.to_phrases import ProjectionRules, Shells, Word
 
 # A word's shells, from the inside out.

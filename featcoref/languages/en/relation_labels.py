@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from featcoref.languages.en.treebank import ADJECTIVES, NOUNS, PUNCTUATION, VERBS
-from featcoref.languages.en.words import word_set
+from featcoref.languages.language import word_set
 
 NOMINALS = word_set("NP NX NML NAC WHNP")
 CLAUSES = word_set("S SQ SINV SBARQ")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from featcoref.languages.en import words as lists
 from featcoref.languages.en.relation_labels import CLAUSES, NOMINALS, Child, relation
 from featcoref.languages.en.treebank import ADJECTIVES, NOUNS, PROPER, PUNCTUATION, VERBS
-from featcoref.languages.en.words import word_set
+from featcoref.languages.language import word_set
 from featcoref.syntax.to_dependencies import Analysis, RelationRules
 
 _VERB_MARKS = {

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from featcoref.core.document import Span
-from featcoref.languages.en.words import PRONOUNS, word_set
-from featcoref.languages.language import TagClasses
+from featcoref.languages.en.words import PRONOUNS
+from featcoref.languages.language import TagClasses, word_set
 from featcoref.syntax.heads import HeadRules
 
 NOUNS = word_set("NN NNS NNP NNPS")
@@ -17,6 +17,7 @@ TAGS = TagClasses(
     noun_phrase=word_set("NP"),
     clause=word_set("S SQ SINV SBARQ"),
     mention=VERBS | word_set("NP NML PRP PRP$ WP WDT WRB NNP"),
+    lone_mention=frozenset(),
     pronoun=word_set("PRP PRP$"),
     proper=PROPER,
     noun=NOUNS,

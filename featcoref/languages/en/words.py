@@ -1,11 +1,6 @@
 """English closed classes and short word lists."""
 
-from featcoref.languages.language import Animacy, Gender, Kind, Number, Profile
-
-
-def word_set(words: str) -> frozenset[str]:
-    """The words of a space-separated list."""
-    return frozenset(words.split())
+from featcoref.languages.language import Animacy, Gender, Kind, Number, Profile, word_set
 
 
 def _pronouns() -> dict[str, Profile]:
