@@ -8,7 +8,7 @@ import tomllib
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +16,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from featcoref.core.errors import FeatcorefError, InputError
+from featcoref.core.errors import FeatcorefError, InputError, nearest
 from featcoref.core.text_files import read_text
 
 RESTORE = "copy the model again, or retrain it"
@@ -36,7 +36,8 @@ def _beside(path: Path) -> Path:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Make the folder of ``path``, and name it in any failure to write."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
@@ -61,7 +62,7 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
         return
     target = path.resolve()
     temporary = _beside(target)
-    with _writing(path):
+    with writing(path):
         try:
             with temporary.open("wb") as stream:
                 yield stream
@@ -79,7 +80,7 @@ def new_folder(path: Path) -> Iterator[Path]:
     """Fill a temporary folder, which replaces ``path`` only if the block succeeds."""
     target = path.resolve()
     temporary, previous = _beside(target), _beside(target)
-    with _writing(path):
+    with writing(path):
         try:
             temporary.mkdir()
             yield temporary
@@ -108,23 +109,38 @@ def read_json(path: Path, fix: str = RESTORE) -> dict[str, Any]:
     """Read a JSON object that we wrote."""
     try:
         value = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(path, error.lineno, f"damaged JSON ({error.msg}); {fix}") from None
+    except (ValueError, RecursionError) as error:
+        line, reason = getattr(error, "lineno", None), getattr(error, "msg", error)
+        raise InputError(path, line, f"damaged JSON ({reason}); {fix}") from None
     if not isinstance(value, dict):
         raise InputError(path, 1, f"expected a JSON object; {fix}")
     return value
 
 
-def parse_toml(path: Path, text: str, supported: int, fix: str) -> dict[str, Any]:
-    """The fields of a TOML file that users write. Its format version may be left out."""
-    try:
-        fields = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        found = re.search(r"at line (\d+)", str(error))
-        line = int(found[1]) if found else text.rstrip().count("\n") + 1
-        raise InputError(path, line, f"not valid TOML: {error}; {fix}") from None
-    check_format(path, fields.get("format", supported), supported)
-    return fields
+class TomlFile:
+    """A TOML file that users write. Its format version may be left out."""
+
+    def __init__(self, path: Path, supported: int, fix: str) -> None:
+        self.path, self.text = path, read_text(path)
+        try:
+            self.fields = tomllib.loads(self.text)
+        except (ValueError, RecursionError) as error:
+            found = re.search(r"at line (\d+)", str(error))
+            line = int(found[1]) if found else self.text.rstrip().count("\n") + 1
+            raise InputError(path, line, f"not valid TOML: {error}; {fix}") from None
+        check_format(path, self.fields.get("format", supported), supported)
+
+    def error(self, near: object, message: str) -> InputError:
+        """An error on the first line that has the key or value ``near``."""
+        lines = [line.partition("#")[0] for line in self.text.split("\n")]
+        forms = (f'"{near}"', f"'{near}'", str(near))
+        number = next((n for f in forms for n, line in enumerate(lines, 1) if f in line), None)
+        return InputError(self.path, number, message)
+
+    def check_key(self, key: str, known: Collection[str]) -> None:
+        """Refuse a misspelt key."""
+        if key not in known:
+            raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, known)!r}?")
 
 
 def check_format(path: str | Path, found: object, supported: int) -> None:

@@ -6,7 +6,6 @@ python experiments/benchmarks/scaling.py start MODEL      # --help, and resolvin
 """
 
 import logging
-import resource
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from pathlib import Path
 
 import featcoref
 from featcoref import Document
+from featcoref.experiments.measuring import peak_megabytes
 from featcoref.syntax.trees import TreeBuilder, to_brackets
 
 Measure = tuple[int, float, float]  # tokens, seconds, peak gigabytes
@@ -40,8 +40,7 @@ def joined(documents: Sequence[Document]) -> Document:
 def measure(tokens: int, work: Callable[[], object]) -> Measure:
     start = time.process_time()
     work()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return tokens, time.process_time() - start, peak / (1e9 if sys.platform == "darwin" else 1e6)
+    return tokens, time.process_time() - start, peak_megabytes() / 1e3
 
 
 def corpus(system: str, times: int) -> Measure:

@@ -6,7 +6,6 @@ The text is OntoGUM's dev and then some of its train. Mention recall is counted 
 """
 
 import logging
-import resource
 import sys
 from itertools import chain
 from pathlib import Path
@@ -16,6 +15,7 @@ sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from scaling import joined
 
 import featcoref
+from featcoref.experiments.measuring import peak_megabytes
 
 
 def main(folder: str) -> None:
@@ -30,9 +30,7 @@ def main(folder: str) -> None:
         documents.append(example.document)
         size += len(example.document.words)
     found = {(m.start, m.end) for own in model.resolve(joined(documents)).clusters for m in own}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e9 if sys.platform == "darwin" else 1e6
-    )
+    peak = peak_megabytes() / 1e3
     recall = 100 * len(found & gold) / len(gold)
     print(f"{size:,} tokens as one: mention recall {recall:.1f}, {peak:.1f} GB", flush=True)
     print(f"in pieces: {featcoref.score(dev, model.predict(dev))['mentions'].recall:.1f}")

@@ -117,7 +117,7 @@ def _read_tally(progress: Path, partial: Path) -> Tally:
 @contextmanager
 def to_file(path: Path, to: str, job: str, resume: bool) -> Iterator[Output]:
     """Write ``PATH.partial``, which becomes ``path`` at the end, beside ``PATH.progress``."""
-    compress = path.suffix == ".gz"
+    compress = path.suffix.lower() == ".gz"
     if path.is_char_device() or path.is_fifo():
         with path.open("wb") as device:
             yield Output(device, to, Tally(job), None, compress)
@@ -128,9 +128,8 @@ def to_file(path: Path, to: str, job: str, resume: bool) -> Iterator[Output]:
     if progress.exists() and not resume:
         raise UsageError(f"{progress} is left from an unfinished run; add --resume, or {_AFRESH}")
     tally = _read_tally(progress, partial) if progress.exists() else Tally(job)
-    target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with partial.open("ab") as stream:
+        with storage.writing(path), partial.open("ab") as stream:
             stream.truncate(tally.size)  # a batch that was written but not recorded is done again
             yield Output(stream, to, tally, progress, compress)
             os.fsync(stream.fileno())

@@ -37,13 +37,27 @@ class _Group(click.Group):
             click.echo(str(error), err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
         except BrokenPipeError:
-            # The reader has gone, and Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _drop_output()  # the reader has gone, as `head` does, so there is nothing to say
             ctx.exit(1)
         except OSError as error:
             place = error.filename or "output"
             click.echo(f"{place}: {error.strerror or error}; check the path and the disk", err=True)
+            _drop_output()
             ctx.exit(1)
+        except MemoryError:
+            click.echo("out of memory; use fewer --jobs, or fewer or shorter documents", err=True)
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. No file that was there before has been harmed.", err=True)
+            ctx.exit(130)
+
+
+def _drop_output() -> None:
+    """If standard output is what failed, Python would complain again as it flushes at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})

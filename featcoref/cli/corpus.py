@@ -1,13 +1,19 @@
 """``featcoref corpus``."""
 
 from pathlib import Path
+from typing import Any
 
 import click
+
+from featcoref.cli import options
+from featcoref.core.errors import FeatcorefError
+
+_FAULTS_SHOWN = 20
 
 
 @click.group("corpus")
 def command() -> None:
-    """Get and list the named corpora."""
+    """Get the named corpora, and look into any corpus."""
 
 
 @command.command("get")
@@ -28,6 +34,43 @@ def get(name: str, checkout: Path | None, url: str | None) -> None:
     print_table(
         ["Split", "File"], [(f"{name}:{split}", str(path)) for split, path in built.items()]
     )
+
+
+@command.command("info")
+@click.argument("path")
+@options.language
+@options.parser
+@options.as_json
+def info(path: str, language: str, parser: str | None, as_json: bool) -> None:
+    """Show a corpus's sizes, layers and faults, and the gold mentions that the candidates reach."""
+    from featcoref.cli.terminal import print_json
+    from featcoref.pipeline.survey import survey
+
+    found = survey(path, language, parser)
+    (print_json if as_json else _show)(found)
+    if unreadable := found["sizes"]["unreadable_documents"]:
+        raise FeatcorefError(f"{unreadable} of the documents cannot be read; see the faults")
+
+
+def _show(found: dict[str, Any]) -> None:
+    from featcoref.cli.terminal import print_table
+
+    sizes, faults = found["sizes"], found["faults"]
+    rows = [(name.replace("_", " ").capitalize(), f"{size:,}") for name, size in sizes.items()]
+    print_table(["Size", ""], rows, numeric=True)
+    click.echo()
+    rows = [(name.capitalize(), f"{count:,}") for name, count in found["layers"].items()]
+    print_table(["Layer", "Documents"], rows, numeric=True)
+    click.echo(f"\nFaults: {len(faults) or 'none'}")
+    for fault in faults[:_FAULTS_SHOWN]:
+        click.echo(f"  {fault}")
+    if len(faults) > _FAULTS_SHOWN:
+        click.echo("  --json lists the rest")
+    if candidates := found["candidates"]:
+        click.echo(
+            f"\n{candidates['count']:,} candidates ({found['language']}) reach "
+            f"{candidates['reached']:.1f}% of the gold mentions. Variants: {candidates['variants']}"
+        )
 
 
 @command.command("list")

@@ -27,7 +27,7 @@ class InputError(FeatcorefError):
 
 def nearest(name: str, choices: Iterable[str]) -> str:
     """The choice most like a misspelt name."""
-    return difflib.get_close_matches(name, sorted(choices), n=1, cutoff=0)[0]
+    return difflib.get_close_matches(name.lower(), sorted(choices), n=1, cutoff=0)[0]
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> UsageError:

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from featcoref.core import limits
 from featcoref.core.errors import FeatcorefError
 
-MOST_CHARACTERS = 5_000_000
 _BETWEEN_TURNS = "\n\n"
 _SHAPES = '{"text": "..."} or {"turns": [{"speaker": "...", "text": "..."}]}'
 
@@ -21,9 +21,9 @@ class RawText:
     speakers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if len(self.text) > MOST_CHARACTERS:
-            problem = f"document {self.id!r} is over the limit of {MOST_CHARACTERS:,} characters"
-            raise FeatcorefError(f"{problem}; split it, such as by chapter")
+        if len(self.text) > limits.CHARACTERS:
+            what, fix = f"document {self.id!r}", "split it, such as by chapter"
+            raise FeatcorefError(limits.over(what, limits.CHARACTERS, "characters", fix))
 
     @classmethod
     def of(cls, record: object, default_id: str) -> "RawText":

@@ -9,15 +9,16 @@ import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
+from featcoref.core import limits
 from featcoref.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
-READ_ERRORS = (OSError, EOFError, UnicodeError, zlib.error)  # from a stream of `open_text`
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # UTF-32 comes first: its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -28,25 +29,63 @@ _MARKS = (
 )
 
 
+class _Counted:
+    """Counts the bytes read from a stream, which may be a pipe."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.size = stream, 0
+
+    def read(self, size: int = -1) -> bytes:
+        self.size += len(data := self._stream.read(size))
+        return data
+
+
+class _Unzipped(io.RawIOBase):
+    """A gzip stream that stops before it fills the memory or the day."""
+
+    def __init__(self, stream: IO[bytes], path: str | PathLike[str]) -> None:
+        self._packed, self._path = _Counted(stream), path
+        self._file = gzip.GzipFile(fileobj=cast(IO[bytes], self._packed), mode="rb")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read1(min(len(buffer), 1 << 16))
+        if self._file.tell() > max(limits.ALWAYS_EXPANDED, limits.EXPANSION * self._packed.size):
+            fix = "if it really is text, unzip it first"
+            problem = limits.over("its content", limits.EXPANSION, "times its own size", fix)
+            raise InputError(self._path, None, problem)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextmanager
+def _named_faults(path: str | PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(path, None, f"damaged gzip data ({error}); copy it again") from None
+    except UnicodeDecodeError as error:
+        problem = f"not valid {error.encoding.upper()} ({error.reason})"
+        raise InputError(path, None, f"{problem}; save the file as UTF-8") from None
+    except OSError as error:
+        raise InputError(path, None, f"cannot be read ({error.strerror}); check the path") from None
+
+
 @contextmanager
 def open_text(path: str | PathLike[str]) -> Iterator[IO[str]]:
     """A file, or standard input for ``-``, with its line ends untouched.
 
     Bytes that are not UTF-8 come as surrogates, for ``check_decoded`` or ``as_prose`` to judge.
     """
-    with ExitStack() as stack:
-        try:
-            data: Any = (
-                sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
-            )
-        except OSError as error:
-            raise InputError(
-                path, None, f"cannot be read ({error.strerror}); check the path"
-            ) from None
+    with _named_faults(path), ExitStack() as stack:
+        is_piped = str(path) == "-"
+        data: Any = sys.stdin.buffer if is_piped else stack.enter_context(Path(path).open("rb"))
         if not hasattr(data, "peek"):
             stack.callback((data := io.BufferedReader(data)).detach)
         if data.peek(2).startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=data)
+            data = io.BufferedReader(_Unzipped(data, path))
         head = data.peek(4096)[:4096]
         encoding = next((name for mark, name in _MARKS if head.startswith(mark)), "utf-8-sig")
         if encoding == "utf-8-sig" and head.count(0) > len(head) // 100:
@@ -57,6 +96,15 @@ def open_text(path: str | PathLike[str]) -> Iterator[IO[str]]:
         yield stream
 
 
+def whole_lines(stream: IO[str], path: str) -> Iterator[str]:
+    """A stream's lines, with their ends."""
+    for number, line in enumerate(iter(partial(stream.readline, limits.LINE + 1), ""), 1):
+        if len(line) > limits.LINE:
+            fix = "split its document, or check that the file is text"
+            raise InputError(path, number, limits.over("this line", limits.LINE, "characters", fix))
+        yield line
+
+
 def plain_line(line: str) -> str:
     """Without its end, or the byte-order mark that files joined with ``cat`` keep."""
     return line.rstrip("\r\n").removeprefix("\ufeff")
@@ -64,14 +112,12 @@ def plain_line(line: str) -> str:
 
 def read_text(path: str | PathLike[str]) -> str:
     """A whole file that must be Unicode, with ``\\n`` for every line end."""
-    try:
-        with open_text(path) as stream:
-            text = stream.read().replace("\r\n", "\n").replace("\r", "\n")
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(path, None, f"damaged gzip data ({error}); copy it again") from None
-    except UnicodeDecodeError as error:
-        problem = f"not valid {error.encoding.upper()} ({error.reason})"
-        raise InputError(path, None, f"{problem}; save the file as UTF-8") from None
+    with open_text(path) as stream:
+        text = stream.read(limits.HELD_CHARACTERS + 1)
+    if len(text) > limits.HELD_CHARACTERS:
+        problem = limits.over("the file", limits.HELD_CHARACTERS, "characters", "check the path")
+        raise InputError(path, None, problem)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     check_decoded([text], path, 1)
     return text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
 
@@ -80,13 +126,14 @@ def check_decoded(lines: Sequence[str], path: str | PathLike[str], first_line: i
     """Refuse lines with bytes that are not UTF-8."""
     if found := _UNDECODED.search(text := "\n".join(lines)):
         problem = f"byte 0x{ord(found[0]) & 0xFF:02X} is not valid UTF-8"
-        fix = "(the file may be Windows-1252 or Latin-1); save the file as UTF-8"
+        fix = "(the file may be Windows-1252, Latin-1, GBK or Big5); save the file as UTF-8"
         raise InputError(path, first_line + text.count("\n", 0, found.start()), f"{problem} {fix}")
 
 
 def as_prose(text: str, path: str) -> str:
-    """Plain text that is not UTF-8 is nearly always Windows-1252, so it is read as that."""
-    if _UNDECODED.search(text) and _UNDECODED.sub("", text).isascii():  # else it is damaged UTF-8
+    """Plain text that is ASCII but for a few bytes is nearly always Windows-1252."""
+    rest, undecoded = _UNDECODED.subn("", text)
+    if undecoded and rest.isascii() and undecoded < 2 + len(rest) / 3:
         with suppress(UnicodeDecodeError):
             text = text.encode(errors="surrogateescape").decode("cp1252")
             log.warning("%s: not UTF-8, so read as Windows-1252", path)

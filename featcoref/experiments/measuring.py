@@ -120,7 +120,7 @@ def _train_and_predict(
 def _hardware() -> dict[str, Any]:
     processor = platform.processor() or platform.machine()
     with suppress(OSError, StopIteration):
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        lines = Path("/proc/cpuinfo").read_text("utf-8").splitlines()
         processor = next(line for line in lines if line.startswith("model name")).split(": ")[1]
     found = {"processor": processor, "cores": os.cpu_count(), "python": platform.python_version()}
     if torch := sys.modules.get("torch"):  # only if the run imported it
@@ -129,13 +129,14 @@ def _hardware() -> dict[str, Any]:
     return found
 
 
-def _peak_megabytes() -> dict[str, float]:
+def peak_megabytes() -> float:
+    """The most memory that this process has held, or 0 where the platform does not say."""
     if sys.platform == "win32":
-        return {}
+        return 0
     import resource
 
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {"peak_megabytes": peak / (1e6 if sys.platform == "darwin" else 1e3)}
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def splits(data: Data) -> tuple[list[Example], list[Example]]:
@@ -164,9 +165,8 @@ def measure(task: Task) -> RunResult:
         for number, part in enumerate(parts):
             found, about = _train_and_predict(task, *part, task.work / str(number), costs)
             predicted += found
-        costs = Counter(
-            {name: total / len(parts) for name, total in costs.items()} | _peak_megabytes()
-        )
+        costs = Counter({name: total / len(parts) for name, total in costs.items()})
+        costs.update({"peak_megabytes": peak} if (peak := peak_megabytes()) else {})
     how: Any = {"match": data.match, "singletons": data.singletons, "language": data.language}
     scores, documents = score(key, predicted, **how), []
     for (gold, own), counts in zip(pair_documents(key, predicted), scores.counts, strict=True):

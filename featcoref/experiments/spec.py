@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from featcoref import storage
-from featcoref.core.errors import InputError, nearest
-from featcoref.core.text_files import read_text
+from featcoref.core.errors import InputError
+from featcoref.corpora.catalogue import language_of
 
 FORMAT = 1
 FILE = "experiment.toml"
@@ -101,21 +101,12 @@ _WANTED = {
 }
 
 
-class _File:
-    def __init__(self, path: Path) -> None:
-        self.path, self.text = path, read_text(path)
-        self.fields = storage.parse_toml(path, self.text, FORMAT, "correct it")
-
-    def error(self, near: str, message: str) -> InputError:
-        lines = enumerate(self.text.split("\n"), 1)
-        return InputError(self.path, next((n for n, line in lines if near in line), None), message)
-
+class _File(storage.TomlFile):
     def checked(self, table: Any, types: Mapping[str, type]) -> dict[str, Any]:
         if not isinstance(table, dict):
             raise self.error("run", "a run is a table; begin each with [[run]]")
         for key, value in table.items():
-            if key not in types:
-                raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, types)!r}?")
+            self.check_key(key, types)
             if type(value) is not types[key]:
                 raise self.error(key, f"{key} is {value!r}; make it {_WANTED[types[key]]}")
         return table
@@ -146,12 +137,12 @@ class _File:
             given = given if "folds" in given else {"dev": f"{corpus}:dev"} | given
         if ("dev" in given) == ("folds" in given):
             raise self.error("folds", "say what to score on: dev, or else folds")
-        return Data(**given)
+        return Data(**{"language": language_of(given["train"])} | given)
 
 
 def read(path: Path) -> Experiment:
     """Read a folder's experiment file, or the file itself."""
-    file = _File(path / FILE if path.is_dir() else path)
+    file = _File(path / FILE if path.is_dir() else path, FORMAT, "correct it")
     fields = file.checked(file.fields, _TOP)
     defaults = file.checked(fields.get("defaults", {}), _ROW)
     rows = [file.row(defaults, file.checked(own, _ROW)) for own in fields.get("run", [])]

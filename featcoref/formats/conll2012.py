@@ -9,7 +9,15 @@ from featcoref.core.coreference import Clustering, Example, Mention, Source
 from featcoref.core.document import Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
 from featcoref.formats.chains import ChainReader, plain_spans, warn_of_crossing
-from featcoref.formats.layers import BLANKS, Chunk, check_words, genre_of, layer, unnamed_id
+from featcoref.formats.layers import (
+    BLANKS,
+    Chunk,
+    check_words,
+    genre_of,
+    layer,
+    one_line,
+    unnamed_id,
+)
 from featcoref.syntax.trees import TreeBuilder, TreeError, token_brackets
 
 log = logging.getLogger(__name__)
@@ -17,7 +25,7 @@ log = logging.getLogger(__name__)
 NAME = "conll"
 BEGIN = re.compile(r"\s*#\s*begin\s+document\b\s*(.*?)\s*$", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
-_TITLE = re.compile(r"(?:\((.*)\)|(.*?))\s*;?\s*(?:\bpart\s+(\d+))?", re.IGNORECASE)
+_TITLE = re.compile(r"(?:\((.*)\)|(.*?))\s*;?\s*(?:\bpart\s+(\d{1,9}))?", re.IGNORECASE)
 _GENRE = re.compile(r"#\s*meta::genre\s*=\s*(.*\S)")
 _BRACKET = re.compile(r"(\(?)(\d+)(\)?)")
 _CHAINS = re.compile(r"[-_]|(?:\|?(?:\(\d+\)?|\d+\)))+")
@@ -257,8 +265,8 @@ def _new_lines(example: Example) -> Iterator[str]:
     if any(_cell(word) != word for word in document.words):
         log.warning("%s: spaces inside words are written as _ in CoNLL-2012", example.place)
     if document.genre and document.genre != genre_of(document.id):
-        yield f"# meta::genre = {document.genre}"  # above the document, where scorers do not look
-    yield f"#begin document ({document.name}); part {document.part:03d}"
+        yield f"# meta::genre = {one_line(document.genre)}"  # where scorers do not look
+    yield f"#begin document ({one_line(document.name)}); part {document.part:03d}"
     bits, entities = ["-"] * size, ["*"] * size
     if document.trees:
         bits = [
@@ -266,7 +274,8 @@ def _new_lines(example: Example) -> Iterator[str]:
             for opening, _, closing in token_brackets(document.trees)
         ]
     for entity in sorted(document.entities or (), key=lambda e: e.end - e.start):
-        entities[entity.start] = f"({_cell(entity.label)}{entities[entity.start]}"
+        label = re.sub(r"[()*]", "_", _cell(entity.label))
+        entities[entity.start] = f"({label}{entities[entity.start]}"
         entities[entity.end - 1] += ")"
     tags, lemmas, speakers = (
         cells or [""] * size for cells in (document.tags, document.lemmas, document.speakers)
@@ -283,4 +292,4 @@ def _new_lines(example: Example) -> Iterator[str]:
 
 
 def _cell(text: str) -> str:
-    return re.sub(r"\s", "_", text) or "-"
+    return re.sub(r"\s", "_", one_line(text)) or "-"

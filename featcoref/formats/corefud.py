@@ -15,6 +15,8 @@ from featcoref.formats.layers import (
     checked_dependencies,
     genre_of,
     layer,
+    number_in,
+    one_line,
     unnamed_id,
 )
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
@@ -22,7 +24,7 @@ from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 NAME = "conllu"
 _NEWDOC = re.compile(r"#\s*newdoc\b")
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(.*\S)")
-_ROW_ID = re.compile(r"(\d+)(?:([-.])(\d+))?", re.ASCII)
+_ROW_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?", re.ASCII)
 _FORM, _LEMMA, _UPOS, _XPOS, _HEAD, _RELATION, _MISC = 1, 2, 3, 4, 6, 7, 9
 # Bridging and split antecedents name entity ids, so they go when the entities do.
 _COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
@@ -129,7 +131,6 @@ def _read_document(
         for sentence in sentences
         for row in sentence.rows
     ]
-    part = opening.comment("meta::part")
     document = Document(
         id=document_id,
         words=words,
@@ -141,7 +142,7 @@ def _read_document(
         dependencies=_read_dependencies(sentences, path),
         entities=_read_entities([_attribute(row[_MISC], "NER=") for row in rows]),
         genre=opening.comment("meta::genre") or genre_of(document_id),
-        part=int(part) if part.isdecimal() else 0,
+        part=number_in(opening.comment("meta::part")) or 0,
     )
     clusters = read_clusters(nodes, fields, words, path)
     source = Source(NAME, path, first_line, tuple(lines), clusters, bool(given_id), fields)
@@ -176,10 +177,10 @@ def _read_dependencies(sentences: Sequence[_Sentence], path: str) -> Dependencie
     governors = []
     for sentence in sentences:
         for row, line in zip(sentence.rows, sentence.lines, strict=True):
-            if not row[_HEAD].isdecimal() or int(row[_HEAD]) > len(sentence.rows):
+            if (head := number_in(row[_HEAD])) is None or head > len(sentence.rows):
                 problem = f"the head {row[_HEAD]!r} is no word of this sentence"
                 raise InputError(path, line, f"{problem}; give 0 to {len(sentence.rows)}")
-            governors.append(sentence.start + int(row[_HEAD]) - 1 if int(row[_HEAD]) else -1)
+            governors.append(sentence.start + head - 1 if head else -1)
     lines = [line for sentence in sentences for line in sentence.lines]
     return checked_dependencies(governors, relations, path, lines)
 
@@ -214,7 +215,7 @@ def write(examples: Iterable[Example], entities: int | None = None) -> Iterator[
             next_id += len(example.clusters)
         newdoc = next((i for i, line in enumerate(lines) if _NEWDOC.match(line)), -1)
         if newdoc < 0 and in_force:  # or it would merge with the document before
-            lines.insert(newdoc := 0, f"# newdoc id = {example.document.id}")
+            lines.insert(newdoc := 0, f"# newdoc id = {one_line(example.document.id)}")
         if fields and fields != in_force and not _declared(lines):
             lines.insert(newdoc + 1, f"# global.Entity = {fields}")
         in_force = fields or in_force or FIELDS
@@ -238,13 +239,13 @@ def _with_new_chains(lines: list[str], example: Example, first_id: int) -> list[
 def _new_lines(example: Example) -> Iterator[str]:
     document = example.document
     size, dependencies = len(document.words), document.dependencies
-    yield f"# newdoc id = {document.id}"
+    yield f"# newdoc id = {(name := one_line(document.id))}"
     yield f"# global.Entity = {FIELDS}"
     if document.genre and document.genre != genre_of(document.id):
-        yield f"# meta::genre = {document.genre}"
+        yield f"# meta::genre = {one_line(document.genre)}"
     if document.part:
         yield f"# meta::part = {document.part}"
-    words = [re.sub(r"[\t\n\r]", " ", word) for word in document.words]
+    words = list(map(one_line, document.words))
     brackets = to_brackets(document.trees, words) if document.trees else []
     tags, lemmas, speakers = (
         cells or [""] * size for cells in (document.tags, document.lemmas, document.speakers)
@@ -254,19 +255,19 @@ def _new_lines(example: Example) -> Iterator[str]:
         for i in range(entity.start, entity.end):
             marks[i] = f"NER={'B' if i == entity.start else 'I'}-{entity.label}"
     for number, (start, end) in enumerate(document.sentences()):
-        yield f"# sent_id = {document.id}-{number + 1}"
+        yield f"# sent_id = {name}-{number + 1}"
         yield f"# text = {' '.join(words[start:end])}"
         if speakers[start]:
-            yield f"# speaker = {speakers[start]}"
+            yield f"# speaker = {one_line(speakers[start])}"
         if brackets:
-            yield f"# constituency = {brackets[number]}"
+            yield f"# constituency = {one_line(brackets[number])}"
         for i in range(start, end):
             head, relation = 0, "_"  # CorefUD's tools refuse a blank head
             if dependencies:
                 head = max(dependencies.governors[i] - start + 1, 0)
                 relation = dependencies.relations[i]
             speaker = f"Speaker={speakers[i] or '-'}" if speakers[i] != speakers[start] else ""
-            misc = "|".join(filter(None, [marks[i], speaker]))
+            misc = "|".join(item.replace("|", "_") for item in (marks[i], speaker) if item)
             cells = (i - start + 1, words[i], lemmas[i], "", tags[i], "", head, relation, "", misc)
-            yield "\t".join(str(cell) or "_" for cell in cells)
+            yield "\t".join(one_line(str(cell)).strip() or "_" for cell in cells)
         yield ""

@@ -9,11 +9,12 @@ from itertools import pairwise
 from featcoref.core.coreference import Clustering, Example, Mention
 from featcoref.core.errors import InputError
 from featcoref.formats.chains import ChainReader, distinct, warn_of_crossing
+from featcoref.formats.layers import number_in
 from featcoref.syntax.heads import dependency_head
 
 FIELDS = "eid-etype-head-other"
 _BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)|([^()]+|[()])")
-_PIECE = re.compile(r"(.*)\[(\d+)/(\d+)\]")
+_PIECE = re.compile(r"(.*)\[(\d{1,9})/(\d{1,9})\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +98,7 @@ def _finish(mention: _Unfinished, nodes: Sequence[Node], path: str) -> Mention:
     positions = sorted({nodes[i].position for piece in mention.pieces for i in range(*piece)})
     head = None
     if mention.head:
-        if not mention.head.isdecimal() or not 1 <= int(mention.head) <= len(positions):
+        if not 1 <= (number_in(mention.head) or 0) <= len(positions):
             problem = f"the head of a mention of entity {mention.entity} is {mention.head!r}"
             fix = f"give a number from 1 to {len(positions)}, or correct global.Entity"
             raise InputError(path, mention.line, f"{problem}; {fix}")

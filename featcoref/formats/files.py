@@ -5,6 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -12,14 +13,15 @@ from typing import IO
 from featcoref import storage
 from featcoref.core.coreference import Example
 from featcoref.core.errors import InputError, UsageError, some, unknown
-from featcoref.core.text_files import READ_ERRORS, open_text, plain_line, read_text
-from featcoref.formats import conll2012, corefud, jsonlines
+from featcoref.core.text_files import check_decoded, open_text, plain_line, whole_lines
+from featcoref.formats import conll2012, corefud, jsonlines, sizes
 from featcoref.formats.layers import Chunk
 
 log = logging.getLogger(__name__)
 
 FORMATS = {module.NAME: module for module in (conll2012, corefud, jsonlines)}
 _TITLES = {"conll": "CoNLL-2012", "conllu": "CoNLL-U", "jsonlines": "jsonlines"}
+_HEAD = 1_000_000  # characters in which a format must show
 _SUFFIX = re.compile(r"[._](conll|conllu|jsonlines|jsonl)(\.gz)?$", re.IGNORECASE)
 
 
@@ -47,11 +49,38 @@ def detect(lines: Sequence[str]) -> str | None:
 
 def read(path: str | PathLike[str]) -> Iterator[Example]:
     """The documents of a file, of a folder and those below it, or of standard input (``-``)."""
+    return map(parse, chunks(path))
+
+
+def chunks(path: str | PathLike[str]) -> Iterator[Chunk]:
+    """The same documents, not yet read."""
     is_folder = str(path) != "-" and Path(path).is_dir()
     for file in map(str, in_folder(Path(path)) if is_folder else [path]):
-        lines = read_text(file).removesuffix("\n").split("\n")
-        for chunk in split(lines, file, detect(lines)):
-            yield FORMATS[chunk.format].parse(chunk)
+        with open_text(file) as stream:
+            lines = map(plain_line, whole_lines(stream, file))
+            first = head(lines, 1)
+            yield from split(chain(first, lines), file, detect(first))
+
+
+def head(lines: Iterator[str], wanted: int) -> list[str]:
+    """The first lines, until ``wanted`` of them are neither blank nor a comment."""
+    taken, size = [], 0
+    for line in lines:
+        taken.append(line)
+        size += len(line) + 1
+        wanted -= plain_line(line).lstrip()[:1] not in ("", "#")
+        if not wanted or size > _HEAD:
+            break
+    return taken
+
+
+def parse(chunk: Chunk) -> Example:
+    """Read one document."""
+    sizes.check_rows(chunk)
+    check_decoded(chunk.lines, chunk.path, chunk.line)
+    example: Example = FORMATS[chunk.format].parse(chunk)
+    sizes.check_example(example)
+    return example
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -96,7 +125,7 @@ def _looks_like_corpus(file: Path) -> bool:
     try:
         with open_text(file) as stream:
             lines = list(map(plain_line, stream.read(1 << 16).split("\n")))
-    except (InputError, *READ_ERRORS):
+    except InputError:
         return False
     found = detect(lines)
     return found is not None and (found != jsonlines.NAME or '"sentences"' in "".join(lines[:2]))
@@ -112,7 +141,10 @@ def split(lines: Iterable[str], path: str, found: str | None) -> Iterator[Chunk]
         raise InputError(path, first, f"{problem}; convert it to one of these")
     if format_of_name(path) not in (None, found):
         log.warning("%s: read as %s, which it is, despite its name", path, _TITLES[found])
-    yield from FORMATS[found].split(lines, path)
+    held = sizes.HeldLines(lines, path)
+    for chunk in FORMATS[found].split(held, path):
+        held.release()
+        yield chunk
 
 
 def write(
@@ -124,7 +156,7 @@ def write(
         problem = f"{path}: its name does not say which format to write"
         raise UsageError(f"{problem}; end it in .conll, .conllu or .jsonlines")
     with storage.new_file(Path(path)) as stream:
-        if Path(path).suffix == ".gz":
+        if Path(path).suffix.lower() == ".gz":
             with gzip.GzipFile("", "wb", fileobj=stream, mtime=0) as compressed:
                 write_stream(examples, compressed, format)
         else:

@@ -17,6 +17,7 @@ from featcoref.formats.layers import (
     layer,
     unnamed_id,
 )
+from featcoref.formats.sizes import check_tokens
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 
 NAME = "jsonlines"
@@ -53,6 +54,7 @@ class _Record:
             raise self.error('expected {"sentences": [["A", "word", ...], ...]}; add that field')
         self.lengths = [len(sentence) for sentence in sentences]
         self.size = sum(self.lengths)
+        check_tokens(self.size, path, line)
 
     def error(self, message: str) -> InputError:
         return InputError(self.path, self.line, message)
@@ -106,7 +108,7 @@ class _Record:
             dependencies=self.dependencies(),
             entities=tuple(entities) or None,
             genre=str(genre) if genre else genre_of(document_id),
-            part=part if type(part) is int and part > 0 else 0,
+            part=part if type(part) is int and 0 < part < 10**9 else 0,
         )
 
     def trees(self) -> tuple[Trees | None, tuple[str, ...] | None]:

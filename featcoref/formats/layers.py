@@ -1,5 +1,6 @@
 """What all readers share when they turn columns into a document's layers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -27,6 +28,16 @@ def layer(cells: Sequence[str]) -> tuple[str, ...] | None:
     if BLANKS.issuperset(cells):
         return None
     return tuple(["" if cell in BLANKS else cell for cell in cells])
+
+
+def number_in(cell: str) -> int | None:
+    """The whole number that a cell holds, if it does."""
+    return int(cell) if cell.isdecimal() and len(cell) < 10 else None
+
+
+def one_line(text: str) -> str:
+    """Text that cannot break a row, a column or the encoding."""
+    return re.sub("[\t\n\r\0\ud800-\udfff]", " ", text)
 
 
 def genre_of(document_id: str) -> str | None:

@@ -7,10 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from featcoref.core import limits
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, InputError
-from featcoref.core.raw_text import MOST_CHARACTERS, RawText
-from featcoref.core.text_files import READ_ERRORS, as_prose, check_decoded, open_text, plain_line
+from featcoref.core.raw_text import RawText
+from featcoref.core.text_files import as_prose, check_decoded, open_text, plain_line, whole_lines
 from featcoref.formats import files, jsonlines
 from featcoref.formats.layers import Chunk
 
@@ -46,26 +47,22 @@ def _file(path: str) -> Iterator[Record]:
             yield from _chunks(stream, path)
     except InputError as error:
         yield Failure(path, str(error))
-    except READ_ERRORS as error:
-        yield Failure(path, f"{path}: cannot be read to its end ({error}); copy it again")
 
 
 def _chunks(stream: IO[str], path: str) -> Iterator[Chunk]:
-    head, content = list[str](), list[str]()
-    while len(content) < _SNIFFED and (line := stream.readline(8 * MOST_CHARACTERS)):
-        head.append(line)
-        content += [line] * (plain_line(line).strip()[:1] not in ("", "#"))
+    lines = whole_lines(stream, path)
+    head = files.head(lines, _SNIFFED)
     found, announced = files.detect(list(map(plain_line, head))), files.format_of_name(path)
     is_named = path.lower().removesuffix(".gz").endswith((".json", ".ndjson"))
     if found in (None, jsonlines.NAME):  # prose, too, may begin with a brace
-        objects = (fields for fields in map(_json, content) if isinstance(fields, dict))
+        objects = (fields for fields in map(_json, head) if isinstance(fields, dict))
         has_record = any(fields.keys() & {"text", "turns", "sentences"} for fields in objects)
         is_json = has_record or is_named or announced == jsonlines.NAME
         found = jsonlines.NAME if is_json else None
     if found is None and not announced:
-        yield Chunk(TEXT, path, 1, 1, ("".join(head) + stream.read(4 * MOST_CHARACTERS),))
+        yield Chunk(TEXT, path, 1, 1, ("".join(head) + stream.read(4 * limits.CHARACTERS),))
     else:
-        yield from files.split(map(plain_line, chain(head, stream)), path, found)
+        yield from files.split(map(plain_line, chain(head, lines)), path, found)
 
 
 def _json(line: str) -> object:
@@ -98,10 +95,10 @@ def read(record: Record) -> RawText | Example | Failure:
     try:
         if record.format == TEXT:
             return RawText(name, as_prose(record.lines[0], record.path))
-        check_decoded(record.lines, record.path, record.line)
         fields = _json(record.lines[0]) if record.format == jsonlines.NAME else None
         if not isinstance(fields, dict) or _has_tokens(fields):
-            return files.FORMATS[record.format].parse(record)
+            return files.parse(record)
+        check_decoded(record.lines, record.path, record.line)
         name = given if isinstance(given := fields.get("id"), str | int) else name
         return RawText.of(fields, str(name))
     except InputError as error:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from featcoref import shipped, storage
@@ -133,9 +133,18 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     for key, kind in _REQUIRED.items():
         if not isinstance(manifest.get(key), kind):
             raise InputError(path, None, f"{key!r} is missing or damaged; {storage.RESTORE}")
+    for name in manifest["files"]:
+        if not _is_inside(name):
+            problem = f"it names {name!r}, which is outside the model's folder"
+            raise InputError(path, None, f"{problem}; {storage.RESTORE}")
     if manifest.get("deps", "") not in (None, *get_args(Deps)):
         raise InputError(path, None, f"'deps' is damaged; {storage.RESTORE}")
     return manifest
+
+
+def _is_inside(name: str) -> bool:
+    path = PureWindowsPath(name)  # which knows both kinds of separator, and drives
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in name
 
 
 def load(folder: str | PathLike[str] | None = None, *, parser: str | None = None) -> Model:

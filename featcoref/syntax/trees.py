@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from featcoref.core import limits
 from featcoref.core.document import Origin, Trees
 
 ROOT = "TOP"
 _ROOT_LABELS = {ROOT, "ROOT", ""}
 _PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|(\S+)")
 _FUNCTION_TAGS = re.compile(r"(?<=[^-])[-=].*")
+_BLANK = re.compile(r"[\s\0]")
+_UNWRITABLE = re.compile("[\\s\0*\ud800-\udfff]")  # in a label, by one format or another
 
 
 class TreeError(ValueError):
@@ -42,8 +45,10 @@ class TreeBuilder:
         """Start a phrase. Function tags go, as in CoNLL-2012: they would leak dependencies."""
         self._enter_sentence()
         self._depth += 1
+        if len(self._path) > limits.DEPTH:  # the root is not counted
+            raise TreeError(limits.over("the tree", limits.DEPTH, "levels", "split the sentence"))
         if len(self._path) > 1 or label not in _ROOT_LABELS:
-            self._path.append(self._add(_FUNCTION_TAGS.sub("", label) or "X"))
+            self._path.append(self._add(_UNWRITABLE.sub("_", _FUNCTION_TAGS.sub("", label)) or "X"))
 
     def leaf(self, tag: str) -> None:
         """Add the next token."""
@@ -107,7 +112,7 @@ def leaves(brackets: str) -> list[str]:
 
 def escape(word: str) -> str:
     """A word or tag as it may stand between brackets."""
-    return re.sub(r"\s", "_", word).replace("(", "-LRB-").replace(")", "-RRB-") or "_"
+    return _BLANK.sub("_", word).replace("(", "-LRB-").replace(")", "-RRB-") or "_"
 
 
 def token_brackets(trees: Trees) -> Iterator[tuple[list[str], str, int]]:

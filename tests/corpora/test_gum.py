@@ -27,6 +27,7 @@ def release(tmp_path, monkeypatch):
         files[f"coref/ontogum/conllu/{name}.conllu"] = (
             f"# newdoc id = {name}\n# speaker = Al\n{rows}"
         )
+        files[f"dep/{name}.conllu"] = f"# newdoc id = {name}\n{rows}"
         files[f"const/{name}.ptb"] = "(ROOT (S (NP-SBJ (NNP Bo))\n  (VP (VBD f-LRB-s-RRB-))))\n"
     root = tmp_path / "gum"
     for name, text in files.items():
@@ -59,6 +60,14 @@ def test_a_download_builds_every_split_and_names_what_it_leaves_out(release, run
     document = built["train"][0]
     assert document.trees.labels == ("TOP", "S", "NP", "NNP", "VP", "VBD")
     assert (document.speakers, document.dependencies.relations) == (("Al", "Al"), ("nsubj", "root"))
+
+
+def test_the_native_scheme_is_kept_as_it_stands(release, run):
+    assert "left out GUM_broken" in run("corpus", "get", "gum").stderr
+    assert (
+        catalogue.splits("gum")["dev"].read_text()
+        == (release / "dep/GUM_a.conllu").read_text() + "\n"
+    )
 
 
 @pytest.mark.parametrize("from_checkout", [False, True])

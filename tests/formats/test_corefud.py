@@ -62,6 +62,20 @@ def test_new_chains_keep_every_other_attribute(read_text, tmp_path):
     assert (tmp_path / "out.conllu").read_text() == expected
 
 
+def test_udapi_finds_our_chains_and_heads_in_a_resolved_gum_file(data, run):
+    import udapi
+
+    source = data / "gum" / "dep" / "GUM_news_iodine.conllu"
+    run("resolve", source, "-o", "out.conllu")
+    (ours,), theirs = featcoref.read("out.conllu"), udapi.Document("out.conllu")
+    place = {node: token for token, node in enumerate(theirs.nodes)}
+    assert len(ours.clusters) > 10
+    assert {frozenset((*m.tokens, m.head) for m in own) for own in ours.clusters} == {
+        frozenset((*map(place.get, m.words), place[m.head]) for m in entity.mentions)
+        for entity in theirs.coref_entities
+    }
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from itertools import filterfalse
 
 import pytest
 from builders import clusterings
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 
 import featcoref
 from featcoref.core.coreference import Example
-from featcoref.core.document import Document
+from featcoref.core.document import Document, NamedEntity
 from featcoref.core.text_files import read_text
 from featcoref.formats.files import FORMATS, format_of_name
 
@@ -20,6 +22,12 @@ def examples(draw):
     starts = sorted({0} | draw(st.sets(st.integers(0, len(words) - 1))))
     genre = draw(st.sampled_from([None, "news"]))
     document = Document("d", words, tuple(starts), genre=genre)
+    if draw(st.booleans()):
+        cells = st.lists(
+            st.sampled_from(["A", "b.c", "张"]), min_size=len(words), max_size=len(words)
+        )
+        layers = {name: tuple(draw(cells)) for name in ("tags", "lemmas", "speakers")}
+        document = replace(document, entities=(NamedEntity(0, len(words), "ORG"),), **layers)
     return Example(document, draw(clusterings(len(words))))
 
 
@@ -39,17 +47,24 @@ def test_the_sample_keeps_its_layers(name, sample_dev, tmp_path):
     assert list(featcoref.read(tmp_path / f"dev.{name}.gz")) == bare
 
 
-def test_real_files_keep_every_line_and_chain(data):
-    patterns = (
-        "gum/dep/*_news_*",
-        "gum/coref/ontogum/*/*_news_*",
-        "winobias/*conll",
-        "litbank/dev/*",
+def other_columns(lines):
+    """Every row without its coreference."""
+    rows = (
+        line.split("\t" if "\t" in line else None)
+        for line in lines
+        if line.strip() and not line.startswith("#")
     )
-    files = [file for pattern in patterns for file in data.glob(pattern)]
-    assert len(files) > 40
+    chains = re.compile(r"(Entity|Bridge|SplitAnte)=|[-_()\d]+$")
+    return [[*row[:-1], *filterfalse(chains.match, row[-1].split("|"))] for row in rows]
+
+
+def test_real_files_keep_every_line_and_chain(data):
+    files = [f for f in data.rglob("*") if format_of_name(f) or f.suffix in (".key", ".response")]
+    assert len(files) > 600
     for file in files:
-        module, original = FORMATS[format_of_name(file)], list(featcoref.read(file))
+        original = list(featcoref.read(file))
+        module = FORMATS[original[0].source.format]
         assert "\n".join(module.write(original)).strip() == read_text(file).strip()
-        rewritten = module.write(replace(e, clusters=(*e.clusters,)) for e in original)
+        rewritten = list(module.write(replace(e, clusters=(*e.clusters,)) for e in original))
+        assert other_columns(rewritten) == other_columns(module.write(original)), file
         assert list(map(module.parse, module.split(rewritten, str(file)))) == original

@@ -8,17 +8,10 @@ import sys
 from dataclasses import replace
 
 import pytest
-from builders import parsed
+from builders import SYSTEMS, parsed
 
 import featcoref
 from featcoref import Document, FeatcorefError
-
-SYSTEMS = {
-    "stacked": {"stacking_folds": 3},
-    "stacked-2012": {"stacking_folds": 3},
-    "ranker": {},
-    "boosted": {"tuning_folds": 2},
-}
 
 
 @pytest.fixture(scope="module", params=SYSTEMS)
@@ -106,6 +99,8 @@ def edit_manifest(folder, **changes):
         (lambda f: (f / "second-pass.npz").write_bytes(b"PK"), "second-pass.npz: damaged"),
         (lambda f: (f / "filter.json").unlink(), "filter.json: missing"),
         (lambda f: edit_manifest(f, format=2), "upgrade featcoref"),
+        (lambda f: edit_manifest(f, files={"../copy/filter.json": ""}), "outside the model's"),
+        (lambda f: edit_manifest(f, files={"C:\\model": ""}), "outside the model's"),
         (lambda f: edit_manifest(f, settings=None), "'settings' is missing"),
         (lambda f: edit_manifest(f, system="future"), "unknown system 'future'"),
     ],

@@ -2,23 +2,24 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from featcoref import storage
 from featcoref.classical.templates.template import Template, TemplateError, expand, unique
-from featcoref.core.errors import InputError, UsageError, nearest
-from featcoref.core.text_files import read_text
+from featcoref.core.errors import InputError, UsageError
 
 FORMAT = 1
 _KEYS = ("format", "include", "anaphor", "pair")
 
 
 def shipped_sets(language: str) -> dict[str, Path]:
-    """The named sets of a language."""
-    folder = Path(str(files("feature_templates"))) / language
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+    """The named sets of a language: its own, and those that suit any."""
+    root = Path(str(files("feature_templates")))
+    paths = (path for name in ("common", language) for path in (root / name).glob("*.toml"))
+    return dict(sorted({path.stem: path for path in paths}.items()))
 
 
 def load(feats: str, language: str) -> tuple[Template, ...]:
@@ -54,7 +55,9 @@ def named_within(
 def _find(name: str, folder: Path, language: str) -> Path | None:
     if shipped := shipped_sets(language).get(name.strip().lower()):
         return shipped
-    return folder / name if (folder / name).is_file() else None
+    with suppress(OSError):  # such as a name too long for a file
+        return folder / name if (folder / name).is_file() else None
+    return None
 
 
 def read(path: Path, language: str, including: Sequence[Path] = ()) -> tuple[Template, ...]:
@@ -75,22 +78,14 @@ def read(path: Path, language: str, including: Sequence[Path] = ()) -> tuple[Tem
     return unique(templates)
 
 
-class _File:
+class _File(storage.TomlFile):
     """A template file's fields, each checked as it is taken."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.text = path, read_text(path)
         fix = 'a list looks like pair = ["exact_match", "nested * anaphor.pronoun"]'
-        self.fields = storage.parse_toml(path, self.text, FORMAT, fix)
+        super().__init__(path, FORMAT, fix)
         for key in self.fields:
-            if key not in _KEYS:
-                raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, _KEYS)!r}?")
-
-    def error(self, near: object, message: str) -> InputError:
-        lines = [line.partition("#")[0] for line in self.text.split("\n")]
-        forms = (f'"{near}"', f"'{near}'", str(near))
-        number = next((n for f in forms for n, line in enumerate(lines, 1) if f in line), None)
-        return InputError(self.path, number, message)
+            self.check_key(key, _KEYS)
 
     def items(self, key: str) -> list[Any]:
         value = self.fields.get(key, [])

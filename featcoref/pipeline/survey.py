@@ -1,0 +1,124 @@
+"""What a corpus holds: its sizes, layers and faults, and how much of it the candidates reach."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from featcoref.annotate.annotator import Annotator
+from featcoref.annotate.syntax import default_deps
+from featcoref.classical.mentions.reach import reach
+from featcoref.core.coreference import Example
+from featcoref.core.errors import FeatcorefError, InputError
+from featcoref.core.progress import track
+from featcoref.corpora.catalogue import locate
+from featcoref.formats import files
+from featcoref.languages import better_language, get_language
+from featcoref.languages.language import Language
+
+log = logging.getLogger(__name__)
+
+LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities", "speakers", "genre")
+
+
+def survey(path: str, language: str, parser: str | None) -> dict[str, Any]:
+    """The fields of ``corpus info --json``. A document that cannot be read is one more fault."""
+    examples, faults, unreadable = list[Example](), list[str](), 0
+    for chunk in files.chunks(locate(path)):
+        try:
+            with _warnings_into(faults):
+                examples.append(files.parse(chunk))
+        except InputError as error:
+            faults.append(str(error))
+            unreadable += 1
+    filled = [example for example in examples if example.document.words]
+    rules = get_language(language)
+    if filled and (other := better_language(filled[0].document.words, rules)):
+        rules = get_language(other)
+    return {
+        "language": rules.code,
+        "sizes": _sizes(examples) | {"unreadable_documents": unreadable},
+        "layers": {
+            name: sum(getattr(e.document, name) is not None for e in examples) for name in LAYERS
+        },
+        "faults": [*faults, *_oddities(examples)],
+        "candidates": _reach(filled, rules, parser),
+    }
+
+
+@contextmanager
+def _warnings_into(messages: list[str]) -> Iterator[None]:
+    """Collect what the readers would have printed."""
+
+    def keep(record: logging.LogRecord) -> bool:
+        messages.append(record.getMessage())
+        return False
+
+    logger = logging.getLogger("featcoref.formats.chains")
+    logger.addFilter(keep)
+    try:
+        yield
+    finally:
+        logger.removeFilter(keep)
+
+
+def _sizes(examples: Sequence[Example]) -> dict[str, int]:
+    documents = [example.document for example in examples]
+    clusters = [cluster for example in examples for cluster in example.clusters]
+    mentions = [mention for cluster in clusters for mention in cluster]
+    sentences = [end - start for document in documents for start, end in document.sentences()]
+    return {
+        "documents": len(documents),
+        "sentences": len(sentences),
+        "tokens": sum(sentences),
+        "mentions": len(mentions),
+        "chains": sum(len(cluster) > 1 for cluster in clusters),
+        "singletons": sum(len(cluster) == 1 for cluster in clusters),
+        "discontinuous_mentions": sum(bool(mention.gaps) for mention in mentions),
+        "zero_mentions": sum(mention.start == mention.end for mention in mentions),
+        "longest_document": max((len(document.words) for document in documents), default=0),
+        "longest_sentence": max(sentences, default=0),
+        "longest_chain": max(map(len, clusters), default=0),
+    }
+
+
+def _oddities(examples: Sequence[Example]) -> Iterator[str]:
+    """What reads well, but is probably not what the annotators meant."""
+    ids, texts = Counter[str](), dict[tuple[str, ...], str]()
+    is_annotated = any(example.clusters for example in examples)
+    for example in examples:
+        document = example.document
+        ids[document.id] += 1
+        if ids[document.id] == 2:
+            yield f"{example.place} has the id of an earlier one, so the two cannot be scored"
+        if not document.words:
+            yield f"{example.place} has no words"
+        elif (twin := texts.setdefault(document.words, document.id)) != document.id:
+            yield f"{example.place} has the same words as {twin!r}"
+        elif is_annotated and not example.clusters:
+            yield f"{example.place} has no mentions"
+        starts = set(document.sentence_starts)
+        for mention in (mention for cluster in example.clusters for mention in cluster):
+            if not starts.isdisjoint(range(mention.start + 1, mention.end)):
+                yield f"{example.place}: {mention.text(document)[:60]!r} runs over a sentence's end"
+
+
+def _reach(
+    examples: Sequence[Example], language: Language, parser: str | None
+) -> dict[str, float | str] | None:
+    if not any(example.clusters for example in examples):
+        return None
+    annotator = Annotator(language, default_deps(examples[0].document), parser, cached=True)
+    if any(annotator.needs_parser(example.document) for example in examples):
+        try:
+            _ = annotator.parser
+        except FeatcorefError as error:
+            log.warning("the candidates are not counted: %s", error)
+            return None
+    completed = [
+        replace(example, document=annotator.complete([example.document])[0])
+        for example in track(examples, "Syntax")
+    ]
+    return reach(completed, language)
