@@ -68,6 +68,12 @@ def independent_parser():
     return "spacy:en_core_web_sm"
 
 
+@pytest.fixture(scope="session")
+def chinese_parser():
+    pytest.importorskip("zh_core_web_sm", reason="needs spaCy's zh_core_web_sm")
+    pytest.importorskip("spacy_pkuseg", reason="needs the extra `zh`")
+
+
 @pytest.fixture
 def spawn():
     """Start a Python module in a process of its own, which does not outlive the test."""

@@ -47,12 +47,6 @@ def ranker(train):
     return featcoref.train(train, system="ranker", language="zh")
 
 
-@pytest.fixture(scope="module")
-def parser():
-    pytest.importorskip("zh_core_web_sm", reason="needs spaCy's zh_core_web_sm")
-    pytest.importorskip("spacy_pkuseg", reason="needs the extra `zh`")
-
-
 def by_character(example):
     """The same text and chains with one character a token, and no other layer."""
     document = example.document
@@ -105,7 +99,7 @@ def test_select_then_train_then_resolve_a_file(run):
     assert run("score", "sample-zh:dev", "out.conll", "--json").stdout == trained
 
 
-def test_raw_text_has_exact_offsets_however_it_is_wrapped(ranker, parser):
+def test_raw_text_has_exact_offsets_however_it_is_wrapped(ranker, chinese_parser):
     result = ranker(STORY)
     assert ["林晓梅", "她"] in [[phrase.text for phrase in own] for own in result.clusters]
     assert result.rewrite().startswith("林晓梅修好了那座钟。林晓梅很高兴")
@@ -114,7 +108,7 @@ def test_raw_text_has_exact_offsets_however_it_is_wrapped(ranker, parser):
         assert [wrapped[p.start : p.end].replace("\n", "") for p in again] == [p.text for p in own]
 
 
-def test_one_character_a_token_trains_and_resolves(train, dev, parser, tmp_path):
+def test_one_character_a_token_trains_and_resolves(train, dev, chinese_parser, tmp_path):
     featcoref.write(map(by_character, train), tmp_path / "train.conll")
     model = featcoref.train(
         featcoref.read(tmp_path / "train.conll"), system="ranker", language="zh"

@@ -1,12 +1,15 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
 
 from featcoref.classical.templates import sets
+from featcoref.core import limits
 from featcoref.experiments import spec
 from featcoref.experiments.publishing import markdown
 from featcoref.experiments.summary import Summary
@@ -45,11 +48,45 @@ def test_the_jsonlines_example_reads(read_text):
     ]
 
 
-@pytest.mark.parametrize("number", [0, 1])
-def test_the_raw_text_examples_run(number, independent_parser):
-    names = {}
-    exec(blocks("text.md", "python")[number], names)
-    assert names.keys() & {"result", "doc"}
+def follow(page, run):
+    """Run a page's commands in order, and give what the last one printed."""
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line)
+        if program == "echo":
+            text, _, name = arguments
+            Path(name).write_text(text + "\n", encoding="utf-8")
+        else:
+            assert program == "featcoref"
+            printed = run(*arguments).stdout
+    return printed
+
+
+def test_the_researchers_tutorial(run):
+    Path("experiment.toml").write_text(blocks("tutorial-research.md", "toml")[0], encoding="utf-8")
+    follow("tutorial-research.md", run)
+    assert "Selected" in Path("tables/scores.tex").read_text(encoding="utf-8")
+    assert Path("report.html").exists()
+
+
+def test_the_engineers_tutorial(run):
+    follow("tutorial-engineering.md", run)
+    assert json.loads(Path("chains.jsonl").read_bytes())["rewritten"].count("Bram") == 2
+    exec(blocks("tutorial-engineering.md", "python")[0], {})
+
+
+def test_the_chinese_example(run, chinese_parser):
+    assert '"她"' in follow("chinese.md", run)
+
+
+def test_the_spacy_example_runs(independent_parser):
+    exec(blocks("text.md", "python")[0], names := {})
+    assert names["doc"].spans
+
+
+def test_the_stated_limits_are_the_codes():
+    page = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8").replace("8 MB", "8,000,000")
+    stated = re.findall(r"\d[\d,]*", page.partition("## Limits")[2])
+    assert sorted(stated) == sorted(f"{n:,}" for name, n in vars(limits).items() if name.isupper())
 
 
 def test_published_tables_are_those_of_the_committed_results():

@@ -121,6 +121,9 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
     if not begun:
         problem = "'#end document' has no '#begin document' before it; add one"
         raise InputError(path, first_line + len(lines) - 1, problem)
+    if word_column != _WORD and sum(_word_column(r.cells) == _WORD for r in rows) > len(rows) / 2:
+        problem = "this row does not begin with a document, part and word number, as the rest do"
+        raise InputError(path, rows[0].line, f"{problem}; restore it")
     return rows, word_column
 
 

@@ -22,8 +22,8 @@ from featcoref.formats.layers import (
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 
 NAME = "conllu"
-_NEWDOC = re.compile(r"#\s*newdoc\b")
-_DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(.*\S)")
+_NEWDOC = re.compile(r"#\s*newdoc\b", re.IGNORECASE)
+_DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(.*\S)", re.IGNORECASE)
 _ROW_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?", re.ASCII)
 _FORM, _LEMMA, _UPOS, _XPOS, _HEAD, _RELATION, _MISC = 1, 2, 3, 4, 6, 7, 9
 # Bridging and split antecedents name entity ids, so they go when the entities do.
@@ -89,7 +89,7 @@ def _scan(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Sente
         sentence = sentences[-1]
         if line.startswith("#"):
             key, _, value = line[1:].partition("=")
-            sentence.comments[key.strip()] = value.strip(), number
+            sentence.comments[key.strip().lower()] = value.strip(), number
         elif not line.strip():
             if sentence.rows:
                 sentences.append(_Sentence(size))
@@ -101,6 +101,9 @@ def _scan(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Sente
                 fix = "number each sentence's words from 1, with a blank line between sentences"
                 raise InputError(path, number, f"{problem}; {fix}")
             entity = _attribute(cells[_MISC], "Entity=")
+            if not entity and "|entity=" in f"|{cells[_MISC].lower()}":
+                problem = "Entity= is empty, or is in another letter case"
+                raise InputError(path, number, f"{problem}; write it as Entity=(e1)")
             if row_id[2] == ".":
                 # A sentence's 0.1 comes after any empty node that ends the one before.
                 offset = int(row_id[3]) / 1000 + (0 if sentence.rows else 0.5)

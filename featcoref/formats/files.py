@@ -40,7 +40,7 @@ def detect(lines: Sequence[str]) -> str | None:
             return conll2012.NAME
         if text.startswith("{"):
             return jsonlines.NAME
-        newdoc = newdoc or text.startswith(("# newdoc", "# sent_id", "# global."))
+        newdoc = newdoc or text.lower().startswith(("# newdoc", "# sent_id", "# global."))
         if text and not text.startswith("#"):
             is_row = re.match(r"\d[\d.-]*(\t.*){9}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$", text)
             return corefud.NAME if is_row or newdoc else None
@@ -138,7 +138,7 @@ def split(lines: Iterable[str], path: str, found: str | None) -> Iterator[Chunk]
         if first is None:
             raise InputError(path, None, "the file is empty; give one that holds documents")
         problem = "not CoNLL-2012 (which starts with '#begin document'), CoNLL-U or jsonlines"
-        raise InputError(path, first, f"{problem}; convert it to one of these")
+        raise InputError(path, first, f"{problem} (an object a line); convert it to one of these")
     if format_of_name(path) not in (None, found):
         log.warning("%s: read as %s, which it is, despite its name", path, _TITLES[found])
     held = sizes.HeldLines(lines, path)

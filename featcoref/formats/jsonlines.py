@@ -21,6 +21,9 @@ from featcoref.formats.sizes import check_tokens
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 
 NAME = "jsonlines"
+_FIELDS = frozenset(
+    "doc_key part genre clusters speakers pos lemmas trees heads deprels ner".split()
+)
 
 
 def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
@@ -52,6 +55,9 @@ class _Record:
         sentences = fields.get("sentences") if isinstance(fields, dict) else None
         if not isinstance(sentences, list) or not all(isinstance(s, list) for s in sentences):
             raise self.error('expected {"sentences": [["A", "word", ...], ...]}; add that field')
+        for name in fields:
+            if name.lower() in _FIELDS - fields.keys():
+                raise self.error(f'"{name}" would be ignored; write it as "{name.lower()}"')
         self.lengths = [len(sentence) for sentence in sentences]
         self.size = sum(self.lengths)
         check_tokens(self.size, path, line)

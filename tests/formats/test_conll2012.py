@@ -5,7 +5,7 @@ import pytest
 from builders import clusters, spans_of
 
 import featcoref
-from featcoref.core.document import NamedEntity
+from featcoref.core.document import Document, NamedEntity
 from featcoref.core.errors import InputError
 
 WORDS = ["The", "old", "ferry", "sank", ".", "It", "rusted"]
@@ -68,6 +68,12 @@ def test_every_way_of_saving_reads_alike_and_can_be_written_back(way, read_text,
     featcoref.write([changed], tmp_path / "out.conll")
     (again,) = featcoref.read(tmp_path / "out.conll")
     assert (again.document.words, again.clusters) == (example.document.words, changed.clusters)
+
+
+@pytest.mark.parametrize("filler", ["-", "_", "*", "na"])
+def test_a_filled_column_is_an_absent_layer(filler, read_text):
+    (example,) = read_text(conll(12).replace("_", filler))
+    assert example.document == Document("d", tuple(WORDS), (0,))
 
 
 def test_ontonotes_is_read_whole(read_text):

@@ -55,6 +55,12 @@ def test_documents_keep_their_entities_apart_and_brackets_close_innermost_first(
     assert "(e2--1)" in (tmp_path / "out.conllu").read_text()
 
 
+def test_comments_may_be_in_any_letter_case(read_text):
+    text = conllu("1 a Entity=(1-e1)", fields="head-eid") + conllu("1 b", name="e")
+    shouted = text.replace("newdoc id", "NewDoc ID").replace("global.Entity", "GLOBAL.ENTITY")
+    assert read_text(shouted) == read_text(text)
+
+
 def test_new_chains_keep_every_other_attribute(read_text, tmp_path):
     (example,) = read_text(conllu("1 a Case=x|Entity=(e9--1)|SpaceAfter=No", "2 b Gloss=y"))
     featcoref.write([replace(example, clusters=clusters([(1, 2)]))], tmp_path / "out.conllu")
@@ -83,6 +89,7 @@ def test_udapi_finds_our_chains_and_heads_in_a_resolved_gum_file(data, run):
         (conllu("1 a Entity=(e1--5)"), ":3: the head of a mention"),
         (conllu("1 a Entity=e1"), ":3: Entity=e1 is malformed"),
         (conllu("1 a Entity=(e1[1/2]--1)"), ":3: a mention of entity e1 lacks piece 2"),
+        (conllu("1 a ENTITY=(e1)"), ":3: .* another letter case"),
         (conllu("1 a", "3 b"), ":4: expected word number 2"),
         (conllu("1 a") + "1\tb\n", ":5: a CoNLL-U row has 10"),
         ("1\ta\t_\t_\t_\t_\t2\tx\t_\t_\n2\tb\t_\t_\t_\t_\t1\tx\t_\t_\n", ":1: .* cycle"),

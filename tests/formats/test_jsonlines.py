@@ -36,6 +36,7 @@ def test_other_fields_survive_new_clusters(read_text, tmp_path):
         ({"sentences": [[1]]}, "only strings"),
         ({"speakers": [["a"]]}, "not shaped like"),
         ({"trees": ["(S (X a))", "(S (X b))"]}, "sentence 1: the tree has 1 words"),
+        ({"Speakers": []}, 'write it as "speakers"'),
         ({"subtoken_map": []}, "subwords"),
     ],
 )

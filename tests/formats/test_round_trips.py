@@ -50,7 +50,7 @@ def test_the_sample_keeps_its_layers(name, sample_dev, tmp_path):
 def other_columns(lines):
     """Every row without its coreference."""
     rows = (
-        line.split("\t" if "\t" in line else None)
+        line.rstrip().split("\t" if "\t" in line else None)
         for line in lines
         if line.strip() and not line.startswith("#")
     )
