@@ -119,6 +119,24 @@ def test_one_character_a_token_trains_and_resolves(train, dev, chinese_parser, t
     assert featcoref.score(key, response, language="zh").conll > 30
 
 
+def test_a_title_does_not_run_into_the_text(ranker, chinese_parser):
+    assert "林晓梅" in ranker("作者：王强\n" + STORY).document.words
+
+
+def test_half_a_pronoun_is_no_candidate(ranker, chinese_parser):
+    (document,) = ranker.annotator.complete([Document("d", tuple("他看见了他们。"), (0,))])
+    mentions = extract(Tokens(document, CHINESE), CandidateSettings())
+    assert texts(mentions) == ["他", "他 们"]
+    assert [profile.kind.name for profile in mentions.profiles] == ["PRONOUN"] * 2
+
+
+def test_scoring_finds_the_head_rules_by_itself(dev, ranker):
+    key = [replace(e, document=replace(e.document, dependencies=None)) for e in dev]
+    response = list(ranker.predict(dev))
+    told, untold = (featcoref.score(key, response, match="head", language=c) for c in ("zh", "en"))
+    assert told.conll == untold.conll
+
+
 def test_the_wrong_language_is_named(run, train, ranker, sample_dev, caplog):
     featcoref.write(train, "train.conll")
     assert "--language zh" in run("train", "--train", "train.conll", status=2).stderr

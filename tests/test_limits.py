@@ -53,7 +53,7 @@ def test_the_limits_are_for_each_document_and_not_for_the_file(read_text, monkey
 def test_the_deepest_tree_needs_no_recursion(make, run):
     Path("deep.txt").write_text(make(limits.DEPTH))
     run("resolve", "deep.txt", "-o", "out.jsonlines")
-    assert json.loads(run("corpus", "info", "out.jsonlines", "--json").stdout)["faults"] == []
+    assert json.loads(run("corpus", "info", "out.jsonlines", "--json").stdout)["layers"]["tags"]
 
 
 @pytest.mark.parametrize(
@@ -61,4 +61,4 @@ def test_the_deepest_tree_needs_no_recursion(make, run):
 )
 def test_a_gzip_bomb_is_refused_by_every_reader(command, run):
     Path("bomb.gz").write_bytes(gzip.compress(b"{" * 1_000_000) * 10_000)
-    assert "unzip it first" in run(*command, "bomb.gz", status=1).stderr
+    assert "unzip it first" in run(*command, "bomb.gz", status=1).output

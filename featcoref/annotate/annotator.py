@@ -88,7 +88,9 @@ class Annotator:
         ]
         joined = [characters.as_words(d, self.language, self.parser) for d in unescaped]
         parsed = self._cache.parse(joined) if self._cached else self.parser.parse(joined, False)
-        return list(map(characters.spread, unescaped, parsed))
+        return [
+            characters.spread(*own, self.language) for own in zip(unescaped, parsed, strict=True)
+        ]
 
     def _filled(self, document: Document, parsed: Document) -> Document:
         assert parsed.dependencies

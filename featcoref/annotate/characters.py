@@ -23,7 +23,7 @@ def as_words(document: Document, language: Language, parser: Parser) -> Document
     return Document(document.id, tuple(words), tuple(starts)) if is_sound else document
 
 
-def spread(document: Document, parsed: Document) -> Document:
+def spread(document: Document, parsed: Document, language: Language) -> Document:
     """The parse over the document's own tokens. A word's characters depend on its last."""
     if len(parsed.words) == len(document.words):
         return parsed
@@ -36,6 +36,8 @@ def spread(document: Document, parsed: Document) -> Document:
         lasts, parsed.tags, arcs.governors, arcs.relations, strict=True
     ):
         inner = last - len(tags)
+        if inner and tag in language.tags.pronoun:  # or each character would be a pronoun itself
+            tag = language.native_tag("NOUN", document.words[last])
         tags += [tag] * (inner + 1)
         governors += [last] * inner + [lasts[governor] if governor >= 0 else -1]
         relations += ["goeswith"] * inner + [relation]

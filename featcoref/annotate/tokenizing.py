@@ -15,6 +15,8 @@ _BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*+[\r\n]|[\f\u2029]")
 _UNBROKEN = re.compile(r"(?<!\S)\S{300,}")
 _UNBROKEN_ASCII = re.compile(r"(?<![!-~])[!-~]{300,}")
 _WRAP = re.compile(r"(?<=[^\s!-~])(?:\r\n|\r|\n)(?=[^\s!-~])")
+_LINE = re.compile(r"[^\r\n]+")
+_FULL = 0.75  # of the longest line
 
 
 def plain(text: str, language: Language) -> str:
@@ -22,10 +24,18 @@ def plain(text: str, language: Language) -> str:
     return _SURROGATE.sub("\ufffd", _BLANK.sub(" ", text.translate(language.typography)))
 
 
+def _wraps(text: str) -> Iterator[int]:
+    """The line ends that follow a full line. A short one, such as a title, really ends there."""
+    lines = list(_LINE.finditer(text))
+    width = max((len(line[0]) for line in lines), default=0)
+    for line in lines:
+        if len(line[0]) >= _FULL * width and (found := _WRAP.match(text, line.end())):
+            yield from range(*found.span())
+
+
 def _paragraph(text: str, simple: str, parser: Parser, language: Language) -> list[list[Span]]:
     """Where words have no spaces between them, a line may end inside one."""
-    wraps = () if language.has_spaces else _WRAP.finditer(text)
-    if not (dropped := {at for found in wraps for at in range(*found.span())}):
+    if language.has_spaces or not (dropped := set(_wraps(text))):
         return parser.tokenize(simple)
     kept = [at for at in range(len(text)) if at not in dropped]
     runs = parser.tokenize("".join([simple[at] for at in kept]))

@@ -111,8 +111,9 @@ class Job:
             return replace(
                 item if isinstance(item, Example) else Example(document), clusters=clusters
             )
-        raw, document = (item, document) if isinstance(item, RawText) else spelt_out(document)
-        return self._shown(model.result(raw, document, self.min_confidence))
+        if isinstance(item, Example):
+            item, document = spelt_out(document, model.manifest["language"])
+        return self._shown(model.result(item, document, self.min_confidence))
 
     def _shown(self, result: Result) -> str:
         if self.to == "json":

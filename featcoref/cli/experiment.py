@@ -29,12 +29,14 @@ def command() -> None:
 def _data(
     experiment: "Experiment", corpus: str | None, train_path: str | None, dev_path: str | None
 ) -> "Data":
+    from featcoref.corpora.catalogue import language_of
     from featcoref.experiments.runner import located
 
     options.check_data(corpus, train_path, dev_path)
     data = experiment.data
     if corpus:
-        return replace(data, train=f"{corpus}:train", dev=data.dev and f"{corpus}:dev")
+        dev = data.dev and f"{corpus}:dev"
+        return replace(data, train=f"{corpus}:train", dev=dev, language=language_of(corpus))
     if not train_path:
         return located(data, experiment.folder)
     if not dev_path and not data.folds:

@@ -66,7 +66,8 @@ def _results(model: "Model", inputs: tuple[str, ...]) -> Iterator["Result"]:
         if isinstance(item, RawText):
             yield model.result(item, model.annotator.read([item])[0])
         else:
-            yield model.result(*spelt_out(*model.annotator.complete([item.document])))
+            (document,) = model.annotator.complete([item.document])
+            yield model.result(*spelt_out(document, model.manifest["language"]))
 
 
 def _print(account: "Account", name: str | int | None, top: int) -> None:

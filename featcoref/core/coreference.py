@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 
 from featcoref.core.document import Document, Span
 from featcoref.core.errors import FeatcorefError, InputError
@@ -114,10 +115,10 @@ class Resolution:
     clusters: Clustering
     links: tuple[Link, ...]
 
-    def surer_than(self, confidence: float) -> "Resolution":
-        """The clusters that the links with at least this confidence make, and the singletons."""
+    def surer_than(self, confidence: float, singletons: bool) -> "Resolution":
+        """What the links with at least this confidence make. ``singletons`` keeps every mention."""
         links = (link for link in self.links if link.confidence >= confidence)
-        return Resolution.from_links(links, (own[0] for own in self.clusters if len(own) == 1))
+        return Resolution.from_links(links, chain(*self.clusters) if singletons else ())
 
     @classmethod
     def from_links(cls, links: Iterable[Link], mentions: Iterable[Mention] = ()) -> "Resolution":

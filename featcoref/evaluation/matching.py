@@ -6,7 +6,7 @@ from typing import Literal
 from featcoref.core.coreference import Mention
 from featcoref.core.document import Document
 from featcoref.evaluation.assignment import best_assignment
-from featcoref.languages import get_language
+from featcoref.languages import fitting_language
 from featcoref.syntax.heads import dependency_head
 from featcoref.syntax.to_dependencies import to_dependencies
 
@@ -17,7 +17,7 @@ def heads_of(mentions: Sequence[Mention], document: Document, language: str) -> 
     """Each mention's head: as marked, else by the document's syntax, else its first word."""
     dependencies = document.dependencies
     if dependencies is None and document.trees:
-        rules = get_language(language).relations
+        rules = fitting_language(document.words, language).relations
         dependencies = to_dependencies(document.trees, document.words, rules)
 
     def head(mention: Mention) -> float:

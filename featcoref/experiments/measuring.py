@@ -1,5 +1,6 @@
 """One run, from data to result. It gets a process of its own, so that its memory is its own."""
 
+import hashlib
 import os
 import platform
 import sys
@@ -45,14 +46,25 @@ class Task:
     folder: Path
     work: Path
 
+    def _located(self, feats: str) -> str:
+        paths = ((part, self.folder / part) for part in feats.split("+"))
+        return "+".join(str(path) if path.is_file() else part for part, path in paths)
+
+    def inputs(self) -> dict[str, str]:
+        """A hash of each of the user's files that the recipe names, and that is still there."""
+        recipe, contents = self.recipe, {}
+        for feats in (recipe.feats, (recipe.select or {}).get("pool")):
+            if isinstance(feats, str) and (paths := self._located(feats)) != feats:
+                contents[feats] = sets.dumps(sets.load(paths, self.data.language)).encode()
+        for name in (recipe.response, recipe.syntax):
+            if name and (self.folder / name).is_file():
+                contents[name] = (self.folder / name).read_bytes().replace(b"\r\n", b"\n")
+        return {name: hashlib.sha256(data).hexdigest()[:16] for name, data in contents.items()}
+
     def trainer(self, feats: str | None = None) -> Trainer:
         """The recipe, checked."""
         recipe = self.recipe
-        if feats is None and recipe.feats:
-            parts = recipe.feats.split("+")
-            feats = "+".join(
-                str(self.folder / p) if (self.folder / p).is_file() else p for p in parts
-            )
+        feats = feats or (recipe.feats and self._located(recipe.feats))
         options = Options(recipe.system, feats, self.data.language, recipe.settings, self.seed)
         return Trainer(options, cast(Any, recipe.deps), recipe.parser)
 
@@ -149,6 +161,7 @@ def measure(task: Task) -> RunResult:
     """Train, predict and count. Costs are the mean over the folds."""
     recipe, data, costs, about = task.recipe, task.data, Counter[Any](), dict[str, Any]()
     train, key = splits(data)
+    inputs = task.inputs() | {"the corpus": layers_digest([*train, *key])}
     if recipe.response:
         predicted = list(read(task.folder / recipe.response))
     else:
@@ -189,7 +202,20 @@ def measure(task: Task) -> RunResult:
         _hardware(),
         {name: round(value, 2) for name, value in costs.items()},
         documents,
+        inputs,
     )
+
+
+def layers_digest(examples: Sequence[Example]) -> str:
+    """A hash of what ``data_of`` leaves out: the annotation that systems read."""
+    digest = hashlib.sha256()
+    for own in (example.document for example in examples):
+        trees = own.trees and (own.trees.labels, own.trees.parents)
+        arcs = own.dependencies and (own.dependencies.governors, own.dependencies.relations)
+        entities = [(entity.start, entity.end, entity.label) for entity in own.entities or ()]
+        columns = own.sentence_starts, own.tags, own.lemmas, own.speakers, own.genre
+        digest.update(ascii((columns, trees, arcs, entities)).encode())
+    return digest.hexdigest()[:16]
 
 
 def data_of(data: Data, train: Sequence[Example], key: Sequence[Example]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Result files: all that the tables need of one run, and no text of the corpus."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,7 @@ class RunResult:
     hardware: dict[str, Any]
     costs: dict[str, float]
     documents: list[Scored]
+    inputs: dict[str, str] = field(default_factory=dict)  # hashes of the files that it read
 
     def write(self, path: Path) -> None:
         """JSON, with a line for each document."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from featcoref import storage
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
 from featcoref.core.progress import track
-from featcoref.experiments.measuring import Task, data_of, measure, splits
+from featcoref.experiments.measuring import Task, data_of, layers_digest, measure, splits
 from featcoref.experiments.results import RunResult, finished, result_path
 from featcoref.experiments.spec import FILE, Data, Experiment, Row
 from featcoref.workers import in_own_process, workers
@@ -38,7 +38,8 @@ def _has_gpu() -> bool:
 def _waiting(
     experiment: Experiment, data: Data, out: Path, rows: list[Row]
 ) -> Iterator[tuple[Task, Path]]:
-    identity, folder = data_of(data, *splits(data)), experiment.folder.absolute()
+    (train, key), folder = splits(data), experiment.folder.absolute()
+    identity, corpus = data_of(data, train, key), {"the corpus": layers_digest([*train, *key])}
     signature = f"match:{data.match}|singletons:{data.singletons}|"
     has_gpu = any(row.needs_gpu for row in rows) and _has_gpu()
     for row in experiment.rows:
@@ -49,6 +50,12 @@ def _waiting(
                 raise InputError(
                     result_path(out, row, seed), None, f"{problem}; name a new folder with --out"
                 )
+            now = corpus | Task(row.name, row.recipe, seed, data, folder, out).inputs()
+            for name in (
+                name for name, then in result.inputs.items() if now.get(name, then) != then
+            ):
+                fix = "delete it to run it again, or name a new folder with --out"
+                raise InputError(result_path(out, row, seed), None, f"{name} has changed; {fix}")
         if row not in rows or len(done) == len(row.seeds):
             continue
         if row.needs_gpu and not has_gpu:
@@ -57,8 +64,8 @@ def _waiting(
             log.warning("%s is not run: there is no %s", row.name, file)
         else:
             for seed in (seed for seed in row.seeds if seed not in done):
-                key = ascii((identity, str(out.absolute()), row.slug, row.recipe.digest, seed))
-                work = storage.home() / "runs" / hashlib.sha256(key.encode()).hexdigest()[:16]
+                label = ascii((identity, str(out.absolute()), row.slug, row.recipe.digest, seed))
+                work = storage.home() / "runs" / hashlib.sha256(label.encode()).hexdigest()[:16]
                 yield (
                     Task(row.name, row.recipe, seed, data, folder, work),
                     result_path(out, row, seed),

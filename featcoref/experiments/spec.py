@@ -137,7 +137,8 @@ class _File(storage.TomlFile):
             given = given if "folds" in given else {"dev": f"{corpus}:dev"} | given
         if ("dev" in given) == ("folds" in given):
             raise self.error("folds", "say what to score on: dev, or else folds")
-        return Data(**{"language": language_of(given["train"])} | given)
+        given.setdefault("language", language_of(given["train"]))
+        return Data(**given)
 
 
 def read(path: Path) -> Experiment:

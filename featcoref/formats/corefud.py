@@ -22,7 +22,7 @@ from featcoref.formats.layers import (
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 
 NAME = "conllu"
-_NEWDOC = re.compile(r"#\s*newdoc\b", re.IGNORECASE)
+_NEWDOC = re.compile(r"#\s*newdoc(\b|_)", re.IGNORECASE)
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(.*\S)", re.IGNORECASE)
 _ROW_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?", re.ASCII)
 _FORM, _LEMMA, _UPOS, _XPOS, _HEAD, _RELATION, _MISC = 1, 2, 3, 4, 6, 7, 9
@@ -125,7 +125,7 @@ def _read_document(
     rows = [row for sentence in sentences for row in sentence.rows]
     words = tuple(row[_FORM] for row in rows)
     check_words(words, path, first_line)
-    given_id = opening.comment("newdoc id")
+    given_id = opening.comment("newdoc id") or opening.comment("newdoc_id")
     document_id = given_id or unnamed_id(path, number)
     tags = layer([row[_UPOS] if row[_XPOS] in BLANKS else row[_XPOS] for row in rows])
     trees, tree_tags = _read_trees(sentences, tags, path)

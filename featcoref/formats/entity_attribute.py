@@ -124,16 +124,16 @@ def attribute_values(example: Example, positions: Sequence[float], first_id: int
             covered = _covered(mention, positions)
             if not covered:
                 continue
-            head = _head_number(mention, [positions[i] for i in covered], example)
+            fields = _fields(mention, [positions[i] for i in covered], example)
             breaks = [k for k in range(1, len(covered)) if covered[k] > covered[k - 1] + 1]
             pieces = list(pairwise([0, *breaks, len(covered)]))
             for number, (left, right) in enumerate(pieces, 1):
                 name = f"e{entity}[{number}/{len(pieces)}]" if breaks else f"e{entity}"
                 first, last = covered[left], covered[right - 1]
                 if first == last:
-                    brackets[first].append((1, -last, f"({name}--{head})"))
+                    brackets[first].append((1, -last, f"({name}{fields})"))
                 else:
-                    brackets[first].append((1, -last, f"({name}--{head}"))
+                    brackets[first].append((1, -last, f"({name}{fields}"))
                     brackets[last].append((0, -first, f"{name})"))
     # A bracket that closes on a word before another opens there is unambiguous.
     warn_of_crossing(example, [[(m.start, m.end - 1) for m in c if not m.gaps] for c in clusters])
@@ -150,8 +150,11 @@ def _covered(mention: Mention, positions: Sequence[float]) -> list[int]:
     return sorted(covered)
 
 
-def _head_number(mention: Mention, covered: list[float], example: Example) -> int:
+def _fields(mention: Mention, covered: list[float], example: Example) -> str:
+    """What follows the id. A head that is not known is left out: a scorer would believe a guess."""
     head = mention.head if mention.empty_head is None else mention.empty_head
     if head is None and example.document.dependencies and mention.start < mention.end:
         head = dependency_head(mention.tokens, example.document.dependencies)
-    return covered.index(head) + 1 if head is not None and head in covered else 1
+    if head is not None and head in covered:
+        return f"--{covered.index(head) + 1}"
+    return "--1" if len(covered) == 1 else ""

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 FORMATS = {module.NAME: module for module in (conll2012, corefud, jsonlines)}
 _TITLES = {"conll": "CoNLL-2012", "conllu": "CoNLL-U", "jsonlines": "jsonlines"}
+_CONLLU_COMMENT = re.compile(r"# (newdoc|sent_id|global\.\w)", re.IGNORECASE)
 _HEAD = 1_000_000  # characters in which a format must show
 _SUFFIX = re.compile(r"[._](conll|conllu|jsonlines|jsonl)(\.gz)?$", re.IGNORECASE)
 
@@ -40,7 +41,7 @@ def detect(lines: Sequence[str]) -> str | None:
             return conll2012.NAME
         if text.startswith("{"):
             return jsonlines.NAME
-        newdoc = newdoc or text.lower().startswith(("# newdoc", "# sent_id", "# global."))
+        newdoc = newdoc or bool(_CONLLU_COMMENT.match(text))
         if text and not text.startswith("#"):
             is_row = re.match(r"\d[\d.-]*(\t.*){9}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$", text)
             return corefud.NAME if is_row or newdoc else None
@@ -49,17 +50,21 @@ def detect(lines: Sequence[str]) -> str | None:
 
 def read(path: str | PathLike[str]) -> Iterator[Example]:
     """The documents of a file, of a folder and those below it, or of standard input (``-``)."""
-    return map(parse, chunks(path))
+    return (parse(chunk) for file in paths(path) for chunk in chunks(file))
 
 
-def chunks(path: str | PathLike[str]) -> Iterator[Chunk]:
-    """The same documents, not yet read."""
+def paths(path: str | PathLike[str]) -> Iterator[str]:
+    """The corpus files of a folder, or else the path itself."""
     is_folder = str(path) != "-" and Path(path).is_dir()
-    for file in map(str, in_folder(Path(path)) if is_folder else [path]):
-        with open_text(file) as stream:
-            lines = map(plain_line, whole_lines(stream, file))
-            first = head(lines, 1)
-            yield from split(chain(first, lines), file, detect(first))
+    return map(str, in_folder(Path(path)) if is_folder else [path])
+
+
+def chunks(file: str) -> Iterator[Chunk]:
+    """A file's documents, not yet read."""
+    with open_text(file) as stream:
+        lines = map(plain_line, whole_lines(stream, file))
+        first = head(lines, 1)
+        yield from split(chain(first, lines), file, detect(first))
 
 
 def head(lines: Iterator[str], wanted: int) -> list[str]:

@@ -7,7 +7,7 @@ from featcoref.core.errors import unknown
 from featcoref.languages.language import Language
 
 LANGUAGES = ("en", "zh")
-_SAMPLE, _FEWEST_LETTERS = 200, 20
+_SAMPLE, _FEWEST_LETTERS = 200, 10
 
 
 def get_language(code: str) -> Language:
@@ -26,3 +26,8 @@ def better_language(words: Sequence[str], language: Language) -> str | None:
         return None
     fits = (c for c in LANGUAGES if len(get_language(c).letter.findall(text)) > letters / 2)
     return next(fits, None)
+
+
+def fitting_language(words: Sequence[str], code: str) -> Language:
+    """The language named, unless these words are plainly in another."""
+    return get_language(better_language(words, get_language(code)) or code)

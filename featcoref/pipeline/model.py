@@ -64,7 +64,8 @@ class Model:
     def resolution(self, complete: Document, min_confidence: float = 0) -> Resolution:
         """Resolve a document that has been through ``annotator``."""
         found = self._resolver.resolve(complete) if complete.words else Resolution((), ())
-        return found.surer_than(min_confidence) if min_confidence else found
+        singletons = self.manifest["settings"].get("predict_singletons") == "yes"
+        return found.surer_than(min_confidence, singletons) if min_confidence else found
 
     def result(self, raw: RawText, complete: Document, min_confidence: float = 0) -> Result:
         """The same, for a document with offsets into ``raw``."""

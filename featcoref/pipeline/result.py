@@ -12,6 +12,7 @@ from featcoref.core.document import Document
 from featcoref.core.explanation import Explanation, Reason
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Resolver
+from featcoref.languages import get_language
 from featcoref.languages.language import Language, Text
 from featcoref.pipeline import rewriting
 from featcoref.pipeline.rewriting import Edit
@@ -190,10 +191,11 @@ def _present(record: Phrase | Edit) -> dict[str, Any]:
     return {k: round(v, 3) if isinstance(v, float) else v for k, v in fields if v is not None}
 
 
-def spelt_out(document: Document) -> tuple[RawText, Document]:
-    """A text for a document that came as tokens: its words with spaces, a sentence a line."""
+def spelt_out(document: Document, language: str) -> tuple[RawText, Document]:
+    """A text for a document that came as tokens: a sentence a line."""
+    space = " " * get_language(language).has_spaces
     ends = {end - 1 for _, end in document.sentences()}
-    pieces = [word + ("\n" if i in ends else " ") for i, word in enumerate(document.words)]
+    pieces = [word + ("\n" if i in ends else space) for i, word in enumerate(document.words)]
     starts = accumulate(map(len, pieces), initial=0)
     offsets = tuple((at, at + len(word)) for word, at in zip(document.words, starts, strict=False))
     return RawText(document.id, "".join(pieces)[:-1]), replace(document, offsets=offsets)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from featcoref.annotate.annotator import Annotator
@@ -15,7 +16,7 @@ from featcoref.core.errors import FeatcorefError, InputError
 from featcoref.core.progress import track
 from featcoref.corpora.catalogue import locate
 from featcoref.formats import files
-from featcoref.languages import better_language, get_language
+from featcoref.languages import better_language, fitting_language
 from featcoref.languages.language import Language
 
 log = logging.getLogger(__name__)
@@ -26,26 +27,37 @@ LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities", "speakers", "ge
 def survey(path: str, language: str, parser: str | None) -> dict[str, Any]:
     """The fields of ``corpus info --json``. A document that cannot be read is one more fault."""
     examples, faults, unreadable = list[Example](), list[str](), 0
-    for chunk in files.chunks(locate(path)):
-        try:
-            with _warnings_into(faults):
-                examples.append(files.parse(chunk))
-        except InputError as error:
-            faults.append(str(error))
-            unreadable += 1
+    with _warnings_into(faults):
+        for found in (one for file in files.paths(locate(path)) for one in _documents(file)):
+            if isinstance(found, Example):
+                examples.append(found)
+            else:
+                faults.append(str(found))
+                unreadable += 1
     filled = [example for example in examples if example.document.words]
-    rules = get_language(language)
-    if filled and (other := better_language(filled[0].document.words, rules)):
-        rules = get_language(other)
+    rules = fitting_language(filled[0].document.words if filled else (), language)
     return {
         "language": rules.code,
         "sizes": _sizes(examples) | {"unreadable_documents": unreadable},
         "layers": {
             name: sum(getattr(e.document, name) is not None for e in examples) for name in LAYERS
         },
-        "faults": [*faults, *_oddities(examples)],
+        "faults": [*faults, *_oddities(examples, rules)],
         "candidates": _reach(filled, rules, parser),
     }
+
+
+def _documents(file: str) -> Iterator[Example | InputError]:
+    try:
+        for chunk in files.chunks(file):
+            try:
+                yield files.parse(chunk)
+            except InputError as error:
+                yield error
+    except InputError as error:
+        if not Path(file).exists() and file != "-":
+            raise
+        yield error
 
 
 @contextmanager
@@ -84,12 +96,16 @@ def _sizes(examples: Sequence[Example]) -> dict[str, int]:
     }
 
 
-def _oddities(examples: Sequence[Example]) -> Iterator[str]:
+def _oddities(examples: Sequence[Example], language: Language) -> Iterator[str]:
     """What reads well, but is probably not what the annotators meant."""
     ids, texts = Counter[str](), dict[tuple[str, ...], str]()
     is_annotated = any(example.clusters for example in examples)
+    if examples and not is_annotated:
+        yield "no document has a mention; check that the chains are where the format has them"
     for example in examples:
         document = example.document
+        if other := better_language(document.words, language):
+            yield f"{example.place} seems to be in the language {other}"
         ids[document.id] += 1
         if ids[document.id] == 2:
             yield f"{example.place} has the id of an earlier one, so the two cannot be scored"

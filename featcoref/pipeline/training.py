@@ -47,7 +47,7 @@ class Trainer:
             )
         if other := better_language(filled[0].document.words, self.language):
             problem = f"{filled[0].place} is not in the language {self.language.code}"
-            raise UsageError(f"{problem}; pass --language {other}")
+            raise UsageError(f"{problem}; pass --language {other}, or set it in the experiment")
         if not self.system.takes_partial_annotation and any(e.judged is not None for e in filled):
             raise UsageError(f"{self.options.system} needs whole annotation; use ranker or boosted")
         deps = (self.deps or default_deps(filled[0].document)) if self.system.needs_syntax else None

@@ -127,6 +127,20 @@ def test_a_slip_is_named_before_anything_runs(change, message, run):
     assert not Path("e/results").exists()
 
 
+def test_a_result_is_refused_once_a_file_behind_it_has_changed(run, sample_dev):
+    featcoref.write(sample_dev[:3], "own.jsonlines")
+    Path("own.toml").write_text('pair = ["match"]')
+    top = 'train = "own.jsonlines"\ndev = "own.jsonlines"\n'
+    row = '[[run]]\nname = "a"\nsystem = "ranker"\nfeats = "own.toml"'
+    Path("experiment.toml").write_text(top + row)
+    run("experiment", "run", ".")
+    Path("own.toml").write_text('pair = ["nested"]')
+    assert "own.toml has changed" in run("experiment", "run", ".", status=1).stderr
+    Path("own.toml").write_text('pair = ["match"]  # a comment is no change')
+    Path("own.jsonlines").write_bytes(Path("own.jsonlines").read_bytes().replace(b"NNP", b"NN"))
+    assert "the corpus has changed" in run("experiment", "run", ".", status=1).stderr
+
+
 def test_text_stays_text_in_every_format():
     shown = Table("t", "T", "c", ["A", "B"], [["=SUM(A1)", "-0.5"], ["50% & $5_x", "<b>|"]])
     assert shown.csv() == "A,B\n'=SUM(A1),-0.5\n50% & $5_x,<b>|\n"

@@ -4,7 +4,7 @@ import pytest
 from builders import clusters, spans_of
 
 import featcoref
-from featcoref.core.coreference import Mention
+from featcoref.core.coreference import Example, Mention
 from featcoref.core.errors import InputError
 
 
@@ -55,10 +55,19 @@ def test_documents_keep_their_entities_apart_and_brackets_close_innermost_first(
     assert "(e2--1)" in (tmp_path / "out.conllu").read_text()
 
 
+def test_a_head_that_is_not_known_is_not_invented(sample_dev, tmp_path):
+    documents = (replace(e.document, trees=None, dependencies=None) for e in sample_dev)
+    featcoref.write(
+        map(Example, documents, (e.clusters for e in sample_dev)), tmp_path / "o.conllu"
+    )
+    response = featcoref.read(tmp_path / "o.conllu")
+    assert featcoref.score(sample_dev, response, match="head").conll == 100
+
+
 def test_comments_may_be_in_any_letter_case(read_text):
     text = conllu("1 a Entity=(1-e1)", fields="head-eid") + conllu("1 b", name="e")
     shouted = text.replace("newdoc id", "NewDoc ID").replace("global.Entity", "GLOBAL.ENTITY")
-    assert read_text(shouted) == read_text(text)
+    assert read_text(shouted) == read_text(text.replace("c id", "c_id")) == read_text(text)
 
 
 def test_new_chains_keep_every_other_attribute(read_text, tmp_path):

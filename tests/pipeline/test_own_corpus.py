@@ -39,6 +39,13 @@ def test_singletons_are_predicted_if_the_corpus_has_them(
     assert len(found & wanted) > 0.2 * len(found)  # a link that it misses leaves two mentions alone
 
 
+def test_dropping_unsure_links_drops_no_mention(sample_train):
+    model = featcoref.train(map(with_singletons, sample_train[:8]), system="ranker")
+    text = "Odile repaired the gates. She was pleased with them, and so was Bram."
+    every, sure = (model(text, min_confidence=least).clusters for least in (0, 1))
+    assert len(sure) == sum(map(len, every)) > len(every)
+
+
 def test_they_can_be_turned_off(sample_train):
     train = list(map(with_singletons, sample_train[:8]))
     model = featcoref.train(train, system="ranker", settings={"predict_singletons": "no"})
@@ -103,6 +110,16 @@ def test_info_counts_sizes_layers_and_the_mentions_in_reach(run):
     assert found["candidates"] == {"count": 2, "variants": "none", "reached": 50}
     assert "reach 50.0%" in run("corpus", "info", "one.jsonlines").stdout
     assert info(run, "sample-zh:dev")["language"] == "zh"
+
+
+def test_info_goes_on_past_a_bad_file_and_misses_no_odd_one(run, sample_dev):
+    Path("own").mkdir()
+    Path("own/a.conllu").touch()
+    both = [*sample_dev[:2], next(featcoref.read("sample-zh:dev"))]
+    featcoref.write([replace(example, clusters=()) for example in both], "own/b.conll")
+    faults = info(run, "own", status=1)["faults"]
+    for fault, words in zip(faults, ["is empty", "no document has", "language zh"], strict=True):
+        assert words in fault
 
 
 def test_info_lists_every_fault_and_goes_on_past_a_bad_document(run):

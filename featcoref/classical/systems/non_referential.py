@@ -1,12 +1,12 @@
 """The filter that drops pronouns which refer to nothing, such as the *it* of *it is raining*."""
 
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from featcoref import storage
+from featcoref.classical.learning.logistic import liblinear
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import Clustering
 from featcoref.core.errors import InputError
@@ -84,9 +84,7 @@ def train(
 
 
 def _fit(cases: Sequence[tuple[_Pronoun, bool]]) -> dict[str, float]:
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.feature_extraction import DictVectorizer
-    from sklearn.linear_model import LogisticRegression
 
     labels = [label for _, label in cases]
     if len(set(labels)) < 2:
@@ -94,10 +92,6 @@ def _fit(cases: Sequence[tuple[_Pronoun, bool]]) -> dict[str, float]:
     names = DictVectorizer()
     matrix = names.fit_transform(dict.fromkeys(pronoun.features, 1) for pronoun, _ in cases)
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
-    learner = LogisticRegression(
-        C=_COST, l1_ratio=1, solver="liblinear", fit_intercept=False, tol=0.01, random_state=0
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        learner.fit(matrix, labels)
-    weights = zip(names.feature_names_, learner.coef_[0].round(4).tolist(), strict=True)
+    found = liblinear(matrix, labels, C=_COST, l1_ratio=1, tol=0.01, random_state=0)
+    weights = zip(names.feature_names_, found.round(4).tolist(), strict=True)
     return {name: weight for name, weight in weights if weight}

@@ -13,7 +13,7 @@ _WRAPPED = re.compile(r"(?<=[^ -~]) (?=[^ -~])")
 def name_of(text: Text, start: int, end: int) -> Name | None:
     """A mention without its relative clause; ``None`` if it has no noun."""
     head = next((i for i in range(end - 1, start - 1, -1) if text.tags[i] in NOUNS), None)
-    if head is None:
+    if head is None or "".join(text.lower[start:end]) in PRONOUNS:
         return None
     start = next((i + 1 for i in range(head - 1, start - 1, -1) if text.tags[i] == "DEC"), start)
     kind = Kind.NAME if text.tags[head] == "NR" else Kind.NOMINAL
