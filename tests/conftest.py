@@ -148,6 +148,6 @@ def pytest_sessionfinish(session):
     if hasattr(session.config, "workerinput"):  # under xdist, the controller sees every report
         return
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    skipped = [r for r in reporter.stats.get("skipped", []) if "gpu" not in r.keywords]
-    if os.environ.get("FEATCOREF_FORBID_SKIPS") and skipped:
+    marks = (getattr(report, "keywords", ()) for report in reporter.stats.get("skipped", []))
+    if os.environ.get("FEATCOREF_FORBID_SKIPS") and any("gpu" not in own for own in marks):
         session.exitstatus = 1

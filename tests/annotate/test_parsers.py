@@ -76,7 +76,7 @@ def test_deps_from_takes_another_files_dependencies(run, sample_train):
     given = run(*arguments, "--deps", "given").stdout
     assert run(*arguments, "--deps-from", "same.conllu").stdout == given
     assert run(*arguments, "--deps-from", "flat.conllu").stdout != given
-    assert "has no parse" in run(*arguments, "--deps-from", "sample:dev", status=1).stderr
+    assert "not among the parses" in run(*arguments, "--deps-from", "sample:dev", status=1).stderr
 
 
 @pytest.mark.parametrize(
