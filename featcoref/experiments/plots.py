@@ -2,6 +2,7 @@
 
 import io
 from importlib.util import find_spec
+from itertools import cycle
 from typing import Any
 
 from featcoref.experiments.summary import Summary
@@ -29,12 +30,13 @@ def plots(summary: Summary) -> dict[str, bytes]:
 
     speed = Figure((7, 4), layout="constrained")
     axes = speed.subplots()
-    for row in rows:
-        if rate := summary.cost(row.name, "tokens_a_second"):
-            axes.plot(rate, row.score, "C0o")
-            axes.annotate(
-                row.name, (rate, row.score), (5, 3), textcoords="offset points", parse_math=False
-            )
+    timed = [(row, rate) for row in rows if (rate := summary.cost(row.name, "tokens_a_second"))]
+    for (row, rate), marker in zip(timed, cycle("os^DvP*")):
+        axes.plot(rate, row.score, marker)
+    if timed:
+        names = [row.name for row, _ in timed]
+        for text in speed.legend(axes.lines, names, loc="outside right upper").get_texts():
+            text.set_parse_math(False)
     axes.set(xlabel="Tokens resolved a second", ylabel="CoNLL score", xscale="log")
     axes.margins(0.15)
     axes.grid(alpha=0.3, which="both")

@@ -61,9 +61,9 @@ class Summary:
         return {row.name: row.against for row in self.rows if row.against}
 
     def cost(self, name: str, kind: str) -> float | None:
-        """The mean over the seeds for which it was measured."""
+        """The best of the seeds: one of them fills the caches, and a busy machine only slows."""
         values = [result.costs[kind] for result in self.results[name] if kind in result.costs]
-        return float(np.mean(values)) if values else None
+        return (max if kind == "tokens_a_second" else min)(values, default=None)
 
     def _analysis(self, name: str, analysis: str) -> dict[str, Counts]:
         """For each of its rows, (documents, counts). Documents that lack it are left out."""
@@ -153,7 +153,7 @@ class Summary:
             shown = ["" if v is None else f"{v:.0f}" if v >= 10 else f"{v:.1f}" for v in values]
             return [*shown, (hardware.get("gpu") or hardware["processor"]) if any(shown) else ""]
 
-        note = "Training starts from any cached parses and encodings; resolving uses no cache."
+        note = "Of the best seed. Training uses cached parses and encodings; resolving does not."
         return self._by_system("costs", "Costs", note, [*_COSTS.values(), "Hardware"], cells)
 
     def _by_row(

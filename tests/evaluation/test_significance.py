@@ -38,13 +38,18 @@ def test_the_tests_and_the_interval_agree_with_scipy(size):
     random = np.random.default_rng(size)
     first, second = random.normal(size=size), random.normal(0.3, size=size)
     theirs = stats.permutation_test(
-        (first, second), lambda a, b, axis: (a - b).sum(axis), permutation_type="samples", random_state=0
+        (first, second),
+        lambda a, b, axis: (a - b).sum(axis),
+        permutation_type="samples",
+        random_state=0,
     )
     assert permutation_test(first, second, np.asarray) == pytest.approx(
         theirs.pvalue, abs=0.03 * (size > 13) + 1e-9
     )
     assert paired_t_test(first, second) == pytest.approx(stats.ttest_rel(first, second).pvalue)
-    bounds = stats.bootstrap((first,), np.mean, method="percentile", random_state=0).confidence_interval
+    bounds = stats.bootstrap(
+        (first,), np.mean, method="percentile", random_state=0
+    ).confidence_interval
     assert interval(resampled(first, lambda sums: sums / size)) == pytest.approx(bounds, abs=0.04)
 
 
