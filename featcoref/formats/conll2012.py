@@ -75,7 +75,9 @@ def _split(line: str) -> list[str]:
     line = line.strip(" \t")
     if "\t" in line:
         cells = [cell.strip(" ") or "-" for cell in line.split("\t")]
-        if " " not in cells[0] and " " not in cells[-1] and "\t\t" not in line[:40]:
+        # Two tabs usually align columns. Between a number and chains, they hold an empty word.
+        is_wordless = len(cells) == 3 and cells[0].isdigit() and _CHAINS.fullmatch(cells[2])
+        if is_wordless or (" " not in cells[0] + cells[-1] and "\t\t" not in line[:40]):
             return cells
     return re.split(r"[ \t]+", line)
 

@@ -76,6 +76,11 @@ def test_a_filled_column_is_an_absent_layer(filler, read_text):
     assert example.document == Document("d", tuple(WORDS), (0,))
 
 
+def test_a_row_with_an_empty_word_keeps_its_chains(read_text):
+    (example,) = read_text(conll(3).replace("It", ""))
+    assert spans_of(example) == [[(0, 3), (5, 6)]]
+
+
 def test_ontonotes_is_read_whole(read_text):
     first, second = (example.document for example in read_text(ONTONOTES))
     assert (first.id, second.id) == ("bc/show/00/show_0001", "bc/show/00/show_0001_1")
