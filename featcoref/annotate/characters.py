@@ -10,7 +10,9 @@ from featcoref.languages.language import Language
 def as_words(document: Document, language: Language, parser: Parser) -> Document:
     """The document as the parser would divide it, if no token has two of the language's letters."""
     tokens = document.words
-    if language.has_spaces or any(len(language.letter.findall(token)) > 1 for token in tokens):
+    if language.has_spaces or not all(tokens):  # an empty token could not be found again
+        return document
+    if any(len(language.letter.findall(token)) > 1 for token in tokens):
         return document
     words, starts = list[str](), []
     for start, end in document.sentences():
@@ -19,8 +21,7 @@ def as_words(document: Document, language: Language, parser: Parser) -> Document
         token_edges = accumulate(map(len, tokens[start:end]), initial=0)
         starts.append(len(words))
         words += [text[a:b] for a, b in pairwise(sorted(word_edges.intersection(token_edges)))]
-    is_sound = all(tokens)  # an empty token could not be found again
-    return Document(document.id, tuple(words), tuple(starts)) if is_sound else document
+    return Document(document.id, tuple(words), tuple(starts))
 
 
 def spread(document: Document, parsed: Document, language: Language) -> Document:

@@ -61,10 +61,9 @@ class StanzaParser:
     def parse(self, documents: Sequence[Document], split: bool) -> list[Document]:
         """Parse the sentences as they stand."""
         parsed = []
+        language = get_language(self.language)
         for document in documents:
-            words = [
-                plain(word, get_language(self.language)).strip() or "_" for word in document.words
-            ]
+            words = [plain(word, language).strip() or "_" for word in document.words]
             sentences = [words[start:end] for start, end in document.sentences()]
             parsed.append(with_parse(document, self._parser(sentences)))
         return parsed

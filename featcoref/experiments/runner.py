@@ -51,11 +51,11 @@ def _waiting(
                     result_path(out, row, seed), None, f"{problem}; name a new folder with --out"
                 )
             now = corpus | Task(row.name, row.recipe, seed, data, folder, out).inputs()
-            for name in (
-                name for name, then in result.inputs.items() if now.get(name, then) != then
-            ):
+            changed = [name for name, then in result.inputs.items() if now.get(name, then) != then]
+            if changed:
                 fix = "delete it to run it again, or name a new folder with --out"
-                raise InputError(result_path(out, row, seed), None, f"{name} has changed; {fix}")
+                problem = f"{changed[0]} has changed; {fix}"
+                raise InputError(result_path(out, row, seed), None, problem)
         if row not in rows or len(done) == len(row.seeds):
             continue
         if row.needs_gpu and not has_gpu:
