@@ -1,21 +1,38 @@
 """Everything that depends on a language, one folder each."""
 
+import copyreg
 from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
 from importlib import import_module
 
-from featcoref.core.errors import unknown
+from featcoref.core.document import Document
+from featcoref.core.errors import UsageError, some, unknown
+from featcoref.core.rules import Rules
 from featcoref.languages.language import Language
+from featcoref.languages.universal import TAGS
 
 LANGUAGES = ("en", "zh")
 _SAMPLE, _FEWEST_LETTERS = 200, 10
+_LEAST_COMMON = 0.04  # of the words; English prose has about a quarter
 
 
-def get_language(code: str) -> Language:
-    """The language with this ISO code."""
+@cache
+def get_language(code: str, rules: Rules | None = None) -> Language:
+    """The language with this ISO code, by default under its latest rules."""
     if code not in LANGUAGES:
         raise unknown("language", code, LANGUAGES)
-    language: Language = import_module(f"{__name__}.{code}").LANGUAGE
+    module = import_module(f"{__name__}.{code}")
+    rules = rules or Rules(**{kind: max(known) for kind, known in module.VERSIONS.items()})
+    for kind, version in asdict(rules).items():
+        if version not in module.VERSIONS[kind]:
+            raise UsageError(f"the language {code} has no version {version!r} of its {kind}")
+    language: Language = module.language(rules)
     return language
+
+
+# A language is mostly functions and their caches, so it crosses to another process by name.
+copyreg.pickle(Language, lambda language: (get_language, (language.code, language.rules)))
 
 
 def better_language(words: Sequence[str], language: Language) -> str | None:
@@ -31,3 +48,17 @@ def better_language(words: Sequence[str], language: Language) -> str | None:
 def fitting_language(words: Sequence[str], code: str) -> Language:
     """The language named, unless these words are plainly in another."""
     return get_language(better_language(words, get_language(code)) or code)
+
+
+def misfit(documents: Sequence[Document], language: Language, fewest: int) -> str | None:
+    """Why some documents seem not to be in a language, if they have ``fewest`` words to go by."""
+    words = [word.lower() for document in documents for word in document.words[:_SAMPLE]]
+    tags = [tag for document in documents for tag in (document.tags or ())[:_SAMPLE] if tag]
+    foreign = [tag for tag in tags if tag not in language.universal_tags and tag not in TAGS]
+    if len(foreign) > len(tags) / 2:
+        return f"such tags as {some(list(dict.fromkeys(foreign))[:3])} are not its treebank's"
+    words = list(filter(str.isalpha, words))
+    common = sum(word in language.commonest for word in words)
+    if language.commonest and len(words) >= fewest and common < _LEAST_COMMON * len(words):
+        return "its commonest words are missing"
+    return None

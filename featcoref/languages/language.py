@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from featcoref.core.document import Document, Span, Trees
+from featcoref.core.rules import Rules
 from featcoref.syntax.heads import HeadRules
 from featcoref.syntax.to_dependencies import RelationRules
 from featcoref.syntax.to_phrases import ProjectionRules
@@ -110,6 +111,7 @@ class Language:
     """The rules and word lists of one language."""
 
     code: str
+    rules: Rules
     letter: re.Pattern[str]  # one of its script
     has_spaces: bool
     typography: Mapping[int, int] = field(default_factory=dict)  # characters as parsers want them
@@ -119,6 +121,8 @@ class Language:
     encoder: str
     sample: str
     worked_example: tuple[str, ...]  # the trees from which each atom's example is computed
+    commonest: frozenset[str] = frozenset()  # words that other languages of its script lack
+    universal_tags: Mapping[str, str]  # for every tag of its treebank
     tags: TagClasses
     heads: HeadRules
     published_heads: HeadRules
@@ -133,6 +137,7 @@ class Language:
     profile: Callable[[Text, int, int, int], Profile]  # from start, end and head
     published_gender: Callable[[Text, int, int, int], Gender]  # by pronoun or title alone
     alias_keys: Callable[[Sequence[str], str], tuple[str, str]]  # a name's key and its initials
+    pronouns: Mapping[str, Profile]  # by their forms in lower case
     demonstratives: frozenset[str]
     quotes: Mapping[str, int]  # +1 opens, -1 closes, 0 does either
     # For each word that may refer to nothing: its cues, from a token, its sentence and the genre.

@@ -1,5 +1,6 @@
 """The trained models that ship in the wheel. ``experiments/shipped`` builds them."""
 
+import hashlib
 from pathlib import Path
 
 from featcoref.core.errors import FeatcorefError
@@ -11,3 +12,9 @@ def folder(language: str, name: str) -> Path:
     if not path.is_dir():
         raise FeatcorefError(f"no {name} is bundled for the language {language}; give --{name}")
     return path
+
+
+def parser_fingerprint(language: str) -> str:
+    """A hash of the bundled parser's weights, which needs no spaCy."""
+    weights = sorted(folder(language, "parser").glob("*/model"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in weights)).hexdigest()

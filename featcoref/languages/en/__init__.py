@@ -1,7 +1,9 @@
 """English, with Penn Treebank tags."""
 
 import re
+from functools import partial
 
+from featcoref.core.rules import Rules
 from featcoref.languages.en import (
     candidates,
     non_referential,
@@ -11,50 +13,69 @@ from featcoref.languages.en import (
     repairs,
     rewriting,
 )
+from featcoref.languages.en.candidates import CANDIDATES
 from featcoref.languages.en.treebank import (
     HEADS,
     PUBLISHED_HEADS,
     QUOTES,
     TAGS,
+    UNIVERSAL_TAGS,
     native_tag,
     normal_word,
 )
-from featcoref.languages.en.words import DEMONSTRATIVES
-from featcoref.languages.language import Language
+from featcoref.languages.en.words import WORD_LISTS
+from featcoref.languages.language import Language, word_set
 
-LANGUAGE = Language(
-    code="en",
-    letter=re.compile("[A-Za-z]"),
-    has_spaces=True,
-    typography=str.maketrans("‘’“”„‟", "''" + 4 * '"'),
-    parser="bundled",
-    independent_parser="spacy:en_core_web_sm",
-    encoder="FacebookAI/roberta-base",
-    sample="sample",
-    worked_example=(
-        "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) "
-        "(VP (VB introduce) (NP (PRP herself)))) (. .))",
-        "(S (NP (PRP She)) (VP (VBD mended) (NP (NP (DT the) (CD two) (JJ old) (NNS clocks))"
-        " (PP (IN of) (NP (DT this) (NN town)))) (NP (JJ last) (NN year))) (. .))",
-        "(S (S (`` “) (NP (DT The) (NNS clocks)) (VP (VBP like) (NP (PRP me))) (, ,) ('' ”))"
-        " (NP (NNP Varenne)) (VP (VBZ says)) (. .))",
-    ),
-    tags=TAGS,
-    heads=HEADS,
-    published_heads=PUBLISHED_HEADS,
-    relations=relations.RULES,
-    projection=projection.RULES,
-    normal_word=normal_word,
-    native_tag=native_tag,
-    phrase_candidates=candidates.phrase_candidates,
-    entities_are_candidates=True,
-    profile=profiles.profile,
-    published_gender=profiles.published_gender,
-    alias_keys=profiles.alias_keys,
-    demonstratives=DEMONSTRATIVES,
-    quotes=QUOTES,
-    non_referential=dict.fromkeys(("it", "you", "we"), non_referential.features),
-    repaired=repairs.repaired,
-    name_of=rewriting.name_of,
-    substitute=rewriting.substitute,
+VERSIONS = {"word_lists": WORD_LISTS, "heads": HEADS, "candidates": CANDIDATES}
+_COMMONEST = word_set(
+    "the of and to is that it its for with she you they this are be have had not were from at "
+    "by his him them their we our your but which who what there would been said"
 )
+_WORKED_EXAMPLE = (
+    "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) "
+    "(VP (VB introduce) (NP (PRP herself)))) (. .))",
+    "(S (NP (PRP She)) (VP (VBD mended) (NP (NP (DT the) (CD two) (JJ old) (NNS clocks))"
+    " (PP (IN of) (NP (DT this) (NN town)))) (NP (JJ last) (NN year))) (. .))",
+    "(S (S (`` “) (NP (DT The) (NNS clocks)) (VP (VBP like) (NP (PRP me))) (, ,) ('' ”))"
+    " (NP (NNP Varenne)) (VP (VBZ says)) (. .))",
+)
+
+
+def language(rules: Rules) -> Language:
+    """English under some versions of its rules."""
+    lists = WORD_LISTS[rules.word_lists]
+    return Language(
+        code="en",
+        rules=rules,
+        letter=re.compile("[A-Za-z]"),
+        has_spaces=True,
+        typography=str.maketrans("‘’“”„‟", "''" + 4 * '"'),
+        parser="bundled",
+        independent_parser="spacy:en_core_web_sm",
+        encoder="FacebookAI/roberta-base",
+        sample="sample",
+        worked_example=_WORKED_EXAMPLE,
+        commonest=_COMMONEST,
+        universal_tags=UNIVERSAL_TAGS,
+        tags=TAGS,
+        heads=HEADS[rules.heads],
+        published_heads=PUBLISHED_HEADS,
+        relations=relations.rules(lists),
+        projection=projection.RULES,
+        normal_word=normal_word,
+        native_tag=partial(native_tag, lists),
+        phrase_candidates=partial(candidates.phrase_candidates, CANDIDATES[rules.candidates]),
+        entities_are_candidates=True,
+        profile=partial(profiles.profile, lists),
+        published_gender=partial(profiles.published_gender, lists),
+        alias_keys=partial(profiles.alias_keys, lists),
+        pronouns=lists.pronouns,
+        demonstratives=lists.demonstratives,
+        quotes=QUOTES,
+        non_referential=dict.fromkeys(
+            ("it", "you", "we"), partial(non_referential.features, lists)
+        ),
+        repaired=partial(repairs.repaired, lists),
+        name_of=rewriting.name_of,
+        substitute=partial(rewriting.substitute, lists),
+    )

@@ -2,22 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from featcoref.core.document import Span, Trees
 from featcoref.languages.en.treebank import NOUNS, PROPER, trim
-from featcoref.languages.language import Candidate, Text
+from featcoref.languages.language import Candidate, Text, word_set
 
-_NOMINAL_PHRASES = frozenset({"NP", "NX", "NML", "NAC"})
+
+@dataclass(frozen=True, slots=True)
+class CandidateRules:
+    """What a version of these rules can change."""
+
+    phrases: frozenset[str]
+    longest_name_part: int  # in words
+
+
+CANDIDATES = {1: CandidateRules(phrases=word_set("NP NX NML NAC"), longest_name_part=2)}
 
 
 def phrase_candidates(
-    text: Text, trees: Trees, children: Sequence[Sequence[int]]
+    rules: CandidateRules, text: Text, trees: Trees, children: Sequence[Sequence[int]]
 ) -> dict[Span, Candidate]:
     """Noun phrases without their edge punctuation, and the conjuncts and names inside them."""
     tags, labels = text.tags, trees.labels
     found: dict[Span, Candidate] = {}
     conjuncts: list[Span] = []
-    for node in [node for node, label in enumerate(labels) if label in _NOMINAL_PHRASES]:
+    for node in [node for node, label in enumerate(labels) if label in rules.phrases]:
         start, end = trim(trees.starts[node], trees.ends[node], tags)
         if start < end and tags[start:end] != ["EX"]:
             found[start, end] = Candidate("phrase" if labels[node] == "NP" else "inner", node)
@@ -31,7 +41,7 @@ def phrase_candidates(
         if end - 1 not in last_words and tags[end : end + 1] != ["POS"]:
             found.setdefault((start, end), Candidate("name"))
         # A name inside a longer one, such as the US of "US President Obama", if it recurs.
-        for split in range(start + 1, min(end, start + 3)):
+        for split in range(start + 1, min(end, start + 1 + rules.longest_name_part)):
             if repeats[text.lower[split - 1]] > repeats[text.lower[split]]:
                 found.setdefault((start, split), Candidate("name part"))
     return found

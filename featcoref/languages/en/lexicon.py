@@ -4,6 +4,7 @@
 """
 
 import lzma
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
@@ -13,17 +14,24 @@ _GENDERS = {"m": Gender.MASCULINE, "f": Gender.FEMININE, "u": Gender.UNKNOWN}
 
 
 @cache
-def _table(name: str) -> dict[str, str]:
-    packed = (files(__package__) / "data" / f"{name}.tsv.xz").read_bytes()
+def table(file: str) -> dict[str, str]:
+    """Each word of a file in ``data/``, with its value."""
+    packed = (files(__package__) / "data" / file).read_bytes()
     cells = lzma.decompress(packed).decode().replace("\n", "\t").split("\t")
     return dict(zip(cells[::2], cells[1::2], strict=True))
 
 
-def noun_class(word: str) -> str:
-    """The class of a noun's likeliest sense, or ``""``. A capital first letter looks up a name."""
-    return _table("nouns").get(word, "")
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    """The files of the two tables. Each is read when it is first needed."""
 
+    nouns: str
+    given_names: str
 
-def given_name(word: str) -> Gender | None:
-    """The gender of a given name in lower case, or ``None`` if it is not one."""
-    return _GENDERS.get(_table("given_names").get(word, ""))
+    def noun_class(self, word: str) -> str:
+        """The class of a noun's likeliest sense, or ``""``. A capital looks up a name."""
+        return table(self.nouns).get(word, "")
+
+    def given_name(self, word: str) -> Gender | None:
+        """The gender of a given name in lower case, or ``None`` if it is not one."""
+        return _GENDERS.get(table(self.given_names).get(word, ""))

@@ -2,21 +2,11 @@
 
 from featcoref.core.document import Span
 from featcoref.languages.en.treebank import ADJECTIVES, PROPER, PUNCTUATION, VERBS
-from featcoref.languages.en.words import BE, TIME_NOUNS
-from featcoref.languages.language import Text, word_set
-
-_CUES = {
-    "time": TIME_NOUNS | word_set("late early o'clock noon midnight"),
-    "report": word_set("said reported believed thought known expected assumed estimated claimed"),
-    "judgement": word_set(
-        "hard easy clear unclear likely unlikely possible impossible important necessary true "
-        "difficult obvious good better best nice worth"
-    ),
-}
-_SEEMING = ("seem", "appear", "mean")
+from featcoref.languages.en.words import WordLists
+from featcoref.languages.language import Text
 
 
-def features(text: Text, token: int, sentence: Span, genre: str) -> list[str]:
+def features(lists: WordLists, text: Text, token: int, sentence: Span, genre: str) -> list[str]:
     """The indicators of one pronoun."""
     start, end = sentence
     lower, tags = text.lower[start:end], text.tags[start:end]
@@ -40,10 +30,12 @@ def features(text: Text, token: int, sentence: Span, genre: str) -> list[str]:
     if tag(-1) in VERBS:
         found.append(f"previous verb={word(-1)}")
     verb = next((lower[i] for i in following if tags[i] in VERBS), "∅")
-    found += [f"next verb={verb}", f"next verb is be={verb in BE}"]
-    if word(1) in BE:
-        found += [f"cue={name}" for name, cues in _CUES.items() if cues & {*map(word, (2, 3, 4))}]
-    found += _scan_right(text, token, end)
+    found += [f"next verb={verb}", f"next verb is be={verb in lists.be}"]
+    if word(1) in lists.be:
+        found += [
+            f"cue={name}" for name, cues in lists.cues.items() if cues & {*map(word, (2, 3, 4))}
+        ]
+    found += _scan_right(lists, text, token, end)
     if pronoun == "it":
         adjective = next((lower[i] for i in following if tags[i] in ADJECTIVES), "∅")
         return [*found, f"next adjective={adjective}"]
@@ -55,7 +47,7 @@ def features(text: Text, token: int, sentence: Span, genre: str) -> list[str]:
     return found
 
 
-def _scan_right(text: Text, token: int, end: int) -> list[str]:
+def _scan_right(lists: WordLists, text: Text, token: int, end: int) -> list[str]:
     """The first sign of an extraposed clause, with the last verb and adjective before it."""
     verb = adjective = ""
     for i in range(token + 1, end):
@@ -64,7 +56,7 @@ def _scan_right(text: Text, token: int, end: int) -> list[str]:
             kind = "wh"
         elif tag in PUNCTUATION and verb:
             kind = "punctuation"
-        elif list(text.lower[i : i + 2]) == ["as", "if"] and verb.startswith(_SEEMING):
+        elif list(text.lower[i : i + 2]) == ["as", "if"] and verb.startswith(lists.seeming):
             kind = "as if"
         elif text.lower[token] == "it" and word in ("that", "to"):
             kind = word

@@ -5,20 +5,15 @@ subject), ``S:small`` (no tense). A production's children are reduced until one 
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from featcoref.languages.en import words as lists
 from featcoref.languages.en.relation_labels import CLAUSES, NOMINALS, Child, relation
 from featcoref.languages.en.treebank import ADJECTIVES, NOUNS, PROPER, PUNCTUATION, VERBS
+from featcoref.languages.en.words import WordLists
 from featcoref.languages.language import word_set
 from featcoref.syntax.to_dependencies import Analysis, RelationRules
 
-_VERB_MARKS = {
-    word: mark
-    for mark, words in {"be": lists.BE, "aux": lists.HAVE | lists.DO, "get": lists.GET}.items()
-    for word in words
-}
 _OTHER_MARKS = {("IN", "by"): "by", ("IN", "that"): "that", ("IN", "whether"): "that"}
 _NOUN_WORDS = NOUNS | word_set("NML NX PRP FW")
 _COORDINATORS = word_set("CC CONJP")
@@ -59,11 +54,11 @@ class _Reduced(NamedTuple):
     arcs: list[tuple[int, int, str]]
 
 
-def word_categories(tags: Sequence[str], words: Sequence[str]) -> list[str]:
+def word_categories(lists: WordLists, tags: Sequence[str], words: Sequence[str]) -> list[str]:
     """Each word's tag, refined for the few words that the rules treat specially."""
     categories, existential_until = [], -1
     for token, (tag, word) in enumerate(zip(tags, words, strict=True)):
-        category = _word_category(tag, word)
+        category = _word_category(lists, tag, word)
         if tag == "EX":
             existential_until = token + 4
         elif token <= existential_until and category.endswith(":be"):
@@ -73,16 +68,24 @@ def word_categories(tags: Sequence[str], words: Sequence[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _word_category(tag: str, word: str) -> str:
+def _word_category(lists: WordLists, tag: str, word: str) -> str:
     word = word.lower().replace("’", "'")
-    mark = _VERB_MARKS.get(word) if tag in VERBS else _OTHER_MARKS.get((tag, word))
-    if tag in NOUNS and word in lists.TIME_NOUNS:
+    mark = _verb_mark(lists, word) if tag in VERBS else _OTHER_MARKS.get((tag, word))
+    if tag in NOUNS and word in lists.time_nouns:
         mark = "time"
-    elif tag in PROPER and word in lists.NAME_HEADS:
+    elif tag in PROPER and word in lists.name_heads:
         mark = "common"
-    elif tag in PROPER and word in lists.TITLES:
+    elif tag in PROPER and word in lists.titles:
         mark = "title"
     return f"{tag}:{mark}" if mark else tag
+
+
+def _verb_mark(lists: WordLists, word: str) -> str | None:
+    if word in lists.have or word in lists.do:
+        return "aux"
+    if word in lists.be:
+        return "be"
+    return "get" if word in lists.get else None
 
 
 @lru_cache(maxsize=1 << 16)
@@ -258,4 +261,7 @@ def _phrase_mark(label: str, head: Child, children: Sequence[Child], names: set[
     return ""
 
 
-RULES = RelationRules(word_categories, analyse, raised={("nsubj", "xcomp"): "obj"})
+def rules(lists: WordLists) -> RelationRules:
+    """The conversion, under some word lists."""
+    categories = partial(word_categories, lists)
+    return RelationRules(categories, analyse, raised={("nsubj", "xcomp"): "obj"})

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from featcoref.core.document import Document
-from featcoref.languages.en import lexicon
 from featcoref.languages.en.treebank import PROPER
+from featcoref.languages.en.words import WordLists
 
 _MISTAKEN = frozenset({"JJ", "NN", "RB", "UH", "FW", "VB", "VBN", "VBG"})
 _ARGUMENTS = frozenset({"nsubj", "nsubj:pass", "nsubjpass"})
 
 
-def repaired(document: Document) -> Document:
+def repaired(lists: WordLists, document: Document) -> Document:
     """A sentence's capital hides a name, and a parser may then cut the name in two."""
     assert document.tags and document.dependencies
     words, tags, arcs = document.words, list(document.tags), document.dependencies
@@ -21,7 +21,7 @@ def repaired(document: Document) -> Document:
     for first in document.sentence_starts:
         word, lower = words[first], words[first].lower()
         if tags[first] in _MISTAKEN and word.istitle() and lower not in common:
-            is_new = not lexicon.noun_class(lower) and tags[first] in ("JJ", "NN")
+            is_new = not lists.lexicon.noun_class(lower) and tags[first] in ("JJ", "NN")
             if word in names or (is_new and relations[first] in _ARGUMENTS):
                 tags[first] = "NNP"
     for token in range(len(words) - 1):

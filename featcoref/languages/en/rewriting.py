@@ -1,7 +1,7 @@
 """What to call an entity, and how to put that where a pronoun stood."""
 
 from featcoref.languages.en.treebank import NOUNS, PROPER, PUNCTUATION, TAGS, VERBS
-from featcoref.languages.en.words import DETERMINERS, PRONOUNS
+from featcoref.languages.en.words import WordLists
 from featcoref.languages.language import Kind, Name, Number, Text
 
 _ENDS_A_NAME = VERBS | {"-LRB-", ":", "WDT", "WP", "WP$", "WRB", "MD", "TO", "IN", ","}
@@ -44,16 +44,18 @@ def _continues(text: Text, token: int, end: int) -> bool:
     return next((tag for tag in text.tags[token:end] if tag not in _IN_A_LIST), "") == "CC"
 
 
-def substitute(text: Text, token: int, name: Name, spelt: str) -> tuple[int, str] | None:
+def substitute(
+    lists: WordLists, text: Text, token: int, name: Name, spelt: str
+) -> tuple[int, str] | None:
     """The end of the tokens to replace, and their replacement; ``None`` keeps the pronoun."""
-    pronoun = PRONOUNS.get(text.lower[token])
+    pronoun = lists.pronouns.get(text.lower[token])
     if not pronoun or text.tags[token] not in TAGS.pronoun or pronoun.person < 3:
         return None
     # "The team said they are tired": a subject of the other number would leave its verb wrong.
     disagrees = text.lower[token] == pronoun.stem and pronoun.number != name.number
-    if pronoun.determiner == "reflexive" or disagrees or _is_fixed(text, token):
+    if pronoun.determiner == "reflexive" or disagrees or _is_fixed(lists, text, token):
         return None
-    if not (spelt := _as_definite(text, name, spelt)):
+    if not (spelt := _as_definite(lists, text, name, spelt)):
         return None
     if text.words[token][0].isupper() and not spelt[1:2].isupper():  # eBay stays
         spelt = spelt[0].upper() + spelt[1:]
@@ -69,20 +71,20 @@ def substitute(text: Text, token: int, name: Name, spelt: str) -> tuple[int, str
     return token + 1, spelt.removesuffix(".") if following == "." else spelt
 
 
-def _is_fixed(text: Text, token: int) -> bool:
+def _is_fixed(lists: WordLists, text: Text, token: int) -> bool:
     """*she-wolf*, *his or her*, *them all* and *didn't she?* take no name."""
 
     def at(step: int) -> str:
         return text.lower[token + step] if 0 <= token + step < len(text.lower) else ""
 
-    is_paired = any(at(side) in ("or", "/") and at(2 * side) in PRONOUNS for side in (-1, 1))
+    is_paired = any(at(side) in ("or", "/") and at(2 * side) in lists.pronouns for side in (-1, 1))
     verb = -2 if at(-1) == "n't" else -1
     is_tag = at(1) == "?" and at(verb - 1) == "," and text.tags[token + verb] in VERBS | {"MD"}
     is_floating = at(0) in ("them", "it") and at(1) in ("all", "both")
     return is_paired or is_tag or is_floating or (at(1) == "-" and text.tags[token + 1] == "HYPH")
 
 
-def _as_definite(text: Text, name: Name, spelt: str) -> str:
+def _as_definite(lists: WordLists, text: Text, name: Name, spelt: str) -> str:
     """The name as it would stand inside a sentence, on second mention; empty if it cannot."""
     first, tag, lower = text.words[name.start], text.tags[name.start], text.lower[name.start]
     words = text.lower[name.start : name.end]
@@ -90,7 +92,7 @@ def _as_definite(text: Text, name: Name, spelt: str) -> str:
         return spelt
     if lower in _MADE_DEFINITE and len(words) > 1 and words[1] not in (*_AMOUNTS, "of"):
         return "the" + spelt[len(first) :]
-    if DETERMINERS.get(lower) in _QUANTIFIERS:
+    if lists.determiners.get(lower) in _QUANTIFIERS:
         return ""
     is_national = tag == "JJ" and lower.endswith(_NATIONAL) and lower not in _COMMON
     is_plain = first[1:] == lower[1:] and first != "I" and not is_national

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from featcoref.core.document import Span
-from featcoref.languages.en.words import PRONOUNS
+from featcoref.languages.en.words import WordLists
 from featcoref.languages.language import TagClasses, word_set
+from featcoref.languages.universal import tag_table
 from featcoref.syntax.heads import HeadRules
 
 NOUNS = word_set("NN NNS NNP NNPS")
@@ -31,6 +32,27 @@ TAGS = TagClasses(
     punctuation=PUNCTUATION,
 )
 
+UNIVERSAL_TAGS = tag_table(
+    {
+        "ADJ": "JJ JJR JJS AFX",
+        "ADP": "IN RP",
+        "ADV": "RB RBR RBS WRB",
+        "AUX": "MD",
+        "CCONJ": "CC",
+        "DET": "DT PDT WDT",
+        "INTJ": "UH",
+        "NOUN": "NN NNS",
+        "NUM": "CD LS",
+        "PART": "POS TO",
+        "PRON": "PRP PRP$ WP WP$ EX",
+        "PROPN": "NNP NNPS",
+        "PUNCT": " ".join(PUNCTUATION),
+        "SYM": "SYM $ #",
+        "VERB": " ".join(VERBS),
+        "X": "FW ADD GW XX",
+    }
+)
+
 # The rules of HOTCoref (Björkelund and Kuhn 2014) down to PP, then Collins-style ones.
 _HEAD_TABLE = {
     "NP NX NAC WHNP": "right: NN* NML > NX > PRP > FW > CD > NP > QP JJ* VB* > ADJP > S > SBAR",
@@ -49,7 +71,7 @@ _HEAD_TABLE = {
 PUBLISHED_HEADS = HeadRules(_HEAD_TABLE)
 # As in Collins (1999), the first inner NP heads an apposition, where HOTCoref takes the last.
 _NOUN_RULE = "right: NN* NML > NX > PRP > FW > ~ NP > CD > QP JJ* VB* > ADJP > S > SBAR"
-HEADS = HeadRules(_HEAD_TABLE | {"NP NX NAC WHNP": _NOUN_RULE})
+HEADS = {1: HeadRules(_HEAD_TABLE | {"NP NX NAC WHNP": _NOUN_RULE})}  # by version
 
 QUOTES = {"“": 1, "``": 1, "«": 1, "”": -1, "''": -1, "»": -1, '"': 0}
 
@@ -87,13 +109,13 @@ def normal_word(word: str) -> str:
     return _SPELLINGS.get(word) or word.replace("’", "'")
 
 
-def native_tag(tag: str, word: str) -> str:
+def native_tag(lists: WordLists, tag: str, word: str) -> str:
     """The Penn tag nearest to a universal one. A Penn tag stays."""
     lower = word.lower()
     if tag == "NOUN":
         return "NNS" if lower.endswith("s") and not lower.endswith(("ss", "us", "is")) else "NN"
-    if tag == "PRON" and lower in PRONOUNS:
-        return "PRP$" if PRONOUNS[lower].determiner == "possessive" else "PRP"
+    if tag == "PRON" and lower in lists.pronouns:
+        return "PRP$" if lists.pronouns[lower].determiner == "possessive" else "PRP"
     if tag == "PRON":
         return "WP" if lower.startswith("wh") else "DT" if lower.startswith("th") else "NN"
     if tag == "PART":

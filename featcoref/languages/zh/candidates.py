@@ -7,13 +7,15 @@ from featcoref.core.document import Span, Trees
 from featcoref.languages.language import Candidate, Text
 from featcoref.languages.zh.treebank import trim
 
+CANDIDATES = {1: frozenset({"NP"})}  # by version, the labels of candidate phrases
+
 
 def phrase_candidates(
-    text: Text, trees: Trees, children: Sequence[Sequence[int]]
+    phrases: frozenset[str], text: Text, trees: Trees, children: Sequence[Sequence[int]]
 ) -> dict[Span, Candidate]:
     """Every noun phrase without its edge punctuation, and every run of proper nouns."""
     found: dict[Span, Candidate] = {}
-    for node in [node for node, label in enumerate(trees.labels) if label == "NP"]:
+    for node in [node for node, label in enumerate(trees.labels) if label in phrases]:
         start, end = trim(trees.starts[node], trees.ends[node], text.tags)
         if start < end:
             found[start, end] = Candidate("phrase", node)

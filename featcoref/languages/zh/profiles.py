@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 
 from featcoref.languages.language import Animacy, Gender, Kind, Number, Profile, Text
-from featcoref.languages.zh import words as lists
+from featcoref.languages.zh.words import WordLists
 
 
-def profile(text: Text, start: int, end: int, head: int) -> Profile:
+def profile(lists: WordLists, text: Text, start: int, end: int, head: int) -> Profile:
     """The profile of the mention ``start:end``."""
     tag, whole = text.tags[head], "".join(text.lower[start:end])
-    if pronoun := lists.PRONOUNS.get(whole):
+    if pronoun := lists.pronouns.get(whole):
         owns = text.tags[end : end + 1] == ["DEG"] and pronoun.determiner == "subject"
         return pronoun._replace(determiner="possessive") if owns else pronoun
     word = _word_at(text, start, head)
-    if whole in lists.POINTERS or (tag == "PN" and word == whole):
-        kind = Kind.DEMONSTRATIVE if whole in lists.POINTERS else Kind.PRONOUN
+    if whole in lists.pointers or (tag == "PN" and word == whole):
+        kind = Kind.DEMONSTRATIVE if whole in lists.pointers else Kind.PRONOUN
         unknown = Gender.UNKNOWN, Number.UNKNOWN, Animacy.UNKNOWN
         return Profile(kind, 3, *unknown, "", whole, "pronoun", False)
     stem = word.removesuffix("们").removesuffix("們") or word
-    noun_class, gender = _noun_class(stem, tag), _gender(stem)
+    noun_class, gender = _noun_class(lists, stem, tag), _gender(lists, stem)
     coordinated = _is_coordinated(text, start, end)
-    number = Number.PLURAL if coordinated or stem != word else _number(text, start, head)
+    number = Number.PLURAL if coordinated or stem != word else _number(lists, text, start, head)
     animacies = {"person": Animacy.ANIMATE, "unknown": Animacy.UNKNOWN, "group": Animacy.UNKNOWN}
     return Profile(
         Kind.NAME if tag == "NR" else Kind.NOMINAL,
@@ -28,7 +28,7 @@ def profile(text: Text, start: int, end: int, head: int) -> Profile:
         Gender.UNKNOWN if number == Number.PLURAL else gender,
         number,
         animacies.get(noun_class, Animacy.INANIMATE),
-        _determiner(text, start, head),
+        _determiner(lists, text, start, head),
         stem,
         noun_class,
         coordinated,
@@ -47,18 +47,18 @@ def _word_at(text: Text, start: int, head: int) -> str:
     return "".join(text.lower[first : head + 1])
 
 
-def _gender(noun: str) -> Gender:
-    if noun.endswith(lists.MASCULINE_ENDINGS):
+def _gender(lists: WordLists, noun: str) -> Gender:
+    if noun.endswith(lists.masculine_endings):
         return Gender.MASCULINE
-    return Gender.FEMININE if noun.endswith(lists.FEMININE_ENDINGS) else Gender.UNKNOWN
+    return Gender.FEMININE if noun.endswith(lists.feminine_endings) else Gender.UNKNOWN
 
 
-def _noun_class(noun: str, tag: str) -> str:
+def _noun_class(lists: WordLists, noun: str, tag: str) -> str:
     if tag == "NT":
         return "time"
-    by_ending = (name for name, endings in lists.CLASS_ENDINGS.items() if noun.endswith(endings))
-    is_named = tag == "NR" and len(noun) <= 3 and noun[:1] in lists.SURNAMES
-    return "person" if is_named or _gender(noun) else next(by_ending, "unknown")
+    by_ending = (name for name, endings in lists.class_endings.items() if noun.endswith(endings))
+    is_named = tag == "NR" and len(noun) <= 3 and noun[:1] in lists.surnames
+    return "person" if is_named or _gender(lists, noun) else next(by_ending, "unknown")
 
 
 def _is_coordinated(text: Text, start: int, end: int) -> bool:
@@ -71,38 +71,38 @@ def _is_coordinated(text: Text, start: int, end: int) -> bool:
     return False
 
 
-def _number(text: Text, start: int, head: int) -> Number:
+def _number(lists: WordLists, text: Text, start: int, head: int) -> Number:
     """Nouns do not inflect, so only a name, a numeral or a determiner tells."""
     for token in range(head - 1, start - 1, -1):
         word, tag = text.lower[token], text.tags[token]
         if tag in ("DEG", "DEC"):
             break
-        if word in lists.PLURAL_WORDS or (tag == "CD" and word[:1] != "一"):
+        if word in lists.plural_words or (tag == "CD" and word[:1] != "一"):
             return Number.PLURAL
         if tag in ("CD", "DT"):
             return Number.SINGULAR
     return Number.SINGULAR if text.tags[head] == "NR" else Number.UNKNOWN
 
 
-def _determiner(text: Text, start: int, head: int) -> str:
-    if known := lists.DETERMINERS.get(text.lower[start]):
+def _determiner(lists: WordLists, text: Text, start: int, head: int) -> str:
+    if known := lists.determiners.get(text.lower[start]):
         return known
     if "DEG" in text.tags[start:head] or text.tags[start] == "PN":
         return "possessive"
     return "numeral" if text.tags[start] == "CD" and start < head else "bare"
 
 
-def published_gender(text: Text, start: int, end: int, head: int) -> Gender:
+def published_gender(lists: WordLists, text: Text, start: int, end: int, head: int) -> Gender:
     """By pronoun, else by title or kinship term."""
     whole = "".join(text.lower[start:end])
-    return lists.PRONOUNS[whole].gender if whole in lists.PRONOUNS else _gender(whole)
+    return lists.pronouns[whole].gender if whole in lists.pronouns else _gender(lists, whole)
 
 
-def alias_keys(words: Sequence[str], entity_type: str) -> tuple[str, str]:
+def alias_keys(lists: WordLists, words: Sequence[str], entity_type: str) -> tuple[str, str]:
     """A name less its 公司, and the first characters of its words: 北京 大学 is also 北大."""
     name = "".join(words)
     if entity_type == "PERSON":
         return name, ""
-    suffix = next((own for own in lists.COMPANY_SUFFIXES if name.endswith(own)), "")
+    suffix = next((own for own in lists.company_suffixes if name.endswith(own)), "")
     initials = "".join(word[:1] for word in words)
     return name.removesuffix(suffix) or name, initials if 1 < len(initials) < len(name) else ""

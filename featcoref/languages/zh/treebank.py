@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from featcoref.core.document import Span
 from featcoref.languages.language import TagClasses, word_set
+from featcoref.languages.universal import tag_table
 from featcoref.syntax.heads import HeadRules
 
 NOUNS = word_set("NN NR NT")
@@ -36,9 +37,28 @@ _HEAD_TABLE = {
     "TOP FRAG": "right: IP CP VP > NP",
     "DP": "left: DT DP",
 }
+UNIVERSAL_TAGS = tag_table(
+    {
+        "ADJ": "JJ VA",
+        "ADP": "P LC BA LB SB",
+        "ADV": "AD",
+        "CCONJ": "CC",
+        "DET": "DT",
+        "INTJ": "IJ ON",
+        "NOUN": "NN NT M",
+        "NUM": "CD OD",
+        "PART": "AS DEC DEG DER DEV ETC MSP SP",
+        "PRON": "PN",
+        "PROPN": "NR",
+        "PUNCT": "PU",
+        "SCONJ": "CS",
+        "VERB": "VV VC VE",
+        "X": "FW INF URL XX",
+    }
+)
 PUBLISHED_HEADS = HeadRules(_HEAD_TABLE)
 # NNP and PRP are leaves of Stanza's trees.
-HEADS = HeadRules(_HEAD_TABLE | {"NP": "right: NP NN NR NT PN NNP PRP > QP DP > IP"})
+HEADS = {1: HeadRules(_HEAD_TABLE | {"NP": "right: NP NN NR NT PN NNP PRP > QP DP > IP"})}
 
 QUOTES = {"“": 1, "「": 1, "『": 1, "”": -1, "」": -1, "』": -1, '"': 0}
 

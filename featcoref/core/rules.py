@@ -1,0 +1,16 @@
+"""The versions of a language's rules that a model was trained under.
+
+Saved weights are addressed by what the rules computed, so a model keeps its versions for life. A
+change to a rule is a new version: a new entry in the language's table of that kind.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """A manifest that names no version has these."""
+
+    word_lists: int = 1
+    heads: int = 1  # and the conversions between the two kinds of syntax
+    candidates: int = 1
