@@ -4,40 +4,72 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
+from featcoref import shipped
 from featcoref.annotate import characters
 from featcoref.annotate.cache import ParseCache
-from featcoref.annotate.parser import Parser, check_parser, open_parser
+from featcoref.annotate.parser import BUNDLED, Parser
+from featcoref.annotate.parsers import check_parser, open_parser
 from featcoref.annotate.syntax import Deps, with_syntax
 from featcoref.annotate.tokenizing import tokenize
 from featcoref.core.document import Document
+from featcoref.core.errors import some
 from featcoref.core.raw_text import RawText
-from featcoref.languages import better_language
+from featcoref.languages import LANGUAGES, better_language, misfit
 from featcoref.languages.language import Language
 
 log = logging.getLogger(__name__)
 
+_TELLING = 60  # words; fewer may be a heading or a list
+
 
 class Annotator:
-    """With no ``deps``, syntax is not wanted. The parser is loaded only if a document needs it."""
+    """With no ``deps``, syntax is not wanted. The parser is loaded only if a document needs it.
+
+    ``expected`` is the fingerprint that the parser had when a model was trained.
+    """
 
     def __init__(
-        self, language: Language, deps: Deps | None, parser: str | None, cached: bool = False
+        self,
+        language: Language,
+        deps: Deps | None,
+        parser: str | None,
+        cached: bool = False,
+        expected: str | None = None,
     ) -> None:
         self.language, self.deps, self._cached = language, deps, cached
         default = language.independent_parser if deps == "parsed" else language.parser
         self.parser_name = parser or default
         check_parser(self.parser_name)
-        self._warned = self._warned_of_language = False
+        self._expected, self._warned, self._warned_of_language = expected, False, False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process loads the parser for itself."""
+        return {k: v for k, v in vars(self).items() if k not in ("parser", "_cache")}
 
     @cached_property
     def parser(self) -> Parser:
         """The parser, loaded."""
-        return open_parser(self.parser_name, self.language.code)
+        parser = open_parser(self.parser_name, self.language)
+        if self._expected and parser.fingerprint != self._expected:
+            log.warning(
+                "the parser %s has changed since the model was trained, so its answers may too; "
+                "install the earlier one, or retrain",
+                self.parser_name,
+            )
+        return parser
+
+    @property
+    def parser_fingerprint(self) -> str | None:
+        """That of the parser, if it can be had without loading one."""
+        if self.parser_name == BUNDLED == self.language.parser:
+            return shipped.parser_fingerprint(self.language.code)
+        return self.parser.fingerprint if "parser" in vars(self) else None
 
     @cached_property
     def _cache(self) -> ParseCache:
-        return ParseCache(self.parser)
+        return ParseCache(self.parser, self.language.rules)
 
     def needs_parser(self, document: Document) -> bool:
         """Whether rules alone cannot complete the document."""
@@ -50,7 +82,8 @@ class Annotator:
 
     def complete(self, documents: Sequence[Document]) -> list[Document]:
         """The documents with tags and both kinds of syntax. Tokens and sentences never change."""
-        self._check_language(documents)
+        for document in documents:
+            self.check_language([document], _TELLING)
         lacking = [i for i, document in enumerate(documents) if self.needs_parser(document)]
         documents = list(documents)
         for index, parsed in zip(
@@ -60,16 +93,26 @@ class Annotator:
         deps = self.deps
         return [with_syntax(d, self.language, deps) for d in documents] if deps else documents
 
-    def _check_language(self, documents: Sequence[Document]) -> None:
-        for document in () if self._warned_of_language else documents:
-            if other := better_language(document.words, self.language):
-                self._warned_of_language = True
-                log.warning(
-                    "document %r seems to be in the language %s, but the model is for %s; "
-                    "train one with --language %s",
-                    *(document.id, other, self.language.code, other),
-                )
-                return
+    def check_language(self, documents: Sequence[Document], fewest: int) -> None:
+        """Warn, once, if these documents together seem to be in another language."""
+        if self._warned_of_language or not documents:
+            return
+        first, code = documents[0], self.language.code
+        if other := better_language(first.words, self.language):
+            log.warning(
+                "document %r seems to be in the language %s, but the model is for %s; "
+                "train one with --language %s",
+                *(first.id, other, code, other),
+            )
+        elif reason := misfit(documents, self.language, fewest):
+            log.warning(
+                "document %r does not seem to be in the language %s (%s), whose rules will "
+                "misread it; the languages that featcoref knows are %s",
+                *(first.id, code, reason, some(LANGUAGES)),
+            )
+        else:
+            return
+        self._warned_of_language = True
 
     def _parse(self, documents: Sequence[Document]) -> list[Document]:
         if not documents:

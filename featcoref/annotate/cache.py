@@ -10,14 +10,18 @@ from featcoref.annotate.parser import Parser
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError
-from featcoref.formats import files
+from featcoref.core.rules import Rules
+from featcoref.formats import files, jsonlines
+from featcoref.formats.layers import Chunk
+from featcoref.version import __version__
 
 
 class ParseCache:
     """One jsonlines file for each document and parser."""
 
-    def __init__(self, parser: Parser) -> None:
-        self.parser, self._identity = parser, parser.identity
+    def __init__(self, parser: Parser, rules: Rules) -> None:
+        # Our repairs of a parse depend on the code and on the word lists.
+        self.parser, self._identity = parser, (parser.fingerprint, __version__, rules)
 
     def _path(self, document: Document) -> Path:
         content = self._identity, document.words, document.sentence_starts, document.offsets
@@ -36,6 +40,11 @@ class ParseCache:
             if path not in found
         }
         for path, parsed in zip(new, self.parser.parse(list(new.values()), False), strict=True):
-            files.write([Example(parsed)], path)
-            found[path] = next(files.read(path)).document  # as every later run will see it
+            line = jsonlines.line(Example(parsed))
+            with suppress(
+                FeatcorefError, OSError
+            ):  # a cache that cannot be written only costs time
+                storage.write_text(path, line + "\n")
+            stored = Chunk(jsonlines.NAME, str(path), 1, 1, (line,))
+            found[path] = jsonlines.parse(stored).document  # as every later run will see it
         return [found[path] for path in paths]

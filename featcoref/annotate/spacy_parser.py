@@ -11,30 +11,27 @@ import spacy
 from spacy.tokens import Doc
 
 from featcoref import shipped
-from featcoref.annotate.parser import BUNDLED
+from featcoref.annotate.parser import BUNDLED, ONTONOTES_ID
 from featcoref.annotate.tokenizing import plain
 from featcoref.core.document import Dependencies, Document, Span
 from featcoref.core.errors import FeatcorefError
-from featcoref.languages import get_language
 from featcoref.languages.language import Language
-from featcoref.version import __version__
 
 _LONGEST = 500  # words parsed in one piece
 _BATCH = 48  # pieces
 _MOST_STRINGS = 100_000  # new ones, before the pipeline is reloaded to forget them
-_ONTONOTES_ID = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/[^/]+/\d\d/")
 _STOPS = frozenset(".!?。！？")
 
 
 class SpacyParser:
     """Tags and dependencies. Entities and lemmas are left out: they cost time, and gain nothing."""
 
-    def __init__(self, name: str, language: str) -> None:
-        self.language = get_language(language)
-        self._source = shipped.folder(language, "parser") if name == BUNDLED else name[6:]
+    def __init__(self, name: str, language: Language) -> None:
+        self.language, self._is_bundled = language, name == BUNDLED
+        self._source = shipped.folder(language.code, "parser") if self._is_bundled else name[6:]
         self._load()
-        if self.nlp.lang != language or "parser" not in self.nlp.pipe_factories.values():
-            problem = f"{name} has no dependency parser for the language {language}"
+        if self.nlp.lang != language.code or "parser" not in self.nlp.pipe_factories.values():
+            problem = f"{name} has no dependency parser for the language {language.code}"
             raise FeatcorefError(f"{problem}; choose another --parser")
         self._seen = set(self.nlp.meta.get("documents", ()))
 
@@ -50,17 +47,19 @@ class SpacyParser:
         self._string_limit = len(self.nlp.vocab.strings) + _MOST_STRINGS
 
     @property
-    def identity(self) -> str:
-        """A hash of the pipeline's weights, and of the version of our repairs."""
+    def fingerprint(self) -> str:
+        """A hash of the pipeline's weights."""
+        if self._is_bundled:
+            return shipped.parser_fingerprint(self.language.code)
         parts = (pipe.model.to_bytes() for _, pipe in self.nlp.pipeline if hasattr(pipe, "model"))
-        return hashlib.sha256(b"".join([__version__.encode(), *parts])).hexdigest()
+        return hashlib.sha256(b"".join(parts)).hexdigest()
 
     def trained_on(self, document: Document) -> str | None:
         """The bundled parser lists its documents. OntoNotes' are known by their ids."""
         if document.id in self._seen:
             return "GUM"
         from_ontonotes = "OntoNotes" in str(self.nlp.meta.get("sources"))
-        return "OntoNotes" if from_ontonotes and _ONTONOTES_ID.match(document.id) else None
+        return "OntoNotes" if from_ontonotes and ONTONOTES_ID.match(document.id) else None
 
     def tokenize(self, paragraph: str) -> list[list[Span]]:
         """One run: the parser will find the sentences."""

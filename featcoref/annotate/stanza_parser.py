@@ -1,15 +1,17 @@
 """Stanza as a parser: real constituency trees, dependencies and named entities."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from typing import Any
 
+from featcoref.annotate.parser import ONTONOTES_ID
 from featcoref.annotate.tokenizing import plain
 from featcoref.core.document import Dependencies, Document, NamedEntity, Span
 from featcoref.core.errors import FeatcorefError
-from featcoref.languages import get_language
+from featcoref.languages.language import Language
 from featcoref.syntax.trees import TreeBuilder
 
 _LAYERS = "tokenize,pos,lemma,depparse,constituency,ner"
@@ -18,24 +20,26 @@ _LAYERS = "tokenize,pos,lemma,depparse,constituency,ner"
 class StanzaParser:
     """Stanza downloads its models when they are first needed."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: Language) -> None:
         self.stanza: Any = import_module("stanza")
-        self.language, self.identity = language, f"stanza {self.stanza.__version__} {language}"
+        self.language = language
+        # Each release of Stanza names the models that it downloads.
+        release = f"stanza {self.stanza.__version__} {language.code}"
+        self.fingerprint = hashlib.sha256(release.encode()).hexdigest()
 
     def _pipeline(self, processors: str, **options: object) -> Any:
         reuse = self.stanza.DownloadMethod.REUSE_RESOURCES
         try:
             return self.stanza.Pipeline(
-                self.language,
+                self.language.code,
                 processors=processors,
                 download_method=reuse,
                 verbose=False,
                 **options,
             )
         except Exception as error:  # its downloads fail in several libraries' ways
-            fix = (
-                f"once online, run: python -c \"import stanza; stanza.download('{self.language}')\""
-            )
+            download = f"import stanza; stanza.download('{self.language.code}')"
+            fix = f'once online, run: python -c "{download}"'
             problem = f"Stanza's models cannot be loaded ({type(error).__name__})"
             raise FeatcorefError(f"{problem}; {fix}") from None
 
@@ -48,10 +52,12 @@ class StanzaParser:
         return self._pipeline(_LAYERS, tokenize_pretokenized=True)
 
     def trained_on(self, document: Document) -> str | None:
-        """Its English dependencies are learnt from GUM, and its trees from the Penn Treebank."""
+        """It learnt dependencies from GUM, trees from the Penn Treebank, names from OntoNotes."""
         if document.id.startswith("GUM_"):
             return "GUM"
-        return "the Penn Treebank" if document.id.startswith("nw/wsj/") else None
+        if document.id.startswith("nw/wsj/"):
+            return "the Penn Treebank"
+        return "OntoNotes" if ONTONOTES_ID.match(document.id) else None
 
     def tokenize(self, paragraph: str) -> list[list[Span]]:
         """Stanza's tokenizer finds the sentences too."""
@@ -61,9 +67,8 @@ class StanzaParser:
     def parse(self, documents: Sequence[Document], split: bool) -> list[Document]:
         """Parse the sentences as they stand."""
         parsed = []
-        language = get_language(self.language)
         for document in documents:
-            words = [plain(word, language).strip() or "_" for word in document.words]
+            words = [plain(word, self.language).strip() or "_" for word in document.words]
             sentences = [words[start:end] for start, end in document.sentences()]
             parsed.append(with_parse(document, self._parser(sentences)))
         return parsed
@@ -76,13 +81,25 @@ def _offsets(token: Any) -> Iterator[Span]:
         yield at, (at := at + len(part))
 
 
+def _add_tree(builder: TreeBuilder, tree: Any) -> None:
+    """By its nodes: in brackets, a word with a space would be two."""
+    if tree.is_preterminal():
+        builder.leaf(tree.label)
+        return
+    builder.open(tree.label)
+    for child in tree.children:
+        _add_tree(builder, child)
+    builder.close()
+
+
 def with_parse(document: Document, doc: Any) -> Document:
     """The document with the layers of a Stanza document, whose words are its words."""
     builder, governors, entities = TreeBuilder(), list[int](), []
     for sentence in doc.sentences:
         start = len(governors)
         governors += [start + word.head - 1 if word.head else -1 for word in sentence.words]
-        builder.add_brackets(str(sentence.constituency), len(sentence.words))
+        _add_tree(builder, sentence.constituency)
+        builder.end_sentence()
         for entity in sentence.ents:
             first, last = entity.words[0].id, entity.words[-1].id
             entities.append(NamedEntity(start + first - 1, start + last, entity.type))

@@ -11,9 +11,11 @@ from featcoref.languages.language import Language
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f\u200b\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*+[\r\n]|[\f\u2029]")
-# Tokenizers take quadratic time over a long unbroken run, such as an encoded image.
-_UNBROKEN = re.compile(r"(?<!\S)\S{300,}")
-_UNBROKEN_ASCII = re.compile(r"(?<![!-~])[!-~]{300,}")
+# Tokenizers take quadratic time over a long unbroken run, such as an encoded image, and make a
+# token of every sign in a rule of =====.
+_RULE = r"[!-/:-@\[-`{-~\u2010-\u2017\u2022\u2500-\u25ff]{12,}"
+_UNBROKEN = re.compile(rf"(?<!\S)\S{{300,}}|{_RULE}")
+_UNBROKEN_ASCII = re.compile(rf"(?<![!-~])[!-~]{{300,}}|{_RULE}")
 _WRAP = re.compile(r"(?<=[^\s!-~])(?:\r\n|\r|\n)(?=[^\s!-~])")
 _LINE = re.compile(r"[^\r\n]+")
 _FULL = 0.75  # of the longest line

@@ -45,7 +45,7 @@ def test_training_from_tokens_parses_each_document_once(run, sample_train, monke
     featcoref.write([Example(bare(e.document), e.clusters) for e in sample_train], "bare.jsonlines")
     arguments = "train", "--train", "bare.jsonlines", *RANKER, "--folds", 2
     first = run(*arguments).stdout
-    assert json.loads(first)["cross_validation"]["conll"] > 45
+    assert json.loads(first)["cross_validation"]["conll"] > 76.5
     real, parsed_again = SpacyParser.parse, []
     monkeypatch.setattr(
         SpacyParser, "parse", lambda s, d, split: parsed_again.extend(d) or real(s, d, split)
@@ -151,3 +151,21 @@ def test_an_unknown_name_at_a_sentences_start_is_mended():
     )
     mended = ENGLISH.repaired(document)
     assert (mended.dependencies.governors[0], mended.tags[4], mended.tags[7]) == (1, "NNP", "JJ")
+
+
+def test_stanza_may_have_a_space_in_a_word_and_knows_ontonotes():
+    stanza = pytest.importorskip("stanza", reason="needs the extra `stanza`")
+    from stanza.models.constituency.parse_tree import Tree
+
+    from featcoref.annotate.stanza_parser import StanzaParser, with_parse
+
+    doc = stanza.Document(
+        [[{"id": 1, "text": "10 000", "xpos": "CD", "head": 0, "deprel": "root"}]]
+    )
+    doc.sentences[0].constituency = Tree("ROOT", [Tree("NP", [Tree("CD", [Tree("10 000")])])])
+    assert with_parse(Document("d", ("10 000",), (0,)), doc).trees.labels == ("TOP", "NP", "CD")
+    seen = StanzaParser(ENGLISH).trained_on
+    assert [seen(Document(name, (), ())) for name in ("bc/cnn/00/cnn_0001", "a")] == [
+        "OntoNotes",
+        None,
+    ]
