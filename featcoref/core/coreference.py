@@ -59,7 +59,7 @@ def in_text_order(clusters: Iterable[Iterable[Mention]]) -> Clustering:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """A document's untouched lines, which let a writer keep all that we do not model."""
+    """A document's own lines, which let a writer keep all that we do not model."""
 
     format: str
     path: str
@@ -68,6 +68,10 @@ class Source:
     clusters: Clustering
     named: bool = True
     header: str = ""  # a declaration in force from earlier in the file
+    is_predicted: bool = False  # whether the file calls ``clusters`` a prediction
+    gold: Clustering | None = None  # what it then has beside them
+    judged: frozenset[Mention] | None = None
+    unread: tuple[int, str] | None = None  # the line and the name of chains in another notation
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +85,13 @@ class Example:
     clusters: Clustering = ()
     source: Source | None = field(default=None, compare=False, repr=False)
     judged: frozenset[Mention] | None = None
+    weight: float = field(default=1.0, compare=False, repr=False)  # its corpus's, in training
+
+    @property
+    def is_as_read(self) -> bool:
+        """Whether its annotation is still that of its file."""
+        source = self.source
+        return bool(source and self.clusters is source.clusters and self.judged == source.judged)
 
     @property
     def place(self) -> str:

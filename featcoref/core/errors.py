@@ -1,8 +1,11 @@
 """The errors that a user can cause, and so can fix."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from os import PathLike
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class FeatcorefError(Exception):
@@ -40,3 +43,8 @@ def some(names: Iterable[str], limit: int = 5) -> str:
     listed = list(names)
     rest = f" and {len(listed) - limit} more" if len(listed) > limit else ""
     return ", ".join(listed[:limit]) + rest
+
+
+def printable(text: str) -> str:
+    """A user's text, without what a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))

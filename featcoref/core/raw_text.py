@@ -1,11 +1,15 @@
 """Text as users have it: a string, or the turns of a conversation."""
 
+import logging
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from featcoref.core import limits
-from featcoref.core.errors import FeatcorefError
+from featcoref.core.errors import FeatcorefError, some
+
+log = logging.getLogger(__name__)
 
 _BETWEEN_TURNS = "\n\n"
 _SHAPES = '{"text": "..."} or {"turns": [{"speaker": "...", "text": "..."}]}'
@@ -37,15 +41,15 @@ class RawText:
             raise FeatcorefError(f'"id" is {name!r}; make it a string or a whole number')
         if isinstance(fields.get("text"), str) and turns is None:
             return cls(name, fields["text"])
-        if "text" in fields or not isinstance(turns, list | tuple) or not all(map(_is_turn, turns)):
-            raise FeatcorefError(f"document {name!r} has no single text to read; give {_SHAPES}")
-        starts, at = [], 0
-        for turn in turns:
-            starts.append(at)
-            at += len(turn["text"]) + len(_BETWEEN_TURNS)
-        speakers = ("" if turn.get("speaker") is None else str(turn["speaker"]) for turn in turns)
-        text = _BETWEEN_TURNS.join(turn["text"] for turn in turns)
-        return cls(name, text, tuple(starts), tuple(speakers))
+        if "text" in fields or not isinstance(turns, list | tuple):
+            found = f" (its fields are {some(map(repr, fields))})" if fields else ""
+            problem = f"document {name!r} has no single text to read{found}"
+            raise FeatcorefError(f"{problem}; give {_SHAPES}")
+        spoken = [_turn(turn, name) for turn in turns]
+        lengths = (len(text) + len(_BETWEEN_TURNS) for _, text in spoken)
+        starts = tuple(accumulate(lengths, initial=0))[:-1]
+        text = _BETWEEN_TURNS.join(text for _, text in spoken)
+        return cls(name, text, starts, tuple(speaker for speaker, _ in spoken))
 
     def place(self, offset: int) -> tuple[int | None, int]:
         """The turn that holds an offset, if there are turns, and the offset within it."""
@@ -61,5 +65,20 @@ class RawText:
         return [self.text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _is_turn(turn: object) -> bool:
-    return isinstance(turn, Mapping) and isinstance(turn.get("text"), str)
+def _turn(turn: object, document: str | int) -> tuple[str, str]:
+    """Its speaker and its text, also under the names that chat logs give them."""
+    given = turn if isinstance(turn, Mapping) else {}
+    fields = {str(key).lower(): value for key, value in given.items() if value is not None}
+    text, speaker = (
+        fields.get("text", fields.get("content")),
+        fields.get("speaker", fields.get("role")),
+    )
+    if not isinstance(text, str):
+        found = f" (its fields are {some(map(repr, given))})" if given else ""
+        raise FeatcorefError(f"a turn of document {document!r} has no text{found}; give {_SHAPES}")
+    others = sorted(fields.keys() - {"text", "content"})
+    if speaker is None and others and "speaker" not in given:
+        log.warning(
+            'a turn has no "speaker", and its fields %s are ignored', some(map(repr, others))
+        )
+    return "" if speaker is None else str(speaker), text

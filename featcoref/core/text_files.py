@@ -1,14 +1,14 @@
 """From a file's bytes to its lines: compression, encodings and line ends, for every reader."""
 
-import codecs
 import gzip
 import io
+import json
 import logging
 import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -20,13 +20,7 @@ from featcoref.core.errors import InputError
 log = logging.getLogger(__name__)
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
-# UTF-32 comes first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_NOISE = 0.7  # prose that is thick with signs stays below this; other scripts come out above 1
 
 
 class _Counted:
@@ -77,18 +71,19 @@ def _named_faults(path: str | PathLike[str]) -> Iterator[None]:
 def open_text(path: str | PathLike[str]) -> Iterator[IO[str]]:
     """A file, or standard input for ``-``, with its line ends untouched.
 
-    Bytes that are not UTF-8 come as surrogates, for ``check_decoded`` or ``as_prose`` to judge.
+    Bytes that are not UTF-8 come as surrogates, for ``check_decoded`` or ``decoded`` to judge.
     """
     with _named_faults(path), ExitStack() as stack:
-        is_piped = str(path) == "-"
-        data: Any = sys.stdin.buffer if is_piped else stack.enter_context(Path(path).open("rb"))
-        if not hasattr(data, "peek"):
-            stack.callback((data := io.BufferedReader(data)).detach)
+        if str(path) == "-":  # with a buffer of our own, whose lock Python does not need to exit
+            data: Any = io.BufferedReader(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer))
+            stack.callback(data.detach)
+        else:
+            data = stack.enter_context(Path(path).open("rb"))
         if data.peek(2).startswith(b"\x1f\x8b"):
             data = io.BufferedReader(_Unzipped(data, path))
         head = data.peek(4096)[:4096]
-        encoding = next((name for mark, name in _MARKS if head.startswith(mark)), "utf-8-sig")
-        if encoding == "utf-8-sig" and head.count(0) > len(head) // 100:
+        encoding = json.detect_encoding(head)  # which goes by the byte-order mark, in any text
+        if encoding not in ("utf-16", "utf-32") and head.count(0) > len(head) // 100:
             problem = "binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text"
             raise InputError(path, 1, problem)
         stream = io.TextIOWrapper(data, encoding, "surrogateescape", newline="")
@@ -130,12 +125,14 @@ def check_decoded(lines: Sequence[str], path: str | PathLike[str], first_line: i
         raise InputError(path, first_line + text.count("\n", 0, found.start()), f"{problem} {fix}")
 
 
-def as_prose(text: str, path: str) -> str:
-    """Plain text that is ASCII but for a few bytes is nearly always Windows-1252."""
-    rest, undecoded = _UNDECODED.subn("", text)
-    if undecoded and rest.isascii() and undecoded < 2 + len(rest) / 3:
-        with suppress(UnicodeDecodeError):
-            text = text.encode(errors="surrogateescape").decode("cp1252")
+def decoded(prose: str, path: str) -> str:
+    """Plain text, which may also be Windows-1252 if none of it is UTF-8 beyond ASCII."""
+    if not prose.isascii() and _UNDECODED.sub("", prose).isascii():
+        from charset_normalizer import from_bytes
+
+        data = prose.encode(errors="surrogateescape")
+        if text := from_bytes(data, cp_isolation=["cp1252"], threshold=_NOISE).best():
             log.warning("%s: not UTF-8, so read as Windows-1252", path)
-    check_decoded([text], path, 1)
-    return text
+            return str(text)
+    check_decoded([prose], path, 1)
+    return prose

@@ -12,6 +12,7 @@ from featcoref.core.progress import track
 from featcoref.core.text_files import read_text
 from featcoref.corpora.upstream import Upstream
 from featcoref.formats import corefud
+from featcoref.formats.corefud_writer import with_heads
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ class _Faulty(Exception):
 
 
 def build_gum(upstream: Upstream, folder: Path) -> None:
-    """GUM's own scheme, as it stands: one CoNLL-U file a split."""
+    """GUM's own scheme, with heads for CorefUD's scorer: one CoNLL-U file a split."""
     _build(upstream, folder, "dep", lambda chains, _: _read(chains)[0])
 
 
@@ -70,7 +71,7 @@ def _read(chains: Path) -> tuple[list[str], Document]:
         (example,) = map(corefud.parse, corefud.split(lines, str(chains)))
     except InputError as error:
         raise _Faulty(error) from None
-    return lines, example.document
+    return with_heads(example), example.document
 
 
 def _join(chains: Path, trees: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from featcoref.core.coreference import Clustering, Example, Mention, in_text_order
 from featcoref.core.document import Span
@@ -10,36 +11,51 @@ from featcoref.core.errors import InputError
 log = logging.getLogger(__name__)
 
 
+class Bracket(NamedTuple):
+    """A bracket as a file has it."""
+
+    line: int
+    text: str
+
+
 class ChainReader:
-    """Pairs brackets, and keeps one copy of each span: that of the entity that occurs first."""
+    """Pairs brackets, and keeps one copy of each span: that of the entity that occurs first.
+
+    Once finished, it has the ``brackets`` of each mention, and those of the copies ``dropped``.
+    """
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._entities: dict[str, list[tuple[Mention, int]]] = {}
-        self._open: dict[str, list[tuple[int, int]]] = {}
+        self._entities: dict[str, list[tuple[Mention, Sequence[Bracket]]]] = {}
+        self._open: dict[str, list[tuple[int, Bracket]]] = {}
+        self.brackets: dict[Mention, Sequence[Bracket]] = {}
+        self.dropped: list[Bracket] = []
 
     def announce(self, entity: str) -> None:
         """Note that an entity has occurred."""
         self._entities.setdefault(entity, [])
 
-    def add(self, entity: str, mention: Mention, line: int) -> None:
+    def add(self, entity: str, mention: Mention, brackets: Sequence[Bracket]) -> None:
         """Add a finished mention."""
-        self._entities.setdefault(entity, []).append((mention, line))
+        self._entities.setdefault(entity, []).append((mention, brackets))
 
-    def open(self, bracket: str, position: int, line: int) -> None:
+    def open(self, name: str, position: int, bracket: Bracket) -> None:
         """Open a bracket."""
-        self._open.setdefault(bracket, []).append((position, line))
+        self._open.setdefault(name, []).append((position, bracket))
 
-    def close(self, bracket: str, line: int) -> int:
-        """Close the innermost bracket of this name, and give the position where it opened."""
-        if not self._open.get(bracket):
-            problem = f"entity {bracket} is closed here but was never opened"
-            raise InputError(self._path, line, f"{problem}; add '({bracket}' to its first word")
-        return self._open[bracket].pop()[0]
+    def close(self, name: str, bracket: Bracket) -> tuple[int, list[Bracket]]:
+        """Close the innermost bracket of this name: where it opened, and its one or two ends."""
+        if not self._open.get(name):
+            problem = f"entity {name} is closed here but was never opened"
+            raise InputError(
+                self._path, bracket.line, f"{problem}; add '({name}' to its first word"
+            )
+        position, opening = self._open[name].pop()
+        return position, list(dict.fromkeys([opening, bracket]))
 
     def finish(self, words: Sequence[str]) -> Clustering:
         """The clusters, once every bracket is closed."""
-        unclosed = [(line, name) for name, stack in self._open.items() for _, line in stack]
+        unclosed = [(one.line, name) for name, stack in self._open.items() for _, one in stack]
         if unclosed:
             line, name = min(unclosed)
             problem = f"entity {name} is opened here but never closed"
@@ -47,15 +63,16 @@ class ChainReader:
         owner: dict[Mention, str] = {}
         clusters: dict[str, list[Mention]] = {}
         for entity, mentions in self._entities.items():
-            for mention, line in mentions:
+            for mention, brackets in mentions:
                 if mention in owner:
                     text = " ".join(words[mention.start : mention.end])
                     log.warning(
                         "%s:%d: the span %r is marked twice; kept in entity %s, dropped from %s",
-                        *(self._path, line, text, owner[mention], entity),
+                        *(self._path, brackets[0].line, text, owner[mention], entity),
                     )
+                    self.dropped += brackets
                 else:
-                    owner[mention] = entity
+                    owner[mention], self.brackets[mention] = entity, brackets
                     clusters.setdefault(entity, []).append(mention)
         return in_text_order(clusters.values())
 
@@ -90,6 +107,23 @@ def plain_spans(example: Example, format_name: str) -> list[list[Span]]:
     flat = tuple(tuple(Mention(m.start, m.end) for m in c if m.start < m.end) for c in clusters)
     unique = distinct(Example(example.document, flat))
     return [[(mention.start, mention.end) for mention in cluster] for cluster in unique]
+
+
+def warn_of_lost_annotation(example: Example, format_name: str) -> None:
+    """Only jsonlines can mark annotation as partial, or hold a key beside a prediction."""
+    if example.judged is not None:
+        log.warning(
+            "%s cannot mark partial annotation, so it will read back as complete; "
+            "write .jsonlines to keep that",
+            format_name,
+        )
+    source = example.source
+    if source and source.gold is not None and example.clusters is source.clusters:
+        log.warning(
+            '%s: its "predicted_clusters" are written, and its "clusters" are not; '
+            "`convert --gold` writes those instead",
+            source.path,
+        )
 
 
 def warn_of_crossing(example: Example, clusters: Iterable[Sequence[Span]]) -> None:

@@ -5,10 +5,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from featcoref.core.coreference import Clustering, Example, Mention, Source
+from featcoref.core.coreference import Example, Mention, Source
 from featcoref.core.document import Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
-from featcoref.formats.chains import ChainReader, plain_spans, warn_of_crossing
+from featcoref.formats.chains import (
+    Bracket,
+    ChainReader,
+    plain_spans,
+    warn_of_crossing,
+    warn_of_lost_annotation,
+)
 from featcoref.formats.layers import (
     BLANKS,
     Chunk,
@@ -16,19 +22,21 @@ from featcoref.formats.layers import (
     genre_of,
     layer,
     one_line,
+    title_parts,
     unnamed_id,
 )
+from featcoref.formats.writer import Writer, Written
 from featcoref.syntax.trees import TreeBuilder, TreeError, token_brackets
 
 log = logging.getLogger(__name__)
 
 NAME = "conll"
-BEGIN = re.compile(r"\s*#\s*begin\s+document\b\s*(.*?)\s*$", re.IGNORECASE)
+BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE | re.DOTALL)
 _END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
-_TITLE = re.compile(r"(?:\((.*)\)|(.*?))\s*;?\s*(?:\bpart\s+(\d{1,9}))?", re.IGNORECASE)
-_GENRE = re.compile(r"#\s*meta::genre\s*=\s*(.*\S)")
-_BRACKET = re.compile(r"(\(?)(\d+)(\)?)")
-_CHAINS = re.compile(r"[-_]|(?:\|?(?:\(\d+\)?|\d+\)))+")
+_GENRE = re.compile(r"#\s*meta::genre\s*=\s*+(.*\S)")
+# Some tools put a star after the number, as the other columns do after a label.
+_BRACKET = re.compile(r"(\(?)(\d+)\*?(\)?)")
+_CHAINS = re.compile(r"[-_]|(?:\|?(?:\(\d++\*?\)?|\d++\*?\)))+")
 _WORD, _TAG, _PARSE, _LEMMA, _SPEAKER, _ENTITY = 3, 4, 5, 6, 9, 10
 
 
@@ -115,7 +123,7 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
         if len(cells) > word_column + 1:
             if _CHAINS.fullmatch(cells[-1]):
                 chains = cells.pop()
-            elif not _may_precede_chains(cells, line):
+            elif not _may_precede_chains(cells, line, word_column):
                 problem = f"the last column is coreference, but holds {cells[-1]!r}"
                 raise InputError(path, number, f"{problem}; write -, (7), (7, 7) or (7|(8)")
         rows.append(_Row(number, cells, chains, new_sentence))
@@ -129,9 +137,11 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
     return rows, word_column
 
 
-def _may_precede_chains(cells: Sequence[str], line: str) -> bool:
+def _may_precede_chains(cells: Sequence[str], line: str, word_column: int) -> bool:
     """Whether a row's last cell is some other column, coreference being empty."""
-    if "*" in cells[-1] or (len(cells) == _ENTITY + 1 and re.fullmatch(r"\(\D+\)", cells[-1])):
+    if "*" in cells[-1]:  # only the full layout has labels with digits, such as (ARG0*
+        return word_column == _WORD < len(cells) - 2 or not re.search(r"\d", cells[-1])
+    if len(cells) == _ENTITY + 1 and re.fullmatch(r"\(\D+\)", cells[-1]):
         return True
     return cells[-1] in BLANKS or (line[-1] in " \t" and not re.search(r"[()]", cells[-1]))
 
@@ -139,9 +149,7 @@ def _may_precede_chains(cells: Sequence[str], line: str) -> bool:
 def _read_document(lines: Sequence[str], path: str, first_line: int, number: int) -> Example:
     rows, word_column = _rows(lines, path, first_line)
     begin, title = next((i, m[1]) for i, line in enumerate(lines) if (m := BEGIN.match(line)))
-    parts = _TITLE.fullmatch(title)
-    assert parts is not None  # its second alternative matches anything
-    given_name, part = parts[1] or parts[2], int(parts[3] or 0)
+    given_name, part = title_parts(title)
     name = given_name or unnamed_id(path, number)
     words = tuple(row.cells[word_column] for row in rows)
     check_words(words, path, rows[0].line if rows else first_line)
@@ -164,8 +172,9 @@ def _read_document(lines: Sequence[str], path: str, first_line: int, number: int
         genre=next((m[1] for line in lines[:begin] if (m := _GENRE.match(line))), genre_of(name)),
         part=part,
     )
-    clusters = _read_chains(rows, words, path)
-    kept = tuple(lines)
+    chains = _read_chains(rows, path)
+    clusters = chains.finish(words)
+    kept = tuple(_without(chains.dropped, lines, rows, first_line) if chains.dropped else lines)
     source = Source(NAME, path, first_line + begin, kept, clusters, named=bool(given_name))
     return Example(document, clusters, source)
 
@@ -213,32 +222,54 @@ def _read_entities(
     return tuple(entities) or None
 
 
-def _read_chains(rows: Sequence[_Row], words: Sequence[str], path: str) -> Clustering:
+def _read_chains(rows: Sequence[_Row], path: str) -> ChainReader:
     chains = ChainReader(path)
     for token, row in enumerate(rows):
         if len(row.chains) < 2:
             continue
         # The reference scorer's order: one-word mentions, then openings, then closings.
-        brackets = sorted(_BRACKET.findall(row.chains), key=lambda b: (not b[0], not b[2]))
-        for opens, entity, closes in brackets:
+        for found in sorted(_BRACKET.finditer(row.chains), key=lambda b: (not b[1], not b[3])):
+            (opens, entity, closes), bracket = found.groups(), Bracket(row.line, found[0])
             if opens:
                 chains.announce(entity)
-                chains.open(entity, token, row.line)
+                chains.open(entity, token, bracket)
             if closes:
-                chains.add(entity, Mention(chains.close(entity, row.line), token + 1), row.line)
-    return chains.finish(words)
+                start, brackets = chains.close(entity, bracket)
+                chains.add(entity, Mention(start, token + 1), brackets)
+    return chains
 
 
-def write(examples: Iterable[Example]) -> Iterator[str]:
-    """The lines of a file. A document read from this format changes only in its last column."""
-    for example in examples:
-        source = example.source
+def _without(
+    dropped: Sequence[Bracket], lines: Sequence[str], rows: Sequence[_Row], first_line: int
+) -> list[str]:
+    """The lines, less some brackets."""
+    kept, row_at = list(lines), {row.line: row for row in rows}
+    cells = {
+        one.line: [b[0] for b in _BRACKET.finditer(row_at[one.line].chains)] for one in dropped
+    }
+    for bracket in dropped:
+        cells[bracket.line].remove(bracket.text)
+    for line, brackets in cells.items():
+        cell = "|".join(brackets) or "-"
+        kept[line - first_line] = _with_cell(lines[line - first_line], row_at[line], cell)
+    return kept
+
+
+class ConllWriter(Writer[Example]):
+    """A document read from this format changes only in its last column."""
+
+    name = NAME
+
+    def document(self, item: Example, written: Written) -> str:
+        warn_of_lost_annotation(item, "CoNLL-2012")
+        source = item.source
         if source is None or source.format != NAME:
-            yield from _new_lines(example)
-        elif example.clusters is source.clusters:
-            yield from source.lines
+            lines: Iterable[str] = _new_lines(item)
+        elif item.clusters is source.clusters:
+            lines = source.lines
         else:
-            yield from _with_new_chains(source, _chain_cells(example))
+            lines = _with_new_chains(source, _chain_cells(item))
+        return "".join(line + "\n" for line in lines)
 
 
 def _chain_cells(example: Example) -> list[str]:
@@ -258,10 +289,13 @@ def _chain_cells(example: Example) -> list[str]:
 def _with_new_chains(source: Source, cells: Sequence[str]) -> list[str]:
     lines = list(source.lines)
     for row, cell in zip(_rows(lines, source.path, 1)[0], cells, strict=True):
-        line = lines[row.line - 1].rstrip(" \t")
-        before = line.removesuffix(row.chains) if row.chains else line + "\t "["\t" not in line]
-        lines[row.line - 1] = before + cell
+        lines[row.line - 1] = _with_cell(lines[row.line - 1], row, cell)
     return lines
+
+
+def _with_cell(line: str, row: _Row, cell: str) -> str:
+    line, separator = line.rstrip(" \t"), "\t" if "\t" in line.rstrip(" \t") else " "
+    return (line.removesuffix(row.chains) if row.chains else line + separator) + cell
 
 
 def _new_lines(example: Example) -> Iterator[str]:

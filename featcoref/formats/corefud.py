@@ -1,4 +1,4 @@
-"""CoNLL-U with CorefUD's coreference, and with trees in ``# constituency =`` comments."""
+"""Reading CoNLL-U with CorefUD's coreference, and with trees in ``# constituency =`` comments."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from featcoref.core.coreference import Example, Source
 from featcoref.core.document import Dependencies, Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
-from featcoref.formats.entity_attribute import FIELDS, Node, attribute_values, read_clusters
+from featcoref.formats.entity_attribute import Node, edited, read_clusters
 from featcoref.formats.layers import (
     BLANKS,
     Chunk,
@@ -16,18 +16,18 @@ from featcoref.formats.layers import (
     genre_of,
     layer,
     number_in,
-    one_line,
     unnamed_id,
 )
-from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
+from featcoref.syntax.trees import TreeBuilder, TreeError
 
 NAME = "conllu"
-_NEWDOC = re.compile(r"#\s*newdoc(\b|_)", re.IGNORECASE)
-_DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(.*\S)", re.IGNORECASE)
+NEWDOC = re.compile(r"#\s*newdoc(\b|_)", re.IGNORECASE)
+DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*+(.*\S)", re.IGNORECASE)
 _ROW_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?", re.ASCII)
 _FORM, _LEMMA, _UPOS, _XPOS, _HEAD, _RELATION, _MISC = 1, 2, 3, 4, 6, 7, 9
-# Bridging and split antecedents name entity ids, so they go when the entities do.
-_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
+_OTHER_CHAINS = re.compile(r"[\t|](ClusterId|MentionSpan|Coref\w*)(\[\d+\])?=")
+# The values of `# meta::dependencies`, in files that we wrote.
+NO_TREES, OTHER_LABELS = "none: the arcs are placeholders", "other labels, as subtypes of dep"
 
 
 @dataclass(slots=True)
@@ -47,14 +47,14 @@ def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
     for line in lines:
         if not line.startswith("#"):
             comments_start, has_rows = len(held) + 1, has_rows or bool(line.strip())
-        elif _NEWDOC.match(line):
+        elif NEWDOC.match(line):
             if has_rows and comments_start:
                 done, held, comments_start = tuple(held[:comments_start]), held[comments_start:], 0
-                yield Chunk(NAME, path, first, number, done, fields := _declared(done) or fields)
+                yield Chunk(NAME, path, first, number, done, fields := declared(done) or fields)
                 first, number = first + len(done), number + 1
             has_rows = True
         held.append(line)
-    yield Chunk(NAME, path, first, number, tuple(held), _declared(held) or fields)
+    yield Chunk(NAME, path, first, number, tuple(held), declared(held) or fields)
 
 
 def parse(chunk: Chunk) -> Example:
@@ -62,8 +62,9 @@ def parse(chunk: Chunk) -> Example:
     return _read_document(chunk.lines, chunk.path, chunk.line, chunk.number, chunk.header)
 
 
-def _declared(lines: Sequence[str]) -> str:
-    return next((m[1] for line in lines if line[:1] == "#" and (m := _DECLARATION.match(line))), "")
+def declared(lines: Sequence[str]) -> str:
+    """The fields of ``global.Entity``, if the lines have it."""
+    return next((m[1] for line in lines if line[:1] == "#" and (m := DECLARATION.match(line))), "")
 
 
 def _split(line: str, path: str, number: int) -> list[str]:
@@ -128,6 +129,7 @@ def _read_document(
     given_id = opening.comment("newdoc id") or opening.comment("newdoc_id")
     document_id = given_id or unnamed_id(path, number)
     tags = layer([row[_UPOS] if row[_XPOS] in BLANKS else row[_XPOS] for row in rows])
+    tags = None if tags and set(tags) == {"X"} else tags  # as we write an untagged document
     trees, tree_tags = _read_trees(sentences, tags, path)
     speakers = [
         _attribute(row[_MISC], "Speaker=") or sentence.comment("speaker")
@@ -142,14 +144,26 @@ def _read_document(
         lemmas=layer([row[_LEMMA] for row in rows]),
         speakers=layer(speakers),
         trees=trees,
-        dependencies=_read_dependencies(sentences, path),
+        dependencies=_read_dependencies(sentences, opening.comment("meta::dependencies"), path),
         entities=_read_entities([_attribute(row[_MISC], "NER=") for row in rows]),
         genre=opening.comment("meta::genre") or genre_of(document_id),
         part=number_in(opening.comment("meta::part")) or 0,
     )
-    clusters = read_clusters(nodes, fields, words, path)
-    source = Source(NAME, path, first_line, tuple(lines), clusters, bool(given_id), fields)
+    (clusters, chains), kept = read_clusters(nodes, fields, words, path), list(lines)
+    for line, text in chains.dropped:
+        kept[line - first_line] = with_bracket(kept[line - first_line], text, "")
+    unread = None if clusters else _unread(lines, first_line)
+    source = Source(
+        NAME, path, first_line, tuple(kept), clusters, bool(given_id), fields, unread=unread
+    )
     return Example(document, clusters, source)
+
+
+def _unread(lines: Sequence[str], first_line: int) -> tuple[int, str] | None:
+    for number, line in enumerate(lines, first_line):
+        if not line.startswith("#") and (found := _OTHER_CHAINS.search(line)):
+            return number, f"the attribute {found[1]}="
+    return None
 
 
 def _read_trees(
@@ -173,10 +187,15 @@ def _read_trees(
     return builder.build(), tuple(builder.tags)
 
 
-def _read_dependencies(sentences: Sequence[_Sentence], path: str) -> Dependencies | None:
+def _read_dependencies(
+    sentences: Sequence[_Sentence], remark: str, path: str
+) -> Dependencies | None:
     relations = [row[_RELATION] for sentence in sentences for row in sentence.rows]
-    if BLANKS.issuperset(relations):
+    # A parser may have filled in the placeholders since, and left the remark.
+    if BLANKS.issuperset(relations) or (remark == NO_TREES and set(relations) <= {"root", "dep"}):
         return None
+    if remark == OTHER_LABELS:
+        relations = [relation.removeprefix("dep:") for relation in relations]
     governors = []
     for sentence in sentences:
         for row, line in zip(sentence.rows, sentence.lines, strict=True):
@@ -202,75 +221,22 @@ def _read_entities(marks: Sequence[str]) -> tuple[NamedEntity, ...] | None:
     return tuple(entities) or None
 
 
-def write(examples: Iterable[Example], entities: int | None = None) -> Iterator[str]:
-    """The lines of a file. A document read from this format changes only in its coreference.
-
-    To go on with a file, give the number of ``entities`` that it holds: their ids must be unique.
-    """
-    next_id, in_force = (1, "") if entities is None else (entities + 1, FIELDS)
-    for example in examples:
-        source = example.source if example.source and example.source.format == NAME else None
-        lines = list(source.lines if source else _new_lines(example))
-        if source and example.clusters is source.clusters:
-            fields = source.header
-        else:
-            lines, fields = _with_new_chains(lines, example, next_id), FIELDS
-            next_id += len(example.clusters)
-        newdoc = next((i for i, line in enumerate(lines) if _NEWDOC.match(line)), -1)
-        if newdoc < 0 and in_force:  # or it would merge with the document before
-            lines.insert(newdoc := 0, f"# newdoc id = {one_line(example.document.id)}")
-        if fields and fields != in_force and not _declared(lines):
-            lines.insert(newdoc + 1, f"# global.Entity = {fields}")
-        in_force = fields or in_force or FIELDS
-        yield from lines
-        if lines and lines[-1].strip():
-            yield ""
+def nodes_of(lines: Sequence[str]) -> list[Node]:
+    """The nodes of a document that has been read. Their lines count from 1."""
+    return _scan(lines, "", 1)[1]
 
 
-def _with_new_chains(lines: list[str], example: Example, first_id: int) -> list[str]:
-    nodes = _scan(lines, "", 1)[1]
-    values = attribute_values(example, [node.position for node in nodes], first_id)
-    for node, value in zip(nodes, values, strict=True):
-        cells = _split(lines[node.line - 1], "", node.line)
-        misc = [i for i in cells[_MISC].split("|") if i != "_" and not i.startswith(_COREFERENCE)]
-        if value:
-            misc.insert(sum(item < "Entity" for item in misc), f"Entity={value}")
-        lines[node.line - 1] = "\t".join([*cells[:_MISC], "|".join(misc) or "_"])
-    return [f"# global.Entity = {FIELDS}" if _DECLARATION.match(line) else line for line in lines]
+def with_entity(line: str, value: str, replaced: tuple[str, ...] = ("Entity=",)) -> str:
+    """A row with another ``Entity`` value, in place of the attributes ``replaced``."""
+    cells = _split(line, "", 1)
+    misc = [
+        item for item in cells[_MISC].split("|") if item != "_" and not item.startswith(replaced)
+    ]
+    if value:
+        misc.insert(sum(item < "Entity" for item in misc), f"Entity={value}")
+    return "\t".join([*cells[:_MISC], "|".join(misc) or "_"])
 
 
-def _new_lines(example: Example) -> Iterator[str]:
-    document = example.document
-    size, dependencies = len(document.words), document.dependencies
-    yield f"# newdoc id = {(name := one_line(document.id))}"
-    yield f"# global.Entity = {FIELDS}"
-    if document.genre and document.genre != genre_of(document.id):
-        yield f"# meta::genre = {one_line(document.genre)}"
-    if document.part:
-        yield f"# meta::part = {document.part}"
-    words = list(map(one_line, document.words))
-    brackets = to_brackets(document.trees, words) if document.trees else []
-    tags, lemmas, speakers = (
-        cells or [""] * size for cells in (document.tags, document.lemmas, document.speakers)
-    )
-    marks = [""] * size
-    for entity in document.entities or ():
-        for i in range(entity.start, entity.end):
-            marks[i] = f"NER={'B' if i == entity.start else 'I'}-{entity.label}"
-    for number, (start, end) in enumerate(document.sentences()):
-        yield f"# sent_id = {name}-{number + 1}"
-        yield f"# text = {' '.join(words[start:end])}"
-        if speakers[start]:
-            yield f"# speaker = {one_line(speakers[start])}"
-        if brackets:
-            yield f"# constituency = {one_line(brackets[number])}"
-        for i in range(start, end):
-            head, relation = 0, "_"  # CorefUD's tools refuse a blank head
-            if dependencies:
-                head = max(dependencies.governors[i] - start + 1, 0)
-                relation = dependencies.relations[i]
-            speaker = f"Speaker={speakers[i] or '-'}" if speakers[i] != speakers[start] else ""
-            misc = "|".join(item.replace("|", "_") for item in (marks[i], speaker) if item)
-            cells = (i - start + 1, words[i], lemmas[i], "", tags[i], "", head, relation, "", misc)
-            yield "\t".join(one_line(str(cell)).strip() or "_" for cell in cells)
-        yield ""
+def with_bracket(line: str, old: str, new: str) -> str:
+    """A row with one of its brackets replaced, or removed."""
+    return with_entity(line, edited(_attribute(_split(line, "", 1)[_MISC], "Entity="), old, new))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from featcoref.core.coreference import Clustering, Example, Mention
 from featcoref.core.errors import InputError
-from featcoref.formats.chains import ChainReader, distinct, warn_of_crossing
+from featcoref.formats.chains import Bracket, ChainReader, distinct, warn_of_crossing
 from featcoref.formats.layers import number_in
 from featcoref.syntax.heads import dependency_head
 
@@ -36,19 +36,22 @@ class _Unfinished:
     pieces_wanted: int
     pieces_opened: int = 0
     pieces: list[tuple[int, int]] = field(default_factory=list)
+    brackets: list[Bracket] = field(default_factory=list)
 
 
 def read_clusters(
     nodes: Sequence[Node], declared_fields: str, words: Sequence[str], path: str
-) -> Clustering:
-    """A document's clusters. ``declared_fields`` is the value of ``global.Entity``."""
+) -> tuple[Clustering, ChainReader]:
+    """A document's clusters, and their brackets. ``declared_fields`` is ``global.Entity``."""
     names = (declared_fields or FIELDS).split("-")
     id_field = next((name for name in ("eid", "GRP") if name in names), names[0])
     chains = ChainReader(path)
     opened: list[tuple[int, _Unfinished]] = []
     discontinuous: list[_Unfinished] = []
     for index, node in enumerate(nodes):
-        for opening, closes, closing, stray in _BRACKET.findall(node.entity):
+        for found in _BRACKET.finditer(node.entity):
+            opening, closes, closing, stray = found.groups()
+            bracket = Bracket(node.line, found[0])
             if stray:
                 problem = f"Entity={node.entity} is malformed; write (e1), (e1 or e1)"
                 raise InputError(path, node.line, problem)
@@ -57,19 +60,21 @@ def read_clusters(
                 closing = values.get(id_field, opening)
                 mention = _continue(closing, values.get("head", ""), discontinuous, node, path)
                 chains.announce(mention.entity)
-                chains.open(closing, len(opened), node.line)
+                chains.open(closing, len(opened), bracket)
                 opened.append((index, mention))
                 if not closes:
                     continue
-            first, mention = opened[chains.close(closing, node.line)]
+            place, brackets = chains.close(closing, bracket)
+            first, mention = opened[place]
+            mention.brackets += brackets
             mention.pieces.append((first, index + 1))
             if len(mention.pieces) == mention.pieces_wanted:
-                chains.add(mention.entity, _finish(mention, nodes, path), mention.line)
+                chains.add(mention.entity, _finish(mention, nodes, path), mention.brackets)
     clusters = chains.finish(words)
     for mention in discontinuous:
         problem = f"a mention of entity {mention.entity} lacks piece {mention.pieces_opened + 1}"
         raise InputError(path, mention.line, f"{problem} of {mention.pieces_wanted}; add it")
-    return clusters
+    return clusters, chains
 
 
 def _continue(
@@ -116,28 +121,54 @@ def _finish(mention: _Unfinished, nodes: Sequence[Node], path: str) -> Mention:
 
 def attribute_values(example: Example, positions: Sequence[float], first_id: int) -> list[str]:
     """The ``Entity`` value of each node. Ids start at ``first_id``: they are unique in a file."""
-    # Closings come first, innermost first; then openings, outermost first.
-    brackets: list[list[tuple[int, int, str]]] = [[] for _ in positions]
+    brackets: list[list[tuple[int, str]]] = [[] for _ in positions]  # each with its other end
     clusters = distinct(example)
     for entity, cluster in enumerate(clusters, first_id):
         for mention in cluster:
             covered = _covered(mention, positions)
             if not covered:
                 continue
-            fields = _fields(mention, [positions[i] for i in covered], example)
+            head = head_number(mention, positions, example)
+            fields = f"--{head}" if head else ""
             breaks = [k for k in range(1, len(covered)) if covered[k] > covered[k - 1] + 1]
             pieces = list(pairwise([0, *breaks, len(covered)]))
             for number, (left, right) in enumerate(pieces, 1):
                 name = f"e{entity}[{number}/{len(pieces)}]" if breaks else f"e{entity}"
                 first, last = covered[left], covered[right - 1]
                 if first == last:
-                    brackets[first].append((1, -last, f"({name}{fields})"))
+                    brackets[first].append((0, f"({name}{fields})"))
                 else:
-                    brackets[first].append((1, -last, f"({name}{fields}"))
-                    brackets[last].append((0, -first, f"{name})"))
+                    brackets[first].append((-last, f"({name}{fields}"))
+                    brackets[last].append((-first, f"{name})"))
     # A bracket that closes on a word before another opens there is unambiguous.
     warn_of_crossing(example, [[(m.start, m.end - 1) for m in c if not m.gaps] for c in clusters])
-    return ["".join(text for *_, text in sorted(cell)) for cell in brackets]
+    return [_value([text for _, text in sorted(cell)]) for cell in brackets]
+
+
+def _value(brackets: Sequence[str]) -> str:
+    """Closings, openings, and then one-word mentions; but those come first if nothing opens."""
+    closings = [text for text in brackets if not text.startswith("(")]
+    openings = [text for text in brackets if not text.endswith(")")]
+    whole = [text for text in brackets if text.startswith("(") and text.endswith(")")]
+    return "".join(closings + openings + whole if openings else whole + closings)
+
+
+def edited(value: str, old: str, new: str) -> str:
+    """An ``Entity`` value with one bracket replaced, or removed."""
+    brackets = [found[0] for found in _BRACKET.finditer(value)]
+    brackets[brackets.index(old)] = new
+    return "".join(brackets) if new else _value([text for text in brackets if text])
+
+
+def head_number(mention: Mention, positions: Sequence[float], example: Example) -> int | None:
+    """Which of a mention's nodes is its head, from 1. A scorer would believe a guess."""
+    covered = [positions[index] for index in _covered(mention, positions)]
+    head = mention.head if mention.empty_head is None else mention.empty_head
+    if head is None and example.document.dependencies and mention.start < mention.end:
+        head = dependency_head(mention.tokens, example.document.dependencies)
+    if head is not None and head in covered:
+        return covered.index(head) + 1
+    return 1 if len(covered) == 1 or mention.start == mention.end else None
 
 
 def _covered(mention: Mention, positions: Sequence[float]) -> list[int]:
@@ -148,13 +179,3 @@ def _covered(mention: Mention, positions: Sequence[float]) -> list[int]:
                 range(bisect_left(positions, start), bisect_left(positions, end - 1) + 1)
             )
     return sorted(covered)
-
-
-def _fields(mention: Mention, covered: list[float], example: Example) -> str:
-    """What follows the id. A head that is not known is left out: a scorer would believe a guess."""
-    head = mention.head if mention.empty_head is None else mention.empty_head
-    if head is None and example.document.dependencies and mention.start < mention.end:
-        head = dependency_head(mention.tokens, example.document.dependencies)
-    if head is not None and head in covered:
-        return f"--{covered.index(head) + 1}"
-    return "--1" if len(covered) == 1 else ""

@@ -2,10 +2,9 @@
 
 import gzip
 import logging
-import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -14,14 +13,25 @@ from featcoref import storage
 from featcoref.core.coreference import Example
 from featcoref.core.errors import InputError, UsageError, some, unknown
 from featcoref.core.text_files import check_decoded, open_text, plain_line, whole_lines
-from featcoref.formats import conll2012, corefud, jsonlines, sizes
+from featcoref.formats import conll2012, corefud, folders, jsonlines, sizes
+from featcoref.formats.corefud_writer import CorefudWriter
 from featcoref.formats.layers import Chunk
+from featcoref.formats.writer import Writer, Written
 
 log = logging.getLogger(__name__)
 
 FORMATS = {module.NAME: module for module in (conll2012, corefud, jsonlines)}
+WRITERS: dict[str, Writer[Example]] = {
+    writer.name: writer
+    for writer in (conll2012.ConllWriter(), CorefudWriter(), jsonlines.JsonlinesWriter())
+}
 _TITLES = {"conll": "CoNLL-2012", "conllu": "CoNLL-U", "jsonlines": "jsonlines"}
-_CONLLU_COMMENT = re.compile(r"# (newdoc|sent_id|global\.\w)", re.IGNORECASE)
+_CONLLU_COMMENT = re.compile(r"# (newdoc$|(newdoc[ _]id|sent_id|global\.\w+) *=)", re.IGNORECASE)
+# With spaces for tabs, it takes features and enhanced arcs, or their blanks, to make a row.
+_CONLLU_ROW = re.compile(
+    r"\d[\d.-]*(\t[^\t]*){9}|1(-\d+)?( +\S+){4} +(_|\S+=\S+) +(\d+|_) +\S+ +(_|\S+:\S+) +\S+$"
+)
+_CONLL_ROW = re.compile(r"\t|\s[-_*]$|\(\d|\d\)$|\*|^\S+$|^(\S+ +)?\d+ +\S")
 _HEAD = 1_000_000  # characters in which a format must show
 _SUFFIX = re.compile(r"[._](conll|conllu|jsonlines|jsonl)(\.gz)?$", re.IGNORECASE)
 
@@ -33,30 +43,54 @@ def format_of_name(path: str | PathLike[str]) -> str | None:
 
 
 def detect(lines: Sequence[str]) -> str | None:
-    """The format of a file's content."""
-    newdoc = False
-    for line in lines:
-        text = line.strip()
+    """The format of a file's content. Prose may have a line that looks like a header or a row."""
+    announced = None
+    for text in map(str.strip, lines):
         if conll2012.BEGIN.match(text):
-            return conll2012.NAME
-        if text.startswith("{"):
-            return jsonlines.NAME
-        newdoc = newdoc or bool(_CONLLU_COMMENT.match(text))
-        if text and not text.startswith("#"):
-            is_row = re.match(r"\d[\d.-]*(\t.*){9}|1(-\d+)?( +\S+){5} +(\d+|_)( +\S+){3}$", text)
-            return corefud.NAME if is_row or newdoc else None
-    return corefud.NAME if newdoc else None
+            if text[1:2].strip():  # "# Begin document review" is a heading
+                return conll2012.NAME
+            announced = conll2012.NAME
+        elif _CONLLU_COMMENT.match(text):
+            announced = announced or corefud.NAME
+        elif text and not text.startswith("#"):
+            if announced == conll2012.NAME:
+                return announced if _CONLL_ROW.search(text) else None
+            if text.startswith("{"):
+                return jsonlines.NAME
+            return corefud.NAME if _CONLLU_ROW.match(text) else announced
+    return announced
 
 
-def read(path: str | PathLike[str]) -> Iterator[Example]:
-    """The documents of a file, of a folder and those below it, or of standard input (``-``)."""
-    return (parse(chunk) for file in paths(path) for chunk in chunks(file))
+def read(
+    path: str | PathLike[str], is_output: Callable[[Path], bool] | None = None
+) -> Iterator[Example]:
+    """The documents of a file, a folder and those below it, a pattern, or standard input."""
+    found = (chunk for file in paths(path, is_output) for chunk in chunks(file))
+    return map(with_known_chains, map(parse, found))
 
 
-def paths(path: str | PathLike[str]) -> Iterator[str]:
-    """The corpus files of a folder, or else the path itself."""
-    is_folder = str(path) != "-" and Path(path).is_dir()
-    return map(str, in_folder(Path(path)) if is_folder else [path])
+def with_known_chains(example: Example) -> Example:
+    """Refuse a document whose chains are in a notation that we would pass over."""
+    if example.source and example.source.unread:
+        line, notation = example.source.unread
+        problem = f"its chains seem to be in {notation}, which featcoref does not read"
+        fix = 'write them as "clusters" or as CorefUD 1.0\'s Entity= (see docs/formats.md)'
+        raise InputError(example.source.path, line, f"{problem}; {fix}")
+    return example
+
+
+def paths(
+    path: str | PathLike[str], is_output: Callable[[Path], bool] | None = None
+) -> Iterator[str]:
+    """The corpus files of a folder or a pattern, or else the path itself."""
+    found = folders.many(str(path))
+    return iter([str(path)]) if found is None else among(str(path), found, (), is_output)
+
+
+def format_of_file(file: str) -> str | None:
+    """The format of a file, by its content."""
+    with open_text(file) as stream:
+        return detect(head(map(plain_line, whole_lines(stream, file)), 1))
 
 
 def chunks(file: str) -> Iterator[Chunk]:
@@ -88,36 +122,22 @@ def parse(chunk: Chunk) -> Example:
     return example
 
 
-def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Everything below a folder. One that cannot be listed is given itself, to fail when read."""
-    above = (*above, folder.resolve())
-    try:
-        names = sorted(os.listdir(folder))  # noqa: PTH208 (a million names are smaller than paths)
-    except OSError:
-        yield folder
-        return
-    for path in (folder / name for name in names if not name.startswith(".")):
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in above:  # a link may lead back up
-            yield from _walk(path, above)
-
-
-def in_folder(
-    folder: Path, suffixes: tuple[str, ...] = (), ignored: Collection[Path] = ()
-) -> Iterator[Path]:
-    """The corpus files in and below a folder, and those with one of the ``suffixes``, in order."""
-    found, skipped = False, list[str]()
-    for file in _walk(folder):
-        if ignored and file.resolve() in ignored:
-            continue
+def among(
+    folder: str,
+    found: Iterable[Path],
+    suffixes: tuple[str, ...] = (),
+    is_output: Callable[[Path], bool] | None = None,
+) -> Iterator[str]:
+    """Of the files ``found`` in a folder, the corpus files and those with some ``suffixes``."""
+    is_empty, skipped = True, list[str]()
+    for file in filterfalse(is_output, found) if is_output else found:
         is_named = file.name.lower().removesuffix(".gz").endswith(suffixes) or format_of_name(file)
         if is_named or file.is_dir() or (file.is_file() and _looks_like_corpus(file)):
-            found = True
-            yield file
+            is_empty = False
+            yield str(file)
         elif len(skipped) < 10_000:
             skipped.append(file.name)
-    if not found:
+    if is_empty:
         kinds = ", ".join([*suffixes[:1], "CoNLL-2012", "CoNLL-U or jsonlines"])
         raise InputError(folder, None, f"no {kinds} files; check the folder")
     if skipped:
@@ -172,7 +192,10 @@ def write_stream(
     examples: Iterable[Example], stream: IO[bytes] | gzip.GzipFile, format: str
 ) -> None:
     """Write UTF-8 to an open binary stream."""
-    if format not in FORMATS:
-        raise unknown("format", format, FORMATS)
-    for line in FORMATS[format].write(examples):
-        stream.write(line.encode() + b"\n")
+    if format not in WRITERS:
+        raise unknown("format", format, WRITERS)
+    writer, written = WRITERS[format], Written()
+    stream.write(writer.opening().encode())
+    for example in examples:
+        stream.write(writer.document(example, written).encode())
+    stream.write(writer.closing().encode())

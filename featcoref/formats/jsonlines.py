@@ -1,6 +1,7 @@
 """The jsonlines of neural coreference toolkits: one document a line, with inclusive span ends."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any
@@ -8,22 +9,29 @@ from typing import Any
 from featcoref.core.coreference import Clustering, Example, Mention, Source
 from featcoref.core.document import Dependencies, Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
-from featcoref.formats.chains import ChainReader, plain_spans
+from featcoref.formats.chains import Bracket, ChainReader, plain_spans
 from featcoref.formats.layers import (
     Chunk,
     check_words,
     checked_dependencies,
     genre_of,
     layer,
+    title_parts,
     unnamed_id,
 )
 from featcoref.formats.sizes import check_tokens
+from featcoref.formats.writer import Writer, Written
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
 
 NAME = "jsonlines"
 _FIELDS = frozenset(
-    "doc_key part genre clusters speakers pos lemmas trees heads deprels ner".split()
+    "doc_key part genre clusters predicted_clusters judged speakers pos lemmas trees heads deprels "
+    "ner".split()
 )
+# Neural toolkits leave the gold in "clusters" and add their answer beside it.
+_GOLD, _PREDICTED = "clusters", "predicted_clusters"
+_OTHER_CHAINS = re.compile("cluster|chain|coref", re.IGNORECASE)
+_TITLE = re.compile(r"\(.*\); ?part \d+")  # a CoNLL-2012 header, as some toolkits keep it
 
 
 def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
@@ -42,9 +50,23 @@ def parse(chunk: Chunk) -> Example:
         raise InputError(chunk.path, chunk.line, problem) from None
     record = _Record(fields, chunk.path, chunk.line)
     document = record.document(unnamed_id(chunk.path, chunk.number))
-    clusters = record.clusters(document.words)
-    source = Source(NAME, chunk.path, chunk.line, chunk.lines, clusters, named="doc_key" in fields)
-    return Example(document, clusters, source)
+    is_predicted, judged = _PREDICTED in fields, record.judged()
+    clusters = record.clusters(_PREDICTED if is_predicted else _GOLD, document.words)
+    has_both = is_predicted and fields.get(_GOLD) is not None
+    gold = record.clusters(_GOLD, document.words) if has_both else None
+    source = Source(
+        NAME,
+        chunk.path,
+        chunk.line,
+        (_dumped(fields),) if record.is_mended else chunk.lines,
+        clusters,
+        named=record.key is not None,
+        is_predicted=is_predicted,
+        gold=gold,
+        judged=judged,
+        unread=record.unread(),
+    )
+    return Example(document, clusters, source, judged)
 
 
 class _Record:
@@ -58,6 +80,7 @@ class _Record:
         for name in fields:
             if name.lower() in _FIELDS - fields.keys():
                 raise self.error(f'"{name}" would be ignored; write it as "{name.lower()}"')
+        self.key, self.is_mended = fields.get("doc_key"), False
         self.lengths = [len(sentence) for sentence in sentences]
         self.size = sum(self.lengths)
         check_tokens(self.size, path, line)
@@ -96,12 +119,15 @@ class _Record:
     def document(self, default_id: str) -> Document:
         words = tuple(self.column("sentences"))
         check_words(words, self.path, self.line)
-        document_id = str(self.fields.get("doc_key", default_id))
+        document_id = default_id if self.key is None else str(self.key)
+        part, genre = self.fields.get("part"), self.fields.get("genre")
+        if _TITLE.fullmatch(document_id):
+            name, part = title_parts(document_id)
+            document_id = f"{name}_{part}" if part else name
         starts = [
             s for s, n in zip(accumulate([0, *self.lengths]), self.lengths, strict=False) if n
         ]
         trees, tree_tags = self.trees()
-        part, genre = self.fields.get("part"), self.fields.get("genre")
         entities = [NamedEntity(*self.span("ner", e), str(e[-1])) for e in self.items("ner")]
         return Document(
             id=document_id,
@@ -145,16 +171,34 @@ class _Record:
                 governors.append(start + head - 1 if head else -1)
         return checked_dependencies(governors, relations, self.path, [self.line] * self.size)
 
-    def clusters(self, words: Sequence[str]) -> Clustering:
+    def clusters(self, name: str, words: Sequence[str]) -> Clustering:
         if "subtoken_map" in self.fields:
             raise self.error('"subtoken_map" means spans over subwords; export words instead')
-        # Neural toolkits leave the gold in "clusters" and add their answer beside it.
-        name = "predicted_clusters" if "predicted_clusters" in self.fields else "clusters"
         chains = ChainReader(self.path)
         for entity, cluster in enumerate(self.items(name)):
             for span in cluster if isinstance(cluster, list) else [cluster]:
-                chains.add(str(entity), Mention(*self.span(name, span)), self.line)
-        return chains.finish(words)
+                chains.add(str(entity), Mention(*self.span(name, span)), [Bracket(self.line, "")])
+        clusters = chains.finish(words)
+        if chains.dropped:
+            self.fields[name], self.is_mended = list(map(_inclusive, clusters)), True
+        return clusters
+
+    def judged(self) -> frozenset[Mention] | None:
+        if self.fields.get("judged") is None:
+            return None
+        return frozenset(Mention(*self.span("judged", span)) for span in self.items("judged"))
+
+    def unread(self) -> tuple[int, str] | None:
+        """A field that seems to hold the chains, where none of ours does."""
+        if self.fields.get(_GOLD) is not None or _PREDICTED in self.fields:
+            return None
+        filled = (k for k, value in self.fields.items() if value and isinstance(value, list | dict))
+        name = next(filter(_OTHER_CHAINS.search, filled), None)
+        return (self.line, f'the field "{name}"') if name else None
+
+
+def _inclusive(mentions: Iterable[Mention]) -> list[list[int]]:
+    return [[mention.start, mention.end - 1] for mention in mentions if mention.start < mention.end]
 
 
 def _is_unicode(text: str) -> bool:
@@ -165,19 +209,38 @@ def _is_unicode(text: str) -> bool:
     return True
 
 
-def write(examples: Iterable[Example]) -> Iterator[str]:
-    """The lines of a file. A document read from this format keeps its other fields."""
-    for example in examples:
-        source = example.source if example.source and example.source.format == NAME else None
-        if source and example.clusters is source.clusters:
-            yield source.lines[0]
-            continue
-        fields = json.loads(source.lines[0]) if source else _fields(example.document)
-        name = "predicted_clusters" if "predicted_clusters" in fields else "clusters"
-        clusters = plain_spans(example, NAME)
-        fields[name] = [[[start, end - 1] for start, end in spans] for spans in clusters]
-        line = json.dumps(fields, ensure_ascii=False)
-        yield line if _is_unicode(line) else json.dumps(fields)
+def _dumped(fields: object) -> str:
+    text = json.dumps(fields, ensure_ascii=False)
+    return text if _is_unicode(text) else json.dumps(fields)
+
+
+def line(example: Example) -> str:
+    """One document. If it was read from this format, it keeps its other fields."""
+    source = example.source if example.source and example.source.format == NAME else None
+    if source and example.is_as_read:
+        return source.lines[0]
+    fields = json.loads(source.lines[0]) if source else _fields(example.document)
+    if source and example.clusters is source.gold:
+        del fields[_PREDICTED]
+    chains = [[[start, end - 1] for start, end in spans] for spans in plain_spans(example, NAME)]
+    fields[_PREDICTED if _PREDICTED in fields else _GOLD] = chains
+    if example.judged is not None:
+        fields["judged"] = _inclusive(sorted(example.judged))
+    elif _PREDICTED not in fields:  # or else it speaks of the gold, which stays
+        fields.pop("judged", None)
+    return _dumped(fields)
+
+
+class JsonlinesWriter(Writer[Example]):
+    """A line for each document."""
+
+    name = NAME
+
+    def document(self, item: Example, written: Written) -> str:
+        return line(item) + "\n"
+
+    def failure(self, name: str | int, message: str) -> str:
+        return json.dumps({"doc_key": str(name), "sentences": [], "error": message}) + "\n"
 
 
 def _fields(document: Document) -> dict[str, Any]:

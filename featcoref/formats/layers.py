@@ -9,6 +9,7 @@ from featcoref.core.document import Dependencies
 from featcoref.core.errors import InputError
 
 BLANKS = frozenset({"", "-", "_", "*", "na", "NA"})
+_PART = re.compile(r"\bpart\s++(\d{1,9})$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,15 @@ def genre_of(document_id: str) -> str | None:
     """The genre that an OntoNotes id begins with: ``nw`` of ``nw/wsj/00/wsj_0001``."""
     genre, slash, _ = document_id.partition("/")
     return genre if slash and genre else None
+
+
+def title_parts(title: str) -> tuple[str, int]:
+    """The name and the part of a CoNLL-2012 title, such as ``(nw/wsj/00/wsj_0001); part 002``."""
+    name, part = title.strip(), 0
+    if found := _PART.search(name):
+        name, part = name[: found.start()].rstrip(), int(found[1])
+    name = name.removesuffix(";").rstrip()
+    return name[1:-1] if name[:1] + name[-1:] == "()" else name, part
 
 
 def unnamed_id(path: str, number: int) -> str:

@@ -1,7 +1,9 @@
 """A collection as a stream of unread documents, so memory is bounded and a fault stays local."""
 
 import json
-from collections.abc import Collection, Iterator
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,13 +13,21 @@ from featcoref.core import limits
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, InputError
 from featcoref.core.raw_text import RawText
-from featcoref.core.text_files import as_prose, check_decoded, open_text, plain_line, whole_lines
-from featcoref.formats import files, jsonlines
+from featcoref.core.text_files import check_decoded, decoded, open_text, plain_line, whole_lines
+from featcoref.formats import files, folders, jsonlines
 from featcoref.formats.layers import Chunk
+
+log = logging.getLogger(__name__)
 
 TEXT = "text"
 _IN_FOLDERS = (".txt", ".ndjson")
 _SNIFFED = 5  # lines, in case the first of some JSON Lines is broken
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+# An array of objects, an indented object, or an array of strings.
+_ONE_VALUE = re.compile(
+    rf"\s*(\[\s*\{{\s*{_STRING}\s*:|\{{ *\n\s*{_STRING}\s*:"
+    rf"|\[\s*{_STRING}\s*(,\s*{_STRING}|\]\s*$))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +41,12 @@ class Failure:
 Record = Chunk | Failure
 
 
-def records(path: str, ignored: Collection[Path] = ()) -> Iterator[Record]:
-    """The documents of a file, of a folder and those below it, or of standard input (``-``)."""
-    is_folder = path != "-" and Path(path).is_dir()
+def records(path: str, is_output: Callable[[Path], bool] | None = None) -> Iterator[Record]:
+    """The documents of a file, a folder and those below it, a pattern, or standard input."""
+    found = folders.many(path)
     try:
-        for file in files.in_folder(Path(path), _IN_FOLDERS, ignored) if is_folder else [path]:
-            yield from _file(str(file))
+        for file in [path] if found is None else files.among(path, found, _IN_FOLDERS, is_output):
+            yield from _file(file)
     except InputError as error:
         yield Failure(path, str(error))
 
@@ -50,19 +60,36 @@ def _file(path: str) -> Iterator[Record]:
 
 
 def _chunks(stream: IO[str], path: str) -> Iterator[Chunk]:
-    lines = whole_lines(stream, path)
-    head = files.head(lines, _SNIFFED)
-    found, announced = files.detect(list(map(plain_line, head))), files.format_of_name(path)
-    is_named = path.lower().removesuffix(".gz").endswith((".json", ".ndjson"))
+    lines, suffix = whole_lines(stream, path), Path(path.lower().removesuffix(".gz")).suffix
+    head = files.head(lines, 1)
+    if not any(map(_is_record, head)):  # a pipe may keep us waiting for more
+        head += files.head(lines, _SNIFFED - 1)
+    plain, announced = list(map(plain_line, head)), files.format_of_name(path)
+    found = files.detect(plain)
     if found in (None, jsonlines.NAME):  # prose, too, may begin with a brace
-        objects = (fields for fields in map(_json, head) if isinstance(fields, dict))
-        has_record = any(fields.keys() & {"text", "turns", "sentences"} for fields in objects)
-        is_json = has_record or is_named or announced == jsonlines.NAME
-        found = jsonlines.NAME if is_json else None
+        is_named = suffix in (".json", ".ndjson") or announced == jsonlines.NAME
+        found = jsonlines.NAME if _is_json_lines(plain, is_named, path) else None
+    if found is None and suffix in (".csv", ".tsv"):
+        problem = "a table, which featcoref does not read yet"
+        raise InputError(path, None, f'{problem}; export it as JSON Lines with a field "text"')
     if found is None and not announced:
         yield Chunk(TEXT, path, 1, 1, ("".join(head) + stream.read(4 * limits.CHARACTERS),))
     else:
         yield from files.split(map(plain_line, chain(head, lines)), path, found)
+
+
+def _is_json_lines(head: Sequence[str], is_named: bool, path: str) -> bool:
+    filled = [line for line in head if line.strip()]
+    if _ONE_VALUE.match("\n".join(filled)):
+        problem = "one JSON array or indented object, where featcoref reads an object a line"
+        raise InputError(path, 1, f"{problem}; jq -c '.[]' or jq -c . converts it")
+    are_objects = bool(filled) and all(isinstance(_json(line), dict) for line in filled)
+    return is_named or are_objects or any(map(_is_record, filled))
+
+
+def _is_record(line: str) -> bool:
+    fields = _json(line) if "{" in line[:100] else None
+    return isinstance(fields, dict) and bool(fields.keys() & {"text", "turns", "sentences"})
 
 
 def _json(line: str) -> object:
@@ -94,10 +121,10 @@ def read(record: Record) -> RawText | Example | Failure:
     name: str | int = record.path if record.format == TEXT else f"{record.path}:{record.line}"
     try:
         if record.format == TEXT:
-            return RawText(name, as_prose(record.lines[0], record.path))
+            return RawText(name, decoded(record.lines[0], record.path))
         fields = _json(record.lines[0]) if record.format == jsonlines.NAME else None
         if not isinstance(fields, dict) or _has_tokens(fields):
-            return files.parse(record)
+            return _example(record)
         check_decoded(record.lines, record.path, record.line)
         name = given if isinstance(given := fields.get("id"), str | int) else name
         return RawText.of(fields, str(name))
@@ -105,6 +132,14 @@ def read(record: Record) -> RawText | Example | Failure:
         return Failure(name, str(error))
     except FeatcorefError as error:
         return Failure(name, f"{record.path}:{record.line}: {error}")
+
+
+def _example(chunk: Chunk) -> Example:
+    example = files.parse(chunk)
+    if example.source and example.source.unread:
+        notation = example.source.unread[1]
+        log.warning("%s: the chains in %s are not read, and stay as they are", chunk.path, notation)
+    return example
 
 
 def size(record: Record) -> int:

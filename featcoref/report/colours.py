@@ -1,18 +1,12 @@
 """Chains in a terminal. Brackets and numbers carry the meaning, so colour is only a help."""
 
 import os
-import re
 
+from featcoref.core.errors import printable
 from featcoref.pipeline.result import Result
 from featcoref.report.marking import pieces
 
 _COLOURS = (33, 166, 34, 164, 37, 136, 99, 160, 64, 31)  # legible on dark and on light
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """A user's text, without what a terminal would obey."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def _painted(text: str, cluster: int) -> str:

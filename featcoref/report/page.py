@@ -1,20 +1,23 @@
 """One self-contained web page, written a document at a time."""
 
 from functools import cache
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from featcoref.pipeline.result import Account, Result
 from featcoref.report.marking import pieces
+
+if TYPE_CHECKING:
+    import jinja2
 
 _REASONS = 4
 _DOCUMENTS = "<!-- documents -->"
 
 
 @cache
-def template(name: str) -> jinja2.Template:
+def template(name: str) -> "jinja2.Template":
     """A page of this package, in which every value is escaped."""
+    import jinja2
+
     loader = jinja2.PackageLoader("featcoref.report", "pages")
     return jinja2.Environment(loader=loader, autoescape=True).get_template(name)
 
@@ -46,7 +49,7 @@ def section(result: Result) -> str:
         pieces=pieces(result),
         numbers={mention: number for number, mention in enumerate(mentions)},
         chains=zip(result.representatives, map(len, result.clusters), strict=True),
-        facts=list(map(_facts, result.accounts(mentions))),
+        facts=list(map(_facts, result.each_account(mentions))),
     )
 
 

@@ -1,3 +1,4 @@
+import io
 import re
 from dataclasses import replace
 from itertools import filterfalse
@@ -11,7 +12,7 @@ import featcoref
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document, NamedEntity
 from featcoref.core.text_files import read_text
-from featcoref.formats.files import FORMATS, format_of_name
+from featcoref.formats.files import FORMATS, format_of_name, write_stream
 
 WORD = st.sampled_from(["a", "#", "-", "_", "(", "1", "(1)", "é", "🚲", "*", "|", '"', "{"])
 
@@ -31,11 +32,16 @@ def examples(draw):
     return Example(document, draw(clusterings(len(words))))
 
 
+def written(examples, name):
+    write_stream(examples, stream := io.BytesIO(), name)
+    return stream.getvalue().decode().removesuffix("\n").split("\n")
+
+
 @pytest.mark.parametrize("name", FORMATS)
 @given(example=examples())
 def test_what_is_written_is_read(name, example):
     module = FORMATS[name]
-    assert list(map(module.parse, module.split(module.write([example]), "f"))) == [example]
+    assert list(map(module.parse, module.split(written([example], name), "f"))) == [example]
 
 
 @pytest.mark.parametrize("name", ["conllu", "jsonlines", "conll"])
@@ -58,13 +64,18 @@ def other_columns(lines):
     return [[*row[:-1], *filterfalse(chains.match, row[-1].split("|"))] for row in rows]
 
 
-def test_real_files_keep_every_line_and_chain(data):
+def test_real_files_keep_every_line_and_chain(data, caplog):
     files = [f for f in data.rglob("*") if format_of_name(f) or f.suffix in (".key", ".response")]
     assert len(files) > 600
     for file in files:
-        original = list(featcoref.read(file))
-        module = FORMATS[original[0].source.format]
-        assert "\n".join(module.write(original)).strip() == read_text(file).strip()
-        rewritten = list(module.write(replace(e, clusters=(*e.clusters,)) for e in original))
-        assert other_columns(rewritten) == other_columns(module.write(original)), file
+        caplog.clear()
+        original, lines = list(featcoref.read(file)), read_text(file).strip().split("\n")
+        module = FORMATS[name := original[0].source.format]
+        same = "\n".join(written(original, name)).strip().split("\n")
+        changed = sum(old != new for old, new in zip(lines, same, strict=True))
+        assert changed <= 2 * caplog.text.count("marked twice")  # a copy's two brackets go
+        rewritten = written((replace(e, clusters=(*e.clusters,)) for e in original), name)
+        assert other_columns(rewritten) == other_columns(same) == other_columns(lines), file
+        if changed:
+            assert list(map(module.parse, module.split(same, str(file)))) == original
         assert list(map(module.parse, module.split(rewritten, str(file)))) == original
