@@ -1,46 +1,63 @@
 """The best one-to-one assignment on a sparse table of positive weights."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 Pair = tuple[int, int]
 
+_DENSE = 250_000  # cells; up to here a whole table is quicker
+_GRAIN = 2**30  # of the greatest weight. The sparse solver may never end on rounding errors
+
 
 def best_assignment(weights: Mapping[Pair, float]) -> list[Pair]:
-    """The pairs of greatest total weight that use no row or column twice.
+    """The pairs of greatest total weight that use no row or column twice."""
+    if not weights:
+        return []
+    pairs, values = np.array(list(weights)), np.array(list(weights.values()), np.float64)
+    (rows, row), (columns, column) = (np.unique(side, return_inverse=True) for side in pairs.T)
+    solve = _dense if len(rows) * len(columns) <= _DENSE else _sparse
+    chosen = solve(row, column, values, (len(rows), len(columns)))
+    found = zip(rows[chosen[0]].tolist(), columns[chosen[1]].tolist(), strict=True)
+    return list(found)
 
-    Each connected block is solved alone, so a book with thousands of entities needs no huge table.
-    """
+
+def _dense(row: Any, column: Any, values: Any, shape: Pair) -> NDArray[np.int64]:
     from scipy.optimize import linear_sum_assignment
 
-    chosen = []
-    for block in _blocks(weights):
-        rows, columns = sorted({r for r, _ in block}), sorted({c for _, c in block})
-        if len(rows) == 1 or len(columns) == 1:
-            chosen.append(max(sorted(block), key=weights.__getitem__))
-            continue
-        row_of, column_of = ({name: i for i, name in enumerate(names)} for names in (rows, columns))
-        table = np.zeros((len(rows), len(columns)))
-        for row, column in block:
-            table[row_of[row], column_of[column]] = weights[row, column]
-        for i, j in zip(*linear_sum_assignment(table, maximize=True), strict=True):
-            if table[i, j] > 0:
-                chosen.append((rows[i], columns[j]))
-    return chosen
+    table = np.zeros(shape)
+    table[row, column] = values
+    chosen = np.array(linear_sum_assignment(table, maximize=True))
+    return chosen[:, table[tuple(chosen)] > 0]
 
 
-def _blocks(weights: Mapping[Pair, float]) -> Iterator[list[Pair]]:
-    columns_of: dict[int, list[int]] = {}
-    rows_of: dict[int, list[int]] = {}
-    for row, column in weights:
-        columns_of.setdefault(row, []).append(column)
-        rows_of.setdefault(column, []).append(row)
-    while columns_of:
-        block, waiting = [], [next(reversed(columns_of))]
-        while waiting:
-            row = waiting.pop()
-            for column in columns_of.pop(row, ()):
-                block.append((row, column))
-                waiting += rows_of.pop(column, ())
-        yield block
+def _sparse(row: Any, column: Any, values: Any, shape: Pair) -> NDArray[np.int64]:
+    """Each connected block alone. Every row has a spare column, which stands for no match."""
+    from scipy.sparse import csr_array, eye_array, hstack
+    from scipy.sparse.csgraph import connected_components, min_weight_full_bipartite_matching
+
+    size = sum(shape)
+    graph = csr_array((values, (row, shape[0] + column)), (size, size))
+    block = connected_components(graph, directed=False)[1][row]
+    is_alone = np.bincount(block)[block] == 1
+    chosen, order = [np.array([row[is_alone], column[is_alone]])], np.flatnonzero(~is_alone)
+    order = order[block[order].argsort(kind="stable")]
+    whole = np.round(values / values.max() * _GRAIN) + 1
+    for cells in np.split(order, np.flatnonzero(np.diff(block[order])) + 1) if len(order) else ():
+        (rows, i), (columns, j) = (
+            np.unique(side[cells], return_inverse=True) for side in (row, column)
+        )
+        if len(rows) * len(columns) <= _DENSE:
+            found = _dense(i, j, values[cells], (len(rows), len(columns)))
+        else:
+            table = hstack([csr_array((whole[cells], (i, j))), eye_array(len(rows))], format="csr")
+            table.indices, table.indptr = (
+                table.indices.astype("int32"),
+                table.indptr.astype("int32"),
+            )
+            found = np.array(min_weight_full_bipartite_matching(table, maximize=True))
+            found = found[:, found[1] < len(columns)]
+        chosen.append(np.array([rows[found[0]], columns[found[1]]]))
+    return np.hstack(chosen)

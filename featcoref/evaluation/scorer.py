@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from featcoref.core.coreference import Clustering, Example
 from featcoref.core.errors import FeatcorefError, some, unknown
+from featcoref.core.keys import as_key
 from featcoref.evaluation import metrics
 from featcoref.evaluation.matching import Match, align, heads_of
 
@@ -70,7 +71,7 @@ def score(
         raise unknown("match", match, get_args(Match))
     if singletons not in get_args(Singletons):
         raise unknown("singletons", singletons, get_args(Singletons))
-    pairs = pair_documents(list(key), list(response), allow_missing)
+    pairs = pair_documents(as_key(key), list(response), allow_missing)
     _warn(pairs, match, singletons)
     counts = np.zeros((len(pairs), len(metrics.ROWS), 4))
     for index, (gold, predicted) in enumerate(pairs):
@@ -164,3 +165,15 @@ def _warn(pairs: Sequence[tuple[Example, Example]], match: Match, singletons: Si
     unmarked = any(m.head is None and m.empty_head is None for c in key + response for m in c)
     if match != "exact" and unmarked and not any(_has_syntax(e) for pair in pairs for e in pair):
         log.warning("some mentions have no head and there is no syntax: first words stand in")
+    elif match != "exact" and any(_lacks_heads(gold) for gold, _ in pairs):
+        log.warning(
+            "the key marks no heads, so its syntax gives them; "
+            "CorefUD's own scorer would take first words, and give another score"
+        )
+    if any(gold.judged is not None for gold, _ in pairs):
+        log.warning("the key is only partly annotated, so right links outside it count as wrong")
+
+
+def _lacks_heads(key: Example) -> bool:
+    mentions = (mention for cluster in key.clusters for mention in cluster)
+    return any(m.head is None and m.empty_head is None and m.end - m.start > 1 for m in mentions)
