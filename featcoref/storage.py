@@ -10,16 +10,20 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from featcoref.core.errors import FeatcorefError, InputError, nearest
+from featcoref.core.calibration import Calibration
+from featcoref.core.errors import FeatcorefError, InputError, UsageError, nearest
 from featcoref.core.text_files import read_text
 
 RESTORE = "copy the model again, or retrain it"
+CALIBRATION = "calibration.json"
+_DESCRIPTORS, _MOST_LINKS = re.compile(r"/dev/fd|/proc/\d+/fd"), 40
 
 
 def home() -> Path:
@@ -46,21 +50,50 @@ def writing(path: Path) -> Iterator[None]:
         raise FeatcorefError(f"{path}: {problem}; check the path and the free space") from None
 
 
+def real(path: Path) -> Path:
+    """Where a path leads. Unlike ``Path.resolve``, this never raises."""
+    return Path(os.path.realpath(path))
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a device, a pipe or an open descriptor, such as a redirected /dev/stdout."""
+    link = path
+    for _ in range(_MOST_LINKS):
+        if _DESCRIPTORS.fullmatch(real(link.parent).as_posix()):
+            return True
+        if not link.is_symlink():
+            break
+        link = link.parent / link.readlink()
+    return path.is_char_device() or path.is_fifo()
+
+
 def check_writable(path: Path) -> None:
     """Fail now, and not after long work, if nothing can be made at ``path``."""
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    target = real(path)
+    if any(part.is_symlink() for part in (target, *target.parents)):
+        raise FeatcorefError(f"{path}: its links form a loop; choose another name")
+    folder = next((parent for parent in target.parents if parent.exists()), target)
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise FeatcorefError(f"{path}: cannot be made inside {folder}; choose another place")
+
+
+def check_file_name(path: Path) -> None:
+    """The same, for a file."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; name a file to write, such as {path / 'NAME'}")
+    if not is_stream(path):
+        check_writable(path)
 
 
 @contextmanager
 def new_file(path: Path) -> Iterator[IO[bytes]]:
     """Write to a temporary name, which becomes ``path`` only if the block succeeds."""
-    if path.is_char_device() or path.is_fifo():  # renaming would replace /dev/null itself
-        with path.open("wb") as stream:
+    check_file_name(path)
+    if is_stream(path):  # renaming would replace /dev/null itself, or the log behind a >>
+        with path.open("ab") as stream:
             yield stream
         return
-    target = path.resolve()
+    target = real(path)
     temporary = _beside(target)
     with writing(path):
         try:
@@ -78,7 +111,7 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Fill a temporary folder, which replaces ``path`` only if the block succeeds."""
-    target = path.resolve()
+    target = real(path)
     temporary, previous = _beside(target), _beside(target)
     with writing(path):
         try:
@@ -115,6 +148,27 @@ def read_json(path: Path, fix: str = RESTORE) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(path, 1, f"expected a JSON object; {fix}")
     return value
+
+
+def read_numbers(path: Path, sizes: Mapping[str, int]) -> list[tuple[float, ...]]:
+    """Named lists of numbers, each of the size expected."""
+    fields = read_json(path)
+    for name, size in sizes.items():
+        values = fields.get(name)
+        if not isinstance(values, list) or [type(value) for value in values] != [float] * size:
+            raise InputError(path, None, f"{name!r} should list {size} numbers; {RESTORE}")
+    return [tuple(fields[name]) for name in sizes]
+
+
+def write_calibration(folder: Path, calibration: Calibration) -> None:
+    """Write a model's lines."""
+    write_json(folder / CALIBRATION, asdict(calibration))
+
+
+def read_calibration(folder: Path, groups: int) -> Calibration:
+    """Read them again."""
+    sizes = {"slopes": groups, "intercepts": groups}
+    return Calibration(*read_numbers(folder / CALIBRATION, sizes))
 
 
 class TomlFile:

@@ -1,6 +1,10 @@
 """One ordered, streaming map, over threads, processes (joblib) or a Dask cluster."""
 
+import logging
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -8,7 +12,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, Protocol, TypeVar, cast
 
-from featcoref.core.errors import FeatcorefError
+from featcoref.core.errors import FeatcorefError, printable
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -19,6 +23,8 @@ _PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
 _AHEAD = 4  # items handed out for each worker, which bounds memory
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _LOST = "check the workers' memory and logs, then resume"
+
+_pools = set[Any]()  # those that are running
 
 
 class Workers(Protocol[Shared_co]):
@@ -43,29 +49,59 @@ def workers(
         with _cluster(shared, f"featcoref-{name}", scheduler) as cluster:
             yield cluster
     elif processes and jobs > 1:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        # With a timeout, the workers of a killed run do not linger. The parent handles Ctrl-C.
-        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        with ProcessPoolExecutor(jobs, timeout=_PATIENCE, env=_ONE_THREAD, **deaf) as pool:
-            window = _Futures(lambda task, item: pool.submit(task, shared, item), lambda: jobs)
+        with _processes(jobs, _ONE_THREAD) as pool:
             try:
-                yield window
+                yield _Futures(lambda task, item: pool.submit(task, shared, item), lambda: jobs)
             except BrokenExecutor:
                 raise FeatcorefError(f"a worker process was killed; {_LOST}") from None
-            finally:
-                for future in window.futures:
-                    future.cancel()
     else:
-        yield _Threads(shared, jobs)
+        try:
+            yield _Threads(shared, jobs)
+        except KeyboardInterrupt:  # which only this thread hears
+            for pool in list(_pools):
+                pool.shutdown(kill_workers=True)
+            raise
 
 
 def in_own_process(task: Callable[[Item], Result], item: Item) -> Result:
     """``task(item)`` in a fresh process, which may be started from a thread or a Dask worker."""
+    with _processes(1, {}) as pool:
+        return cast(Result, pool.submit(task, item).result())
+
+
+@contextmanager
+def _processes(count: int, environment: dict[str, str]) -> Iterator[Any]:
+    """Workers that end with their parent, and at once if it gives up on them."""
     from joblib.externals.loky import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(1, timeout=_PATIENCE) as pool:
-        return cast(Result, pool.submit(task, item).result())
+    pool = ProcessPoolExecutor(count, env=environment, initializer=_start, initargs=(os.getpid(),))
+    _pools.add(pool)
+    try:
+        yield pool
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    finally:
+        _pools.discard(pool)
+        pool.shutdown()
+
+
+def _start(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    threading.Thread(target=watch, daemon=True).start()
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Warnings())
+    logging.getLogger("featcoref").addHandler(handler)
+
+
+class _Warnings(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(f"warning: {record.getMessage()}")
 
 
 class _Threads:
@@ -86,13 +122,12 @@ class _Futures:
 
     def __init__(self, submit: Callable[[Any, Any], Any], capacity: Callable[[], int]) -> None:
         self.submit, self.capacity = submit, capacity
-        self.futures = deque[Any]()
 
     def map(self, task: Callable[[Any, Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        futures = self.futures
+        futures = deque[Any]()
         for item in items:
             futures.append(self.submit(task, item))
-            if len(futures) > _AHEAD * self.capacity():
+            while futures and (futures[0].done() or len(futures) > _AHEAD * self.capacity()):
                 yield futures.popleft().result()
         while futures:
             yield futures.popleft().result()

@@ -1,7 +1,6 @@
 """The work of one worker: a batch of unread documents in, what to write for each out."""
 
 import hashlib
-import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from featcoref.annotate.parser import check_parser
+from featcoref.annotate.parsers import check_parser
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError
@@ -17,12 +16,15 @@ from featcoref.core.raw_text import RawText
 from featcoref.formats import files, records
 from featcoref.formats.layers import Chunk
 from featcoref.formats.records import Failure, Record
-from featcoref.pipeline.model import Model, load, model_folder, read_manifest
-from featcoref.pipeline.result import Result, spelt_out
-from featcoref.version import __version__
+from featcoref.formats.writer import Writer, Written
+from featcoref.pipeline.folder import model_folder, read_manifest
+from featcoref.pipeline.model import Model, load
+from featcoref.pipeline.result import spelt_out
 
 Outcome = str | Example | Failure  # an example is for a corpus format, whose writer has a state
 
+# Stopped runs record this. It changes only if the same model would now write other bytes.
+_OUTPUT_VERSION = "0.1.0"
 _lock = threading.Lock()  # a Dask worker's threads share one parser, which is not thread-safe
 
 
@@ -43,26 +45,33 @@ class Job:
     version: str  # of the model and plugins, so that a long-lived worker never uses a stale one
     parser: str | None
     plugins: tuple[Path, ...]
-    to: str
+    writer: Writer[Any]
     min_confidence: float
-    rewrite: bool
 
     @classmethod
     def of(
-        cls, model: str | None, parser: str | None, plugins: Sequence[Path], *output: Any
+        cls,
+        model: str | None,
+        parser: str | None,
+        plugins: Sequence[Path],
+        writer: Writer[Any],
+        min_confidence: float,
     ) -> "Job":
-        """``output`` is the last three fields. Paths are made absolute, for workers elsewhere."""
+        """Paths are made absolute, for workers elsewhere."""
         check_parser(parser)
         sources = [path.read_bytes() for path in plugins if path.is_file()]
-        version = ascii((__version__, read_manifest(model_folder(model)), sources))
+        version = ascii((_OUTPUT_VERSION, read_manifest(model_folder(model)), sources))
         paths = tuple(path.absolute() for path in plugins)
         digest = hashlib.sha256(version.encode()).hexdigest()
-        return cls(model and str(Path(model).absolute()), digest, parser, paths, *output)
+        return cls(
+            model and str(Path(model).absolute()), digest, parser, paths, writer, min_confidence
+        )
 
     @property
     def fingerprint(self) -> str:
         """A hash of all that the output depends on, beside the documents."""
-        parts = self.version, self.parser, self.to, self.min_confidence, self.rewrite
+        rewrite = getattr(self.writer, "rewrite", False)
+        parts = self.version, self.parser, self.writer.name, self.min_confidence, rewrite
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
     def open(self) -> Model:
@@ -106,20 +115,10 @@ class Job:
         ]
 
     def _outcome(self, model: Model, item: RawText | Example, document: Document) -> Outcome:
-        if self.to in files.FORMATS:
+        if self.writer.name in files.WRITERS:
             clusters = model.resolution(document, self.min_confidence).clusters
-            return replace(
-                item if isinstance(item, Example) else Example(document), clusters=clusters
-            )
+            example = item if isinstance(item, Example) else Example(document)
+            return replace(example, clusters=clusters, judged=None)
         if isinstance(item, Example):
             item, document = spelt_out(document, model.manifest["language"])
-        return self._shown(model.result(item, document, self.min_confidence))
-
-    def _shown(self, result: Result) -> str:
-        if self.to == "json":
-            return json.dumps(result.to_dict(self.rewrite), ensure_ascii=False) + "\n"
-        if self.to == "text":
-            return (text := result.rewrite()) + "\n" * (not text.endswith("\n"))
-        from featcoref.report import colours, page
-
-        return page.section(result) if self.to == "html" else colours.chains(result)
+        return self.writer.document(model.result(item, document, self.min_confidence), Written())

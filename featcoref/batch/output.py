@@ -2,21 +2,19 @@
 
 import gzip
 import hashlib
-import json
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from featcoref import storage
-from featcoref.batch.job import Outcome
-from featcoref.core.coreference import Example
-from featcoref.core.errors import InputError, UsageError
-from featcoref.formats import corefud, files
+from featcoref.batch.job import Job, Outcome
+from featcoref.core.errors import FeatcorefError, InputError, UsageError
 from featcoref.formats.records import Failure, Record
+from featcoref.formats.writer import Writer, Written
 
 FORMAT = 1
 _AFRESH = "delete it to start afresh"
@@ -43,63 +41,47 @@ class Output:
     """Turns outcomes into bytes. With a ``progress`` file, it records each safe batch."""
 
     def __init__(
-        self, stream: IO[bytes], to: str, tally: Tally, progress: Path | None, compress: bool
+        self,
+        stream: IO[bytes],
+        writer: Writer[Any],
+        tally: Tally,
+        compress: bool,
+        progress: Path | None = None,
     ) -> None:
-        self.to, self.tally = to, tally
-        self._stream, self._progress, self._compress = stream, progress, compress
+        self.writer, self.tally, self.progress = writer, tally, progress
+        self.is_kept = True  # unless nothing could be resolved
+        self._stream, self._compress = stream, compress
 
     def _text(self, outcome: Outcome) -> str:
         tally = self.tally
+        written = Written(tally.documents - tally.failures, tally.entities)
         tally.documents += 1
-        if isinstance(outcome, str):
-            return outcome
         if isinstance(outcome, Failure):
             tally.failures += 1
-            return self._failure(outcome)
-        return self._lines(outcome)
-
-    def _lines(self, example: Example) -> str:
-        tally = self.tally
-        if self.to == corefud.NAME and tally.documents - tally.failures > 1:
-            lines = corefud.write([example], tally.entities)
-        else:
-            lines = files.FORMATS[self.to].write([example])
-        text = "".join(line + "\n" for line in lines)
-        tally.entities += len(example.clusters)
+            return self.writer.failure(outcome.id, outcome.message)
+        if isinstance(outcome, str):
+            return outcome
+        text = self.writer.document(outcome, written)
+        tally.entities = written.entities
         return text
 
-    def _failure(self, failure: Failure) -> str:
-        if self.to == "html":
-            from featcoref.report import page
-
-            return page.failure(failure.id, failure.message)
-        records = {
-            "json": {"id": failure.id, "error": failure.message},
-            "jsonlines": {"doc_key": str(failure.id), "sentences": [], "error": failure.message},
-        }
-        return json.dumps(records[self.to]) + "\n" if self.to in records else ""
-
-    def _put(self, text: str) -> None:
+    def put(self, text: str) -> None:
+        """Write some text at once."""
+        if not text:
+            return
         data = text.encode(errors="backslashreplace")  # which in JSON is a lone surrogate's escape
         data = gzip.compress(data, mtime=0) if self._compress else data
         self._stream.write(data)
         self._stream.flush()
         self.tally.size += len(data)
 
-    def frame(self, part: int) -> None:
-        """Write what comes before (0) or after (1) all the documents."""
-        if self.to == "html":
-            from featcoref.report import page
-
-            self._put(page.frame()[part])
-
     def write(self, outcomes: Sequence[Outcome], inputs: str) -> None:
         """Write one batch."""
-        self._put("".join(map(self._text, outcomes)))
+        self.put("".join(map(self._text, outcomes)))
         self.tally.batches, self.tally.inputs = self.tally.batches + 1, inputs
-        if self._progress:
+        if self.progress:
             os.fsync(self._stream.fileno())
-            storage.write_json(self._progress, {"format": FORMAT, **asdict(self.tally)})
+            storage.write_json(self.progress, {"format": FORMAT, **asdict(self.tally)})
 
 
 def _read_tally(progress: Path, partial: Path) -> Tally:
@@ -115,30 +97,60 @@ def _read_tally(progress: Path, partial: Path) -> Tally:
 
 
 @contextmanager
-def to_file(path: Path, to: str, job: str, resume: bool) -> Iterator[Output]:
+def to_stream(stream: IO[bytes], job: Job, compress: bool = False) -> Iterator[Output]:
+    """Write to what cannot be taken back, or resumed."""
+    yield Output(stream, job.writer, Tally(job.fingerprint), compress)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """The operating system frees the lock of a run that is killed."""
+    from filelock import FileLock, Timeout
+
+    target = storage.real(path)
+    lock = FileLock(file := target.with_name(f".{target.name[:200]}.lock"), timeout=0)
+    with storage.writing(path):
+        try:
+            lock.acquire()
+        except Timeout:
+            problem = f"{path}: another run is writing it"
+            raise FeatcorefError(f"{problem}; wait for that one, or choose another name") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows removes it on release
+            file.unlink()
+        lock.release()
+
+
+@contextmanager
+def to_file(path: Path, job: Job, resume: bool) -> Iterator[Output]:
     """Write ``PATH.partial``, which becomes ``path`` at the end, beside ``PATH.progress``."""
     compress = path.suffix.lower() == ".gz"
-    if path.is_char_device() or path.is_fifo():
-        with path.open("wb") as device:
-            yield Output(device, to, Tally(job), None, compress)
+    if storage.is_stream(path):
+        with path.open("ab") as device, to_stream(device, job, compress) as output:
+            yield output
         return
-    storage.check_writable(path)
-    target = path.resolve()
+    target = storage.real(path)
     partial, progress = (Path(f"{target}.{suffix}") for suffix in ("partial", "progress"))
-    if progress.exists() and not resume:
-        raise UsageError(f"{progress} is left from an unfinished run; add --resume, or {_AFRESH}")
-    tally = _read_tally(progress, partial) if progress.exists() else Tally(job)
-    try:
-        with storage.writing(path), partial.open("ab") as stream:
-            stream.truncate(tally.size)  # a batch that was written but not recorded is done again
-            yield Output(stream, to, tally, progress, compress)
-            os.fsync(stream.fileno())
-        # Where nothing could be resolved, there is nothing worth replacing an older file with.
-        if tally.failures < tally.documents or (to == "json" and not target.exists()):
-            if target.is_file():
-                shutil.copymode(target, partial)
-            partial.replace(target)
-        progress.unlink(missing_ok=True)
-    finally:
-        if not progress.exists():
-            partial.unlink(missing_ok=True)
+    with _locked(path):
+        if progress.exists() and not resume:
+            problem = f"{progress} is left from an unfinished run"
+            raise UsageError(f"{problem}; add --resume, or {_AFRESH}")
+        tally = _read_tally(progress, partial) if progress.exists() else Tally(job.fingerprint)
+        try:
+            with storage.writing(path), partial.open("ab") as stream:
+                stream.truncate(tally.size)  # a batch written but not recorded is done again
+                yield (output := Output(stream, job.writer, tally, compress, progress))
+                os.fsync(stream.fileno())
+            # Where nothing could be resolved, there is nothing worth replacing an older file with.
+            has_only_errors = job.writer.name == "json" and not target.exists()
+            output.is_kept = tally.failures < tally.documents or has_only_errors
+            if output.is_kept:
+                if target.is_file():
+                    shutil.copymode(target, partial)
+                partial.replace(target)
+            progress.unlink(missing_ok=True)
+        finally:
+            if not progress.exists():
+                partial.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from featcoref.batch.job import Job, Outcome
 from featcoref.batch.output import Output, chained
-from featcoref.core.batches import batches
+from featcoref.core.batches import batches, with_pauses
 from featcoref.core.errors import FeatcorefError
 from featcoref.core.progress import track
 from featcoref.formats.records import Failure, Record, size
@@ -17,10 +17,19 @@ log = logging.getLogger(__name__)
 
 
 def resolve_all(
-    job: Job, records: Iterable[Record], output: Output, jobs: int, scheduler: str | None
+    job: Job,
+    records: Iterable[Record],
+    output: Output,
+    jobs: int,
+    scheduler: str | None,
+    may_pause: bool,
 ) -> None:
-    """Resolve and write whatever ``output`` does not hold yet."""
-    tally, waiting, digest = output.tally, batches(records, size), job.fingerprint
+    """Resolve and write whatever ``output`` does not hold yet.
+
+    Where the input ``may_pause``, a batch does not wait to be filled, unless it could be resumed.
+    """
+    tally, digest = output.tally, job.fingerprint
+    waiting = batches(with_pauses(records) if may_pause and not output.progress else records, size)
     for batch in islice(waiting, tally.batches):
         digest = chained(digest, batch)
     if digest != tally.inputs:
@@ -29,7 +38,7 @@ def resolve_all(
     if tally.batches:
         log.info("Resuming after %d documents", tally.documents)
     else:
-        output.frame(0)
+        output.put(job.writer.opening())
     digests = deque[str]()  # of the batches that workers have, in order
 
     def handed_out() -> Iterator[list[Record]]:
@@ -47,4 +56,4 @@ def resolve_all(
         for outcome in track(written(pool.map(Job.run, handed_out())), "Documents"):
             if isinstance(outcome, Failure):
                 log.error("%s", outcome.message)
-    output.frame(1)
+    output.put(job.writer.closing())

@@ -19,7 +19,7 @@ from featcoref.cli import (
     settings,
     train,
 )
-from featcoref.core.errors import FeatcorefError, UsageError
+from featcoref.core.errors import FeatcorefError, UsageError, printable
 from featcoref.version import __version__
 
 
@@ -34,13 +34,13 @@ class _Group(click.Group):
                 super().invoke(ctx)
             sys.stdout.flush()
         except FeatcorefError as error:
-            click.echo(str(error), err=True)
+            click.echo(printable(str(error)), err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
         except BrokenPipeError:
             _drop_output()  # the reader has gone, as `head` does, so there is nothing to say
             ctx.exit(1)
         except OSError as error:
-            place = error.filename or "output"
+            place = printable(str(error.filename or "output"))
             click.echo(f"{place}: {error.strerror or error}; check the path and the disk", err=True)
             _drop_output()
             ctx.exit(1)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from featcoref.cli import options
-from featcoref.core.errors import FeatcorefError
+from featcoref.core.errors import FeatcorefError, printable
 
 _FAULTS_SHOWN = 20
 
@@ -63,7 +63,7 @@ def _show(found: dict[str, Any]) -> None:
     print_table(["Layer", "Documents"], rows, numeric=True)
     click.echo(f"\nFaults: {len(faults) or 'none'}")
     for fault in faults[:_FAULTS_SHOWN]:
-        click.echo(f"  {fault}")
+        click.echo(f"  {printable(fault)}")
     if len(faults) > _FAULTS_SHOWN:
         click.echo("  --json lists the rest")
     if candidates := found["candidates"]:

@@ -1,13 +1,13 @@
 """``featcoref explain``."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from featcoref.cli import options
-from featcoref.core.errors import FeatcorefError, UsageError
+from featcoref.core.errors import FeatcorefError, UsageError, printable
 
 if TYPE_CHECKING:
     from featcoref.pipeline.model import Model
@@ -36,31 +36,41 @@ def command(
     as_json: bool,
 ) -> None:
     """Show each link's rivals, and the features that decided it."""
-    from featcoref.cli.terminal import note, print_json
+    from featcoref.cli.terminal import note, print_json_list
     from featcoref.pipeline.model import load
 
     if bool(inputs) == (text is not None):
         raise UsageError('give files, or --text "Odile waved. She left."')
     options.load_plugins(plugins)
-    resolver, found = load(model, parser=parser), []
-    for result in _results(resolver, inputs) if text is None else [resolver(text)]:
-        links = [link.anaphor for link in result.resolution.links]
-        for account in result.accounts(result.find(phrase) if phrase else links):
-            found.append({"id": result.id} | account.to_dict() if as_json else {})
-            if not as_json:
-                _print(account, result.id if inputs else None, top)
+    resolver = load(model, parser=parser)
+    accounts = _accounts(_results(resolver, inputs) if text is None else [resolver(text)], phrase)
     if as_json:
-        print_json({"explanations": found})
-    elif not found:
+        print_json_list("explanations", ({"id": name} | one.to_dict() for name, one in accounts))
+        return
+    is_silent = True
+    for name, account in accounts:
+        _print(account, name if inputs else None, top)
+        is_silent = False
+    if is_silent:
         note(f"{phrase!r} does not occur" if phrase else "Nothing was linked; ask with --phrase")
+
+
+def _accounts(
+    results: Iterable["Result"], phrase: str | None
+) -> Iterator[tuple[str | int, "Account"]]:
+    for result in results:
+        links = [link.anaphor for link in result.resolution.links]
+        for account in result.each_account(result.find(phrase) if phrase else links):
+            yield result.id, account
 
 
 def _results(model: "Model", inputs: tuple[str, ...]) -> Iterator["Result"]:
     from featcoref.core.raw_text import RawText
+    from featcoref.corpora.catalogue import locate
     from featcoref.formats import records
     from featcoref.pipeline.result import spelt_out
 
-    for item in map(records.read, options.open_records(inputs)):
+    for item in map(records.read, options.open_records(list(map(locate, inputs)))):
         if isinstance(item, records.Failure):
             raise FeatcorefError(item.message)
         if isinstance(item, RawText):
@@ -73,7 +83,6 @@ def _results(model: "Model", inputs: tuple[str, ...]) -> Iterator["Result"]:
 def _print(account: "Account", name: str | int | None, top: int) -> None:
     from featcoref.cli.terminal import print_table
     from featcoref.pipeline.result import Phrase
-    from featcoref.report.colours import printable
 
     def shown(phrase: Phrase) -> str:
         turn = "" if phrase.turn is None else f"turn {phrase.turn}, "

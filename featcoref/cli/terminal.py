@@ -15,6 +15,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
+from featcoref.core.errors import printable
 from featcoref.core.progress import tracked_by
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class _Handler(logging.Handler):
         if (message := prefix + record.getMessage()) not in self.seen:
             if len(self.seen) < 1000:
                 self.seen.add(message)
-            self.console.print(message, soft_wrap=True)
+            self.console.print(printable(message), soft_wrap=True)
 
 
 class _Bars(Progress):
@@ -97,7 +98,7 @@ def reporting() -> Iterator[None]:
 
 def note(message: str) -> None:
     """Say something that is not the result."""
-    click.echo(message, err=True)
+    click.echo(printable(message), err=True)
 
 
 def print_json(value: object) -> None:
@@ -105,12 +106,21 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value))
 
 
+def print_json_list(key: str, items: Iterable[object]) -> None:
+    """Print the object ``{key: [...]}``, an item at a time. Nothing is printed before the first."""
+    opening, is_open = f"{{{json.dumps(key)}: [", False
+    for item in items:
+        click.echo((", " if is_open else opening) + json.dumps(item), nl=False)
+        is_open = True
+    click.echo("]}" if is_open else opening + "]}")
+
+
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: bool) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
         table.add_column(heading, justify="right" if numeric and index else "left", overflow="fold")
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     return table
 
 

@@ -1,21 +1,61 @@
 """Grouping a stream of documents, because parsers and workers are slow on one at a time."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from enum import Enum
+from queue import Empty, Queue
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 _CHARACTERS, _DOCUMENTS = 40_000, 200
+_PAUSE = 0.1  # seconds
+_AHEAD = 4  # items read in the background
 
 
-def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Runs of a bounded total ``size``. They depend on the input alone, and so do the results."""
-    batch, filled = [], 0
+class Pause(Enum):
+    """What a stream gives while it has nothing else to."""
+
+    PAUSE = 0
+
+
+def batches(items: Iterable[T | Pause], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Runs of a bounded total ``size``. A pause ends one, even if it is empty.
+
+    Without pauses, they depend on the input alone.
+    """
+    batch, filled = list[T](), 0
     for item in items:
-        batch.append(item)
-        filled += size(item)
-        if filled >= _CHARACTERS or len(batch) >= _DOCUMENTS:
+        if not isinstance(item, Pause):
+            batch.append(item)
+            filled += size(item)
+        if isinstance(item, Pause) or filled >= _CHARACTERS or len(batch) >= _DOCUMENTS:
             yield batch
             batch, filled = [], 0
     if batch:
         yield batch
+
+
+def with_pauses(items: Iterable[T]) -> Iterator[T | Pause]:
+    """The same items, and a ``Pause`` for every moment that they keep us waiting."""
+    arrived, end = Queue[Any](_AHEAD), StopIteration()
+
+    def read() -> None:
+        try:
+            for item in items:
+                arrived.put(item)
+            arrived.put(end)
+        except Exception as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        try:
+            item = arrived.get(timeout=_PAUSE)
+        except Empty:
+            item = Pause.PAUSE
+        if item is end:
+            return
+        if isinstance(item, Exception):
+            raise item
+        yield item
