@@ -3,8 +3,8 @@
     python experiments/benchmarks/trials.py
 
 Both sides try templates of the default pool on top of bl-2012, train on three quarters of OntoGUM's
-train and score the rest. From scratch means computing the features, fitting LIBLINEAR to every
-pair, as the ranker sees every pair, and decoding. Finding the mentions is left out of both.
+train and score the rest. From scratch means computing the features, fitting a regression to
+every pair, as the ranker sees every pair, and decoding. Finding the mentions is left out of both.
 """
 
 import logging
@@ -27,7 +27,9 @@ def from_scratch(templates, training, held_out, bits: int) -> None:
         document.pairs.mentions.cache.clear()
     rows = np.vstack([encode(templates, document.pairs, bits).T for document in training])
     labels = np.concatenate([document.labels for document in training])
-    model = LinearModel(templates, logistic.fit(rows, labels, bits, 0.25, 0.1, 0))
+    model = LinearModel(
+        templates, logistic.fit(rows, labels, np.ones(len(rows)), bits, 0.25, 0.1, 0)
+    )
     for document in held_out:
         scores = model.score(document.pairs)
         decoded = link_by_pairs(document.pairs, scores, (-1.0,) * 4, "best-first", True)

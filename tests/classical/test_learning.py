@@ -122,7 +122,7 @@ def test_the_filter_learns_the_it_of_the_weather():
     rain = parsed("(S (NP (PRP It)) (VP (VBZ is) (VP (VBG raining))))")
     sank = parsed("(S (NP (PRP It)) (VP (VBD sank)))")
     documents = [Tokens(document, ENGLISH) for document in [rain, sank] * 20]
-    answers = [(), clusters([(0, 1)])] * 20
+    answers = [Example(rain), Example(sank, clusters([(0, 1)]))] * 20
     model, held_out = non_referential.train(documents, answers, [i % 3 for i in range(40)], 0.95)
     assert held_out == [[0], []] * 20
     assert [model.dropped(tokens) for tokens in documents[:2]] == [[0], []]

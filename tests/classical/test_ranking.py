@@ -1,7 +1,6 @@
 """The ranker's compiled loops and the NumPy trees, against slow twins and LightGBM."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,11 +10,11 @@ from hypothesis import strategies as st
 
 import featcoref
 from featcoref.classical.learning import adagrad
-from featcoref.classical.learning.calibration import Calibration
-from featcoref.classical.learning.decoders import Decoded, link_by_mass, softmax
+from featcoref.classical.learning.decoders import link_by_mass, softmax
 from featcoref.classical.learning.evidence import FirstPass, pair_evidence
 from featcoref.classical.learning.gold import Gold
 from featcoref.classical.learning.trees import Trees, grow
+from featcoref.core.calibration import Calibration
 
 STORY = (
     "(S (NP (NNP Ada)) (VP (VBD met) (NP (NNP Bea))))",
@@ -42,11 +41,12 @@ def test_a_step_of_adagrad_follows_the_numerical_gradient(seed, ranking):
     def loss(weights):
         return slow_loss(weights[2:] + weights[1], labels, ranking)
 
-    adagrad.add_scores(state, pair, first, anaphor, first, offsets, scores := base.copy(), first)
+    adagrad.add_scores(state, pair, first, anaphor, first, offsets, scores := base.copy(), 0, 1)
     assert adagrad.losses(scores, offsets, labels, ranking)[0] == pytest.approx(loss(weights), 1e-4)
     gradient = np.array([loss(weights + h) - loss(weights - h) for h in np.eye(size + 2) * 1e-5])
     gradient /= 2e-5
-    adagrad.train(state, pair, first, anaphor, first, offsets, base, first, labels, ranking, 0.1)
+    tables, once = (pair, first, anaphor, first, offsets), np.ones(1, np.float32)
+    adagrad.train(state, *tables, base, first, labels, once, ranking, 0.1)
     expected = weights - 0.1 * gradient / np.sqrt(0.3 + gradient**2)
     assert state[:, 0] == pytest.approx(expected, abs=5e-4)
 
@@ -95,14 +95,11 @@ def test_mentions_that_are_not_judged_teach_nothing(sample_train):
     assert models[0].resolve(extra.document) == models[1].resolve(extra.document)
 
 
-def test_calibration_recovers_the_true_rate(sample_dev):
-    random, pairs = np.random.default_rng(0), pairs_of(sample_dev[0].document)
-    rows, held_out = np.flatnonzero(pairs.kind[pairs.anaphor] == 0)[:50].tolist(), []
-    for _ in range(200):
-        claimed, labels = random.uniform(0.3, 0.99, len(rows)), np.zeros(len(pairs), bool)
-        labels[rows] = random.random(len(rows)) < claimed / (3 - 2 * claimed)  # a third of the odds
-        held_out.append((SimpleNamespace(pairs=pairs, labels=labels), Decoded(rows, claimed, None)))
-    found = Calibration.fit(held_out)(pairs, Decoded(rows[:2], [0.5, 0.9], None))
+def test_calibration_recovers_the_true_rate():
+    random = np.random.default_rng(0)
+    claimed = random.uniform(0.3, 0.99, 10_000)
+    right = random.random(10_000) < claimed / (3 - 2 * claimed)  # a third of the odds
+    found = Calibration.fit(2, np.ones(10_000), claimed, right)([1, 1], [0.5, 0.9])
     assert found == pytest.approx([0.25, 0.75], abs=0.03)
 
 

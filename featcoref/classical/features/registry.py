@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Column, Values
 from featcoref.classical.mentions.pairs import Pairs
+from featcoref.core.errors import FeatcorefError
 
 Side = Literal["antecedent", "anaphor", "pair"]
 Table = TypeVar("Table", bound=Mentions | Pairs)
@@ -25,6 +26,9 @@ class Atom:
     column: Callable[[Any], Column]
     plugin: str = ""  # the file that a user's feature came from
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _registered, (self.name, self.plugin)  # it crosses to another process by name
+
     def show(self, pairs: Pairs, row: int) -> str | None:
         """The readable value for one pair, or ``None`` where the atom does not apply."""
         column = self.column(pairs if self.side == "pair" else pairs.mentions)
@@ -33,6 +37,12 @@ class Atom:
 
 
 ATOMS: dict[str, Atom] = {}
+
+
+def _registered(name: str, plugin: str) -> Atom:
+    if name not in ATOMS:
+        raise FeatcorefError(f"this process lacks the feature {name}; import {plugin} in it")
+    return ATOMS[name]
 
 
 def cached(compute: Callable[[Table], T]) -> Callable[[Table], T]:

@@ -6,15 +6,15 @@ templates in ``pair_rows`` and ``anaphor_rows`` are used. Mention ``m`` owns the
 """
 
 import numpy as np
-from numba import njit
 
+from featcoref.classical.learning.compiling import compiled
 from featcoref.classical.mentions.columns import Bools, Floats, Ints
 from featcoref.classical.templates.hashing import Slots
 
 _NEGLIGIBLE = 2e-3  # most pairs are settled at once; skipping their updates triples the speed
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sum_weights(
     scores: Floats, state: Floats, slots: Slots, rows: Ints, first: int, last: int
 ) -> None:
@@ -24,7 +24,7 @@ def _sum_weights(
             scores[j] += state[np.uint32(own[j]), 0]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _step(state: Floats, slots: Slots, rows: Ints, at: int, gradient: float, rate: float) -> None:
     for row in rows:
         slot = slots[row, at]
@@ -33,7 +33,7 @@ def _step(state: Floats, slots: Slots, rows: Ints, at: int, gradient: float, rat
             state[slot, 0] -= rate * gradient / np.sqrt(state[slot, 1])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _to_gradients(scores: Floats, labels: Bools, ranking: bool) -> float:
     """Replace one anaphor's scores by the loss's gradients, and return the loss.
 
@@ -59,7 +59,7 @@ def _to_gradients(scores: Floats, labels: Bools, ranking: bool) -> float:
     return -np.log((right if right > 0 else null) / total)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def train(
     state: Floats,
     pair: Slots,
@@ -70,6 +70,7 @@ def train(
     base: Floats,
     order: Ints,
     labels: Bools,
+    weights: Floats,
     ranking: bool,
     rate: float,
 ) -> None:
@@ -86,6 +87,8 @@ def train(
             scores[j] = base[first + j] + shared
         _sum_weights(scores, state, pair, pair_rows, first, last)
         _to_gradients(scores, labels[first:last], ranking)
+        if weights[m] != 1:
+            scores *= weights[m]
         for j in range(last - first):
             if abs(scores[j]) > _NEGLIGIBLE:
                 _step(state, pair, pair_rows, first + j, scores[j], rate)
@@ -94,7 +97,7 @@ def train(
             _step(state, anaphor, anaphor_rows, m, total, rate)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def add_scores(
     state: Floats,
     pair: Slots,
@@ -103,10 +106,11 @@ def add_scores(
     anaphor_rows: Ints,
     offsets: Ints,
     scores: Floats,
-    mentions: Ints,
+    first: int,
+    last: int,
 ) -> None:
-    """Add the model's score to ``scores``, for the pairs of some mentions."""
-    for m in mentions:
+    """Add the model's score to ``scores``, for the pairs of the mentions ``first:last``."""
+    for m in range(first, last):
         own, shared = scores[offsets[m] : offsets[m + 1]], np.float32(0)
         for row in anaphor_rows:
             shared += state[anaphor[row, m], 0]
@@ -114,7 +118,7 @@ def add_scores(
         _sum_weights(own, state, pair, pair_rows, offsets[m], offsets[m + 1])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def losses(scores: Floats, offsets: Ints, labels: Bools, ranking: bool) -> Floats:
     """The loss of each mention."""
     result, scores = np.zeros(len(offsets) - 1, np.float32), scores.copy()

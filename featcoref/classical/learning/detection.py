@@ -8,10 +8,10 @@ import numpy as np
 from featcoref.classical.learning import logistic
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
-from featcoref.classical.mentions.columns import Floats
+from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.templates.hashing import encode
 from featcoref.classical.templates.template import Template, unique
-from featcoref.core.folds import deal
+from featcoref.core.folds import cross_fit, deal
 
 _FILE = "detector.npz"
 _BITS, _COST, _TOLERANCE, _FOLDS = 20, 0.2, 0.1, 4
@@ -48,17 +48,19 @@ def fit(
     rows = np.vstack([encode(templates, table, _BITS).T for table in tables])
     labels = np.concatenate([document.gold.entity >= 0 for document in corpus])
     sizes = list(map(len, tables))
-    known = np.repeat([document.gold.judged.all() for document in corpus], sizes)
-    folds = np.repeat(deal((table.document for table in tables), _FOLDS), sizes)
+    known = np.array([document.gold.is_whole for document in corpus])
+    weights = np.repeat([document.weight for document in corpus], sizes)
 
-    def weights(without: int) -> Floats:
-        kept = known & (folds != without)
-        return logistic.fit(rows[kept], labels[kept], _BITS, _COST, _TOLERANCE, seed)
+    def model(documents: Bools) -> LinearModel:
+        kept = np.repeat(documents & known, sizes)
+        found = logistic.fit(
+            rows[kept], labels[kept], weights[kept], _BITS, _COST, _TOLERANCE, seed
+        )
+        return LinearModel(templates, found)
 
-    scores = np.zeros(len(rows), np.float32)
-    for fold in np.unique(folds).tolist():
-        scores[folds == fold] = weights(fold)[rows[folds == fold]].sum(axis=1)
-    return LinearModel(templates, weights(-1)), np.split(scores, np.cumsum(sizes)[:-1])
+    folds = deal((table.document for table in tables), _FOLDS)
+    scores = cross_fit(folds, model, lambda fitted, index: fitted.score_mentions(tables[index]))
+    return model(known), scores
 
 
 def save(detector: LinearModel | None, folder: Path) -> None:

@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 
 from featcoref.classical.features import agreement, strings
 from featcoref.classical.learning.decoders import link_by_mass, softmax
+from featcoref.classical.learning.dense import Named
 from featcoref.classical.mentions.columns import Floats, Ints, occurrences
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.languages.language import Animacy, Gender, Kind, Number
-
-Named = dict[str, NDArray[np.generic]]
 
 _FIRST_PASS_THRESHOLDS = (-1.0,) * len(Kind)
 

@@ -23,6 +23,7 @@ class Gold:
     sizes: tuple[int, ...]  # of the gold clusters, in full
     pronouns: Ints  # shaped (2, judged pronouns): the candidate or -1, and the gold cluster or -1
     judged: Bools  # the candidates whose antecedents are known: all, unless annotation is partial
+    is_whole: bool
 
     @classmethod
     def of(
@@ -41,7 +42,12 @@ class Gold:
         known = [judged is None or Mention(*span) in judged for span in mentions.spans]
         pronouns = _pronouns(mentions, clusters)
         return cls(
-            entity, anaphoric, tuple(map(len, clusters)), pronouns, np.array(known, np.bool_)
+            entity,
+            anaphoric,
+            tuple(map(len, clusters)),
+            pronouns,
+            np.array(known, np.bool_),
+            judged is None,
         )
 
     def corefer(self, antecedent: Ints, anaphor: Ints) -> Bools:
@@ -80,6 +86,7 @@ class Labelled:
 
     pairs: Pairs
     gold: Gold
+    weight: float = 1.0
 
     @property
     def labels(self) -> Bools:

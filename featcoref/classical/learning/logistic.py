@@ -1,4 +1,4 @@
-"""L2-regularised logistic regression on hashed indicators, through scikit-learn's LIBLINEAR."""
+"""Regularised logistic regression on indicators, by scikit-learn's stochastic average gradient."""
 
 import warnings
 from typing import Any
@@ -9,28 +9,34 @@ from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.templates.hashing import Slots
 
 
-def fit(rows: Slots, labels: Bools, bits: int, cost: float, tolerance: float, seed: int) -> Floats:
-    """A weight for each slot, from slots shaped (instances, templates). There is no intercept."""
+def fit(
+    rows: Slots, labels: Bools, weights: Floats, bits: int, cost: float, tolerance: float, seed: int
+) -> Floats:
+    """A weight for each slot, from slots shaped (instances, templates), under an L2 penalty."""
     from scipy.sparse import csr_array
 
-    weights = np.zeros(1 << bits, np.float32)
+    result = np.zeros(1 << bits, np.float32)
     if labels.all() or not labels.any():  # a fold of a tiny corpus; it gets no opinion
-        return weights
-    flat = rows.ravel()
-    starts = np.arange(0, len(flat) + 1, rows.shape[1], dtype=np.int32)
-    matrix = csr_array(((flat != 0).astype(np.float32), flat, starts), (len(rows), len(weights)))
-    found = liblinear(matrix, labels, C=cost, tol=tolerance, dual=True, random_state=seed)
-    weights[1:] = found[1:]
-    return weights
+        return result
+    is_filled = rows != 0
+    slots, starts = rows[is_filled], np.append(0, is_filled.sum(axis=1).cumsum()).astype(np.int32)
+    # The solver sweeps all its columns in every pass, so it gets only those in use.
+    is_used = np.zeros(len(result), np.bool_)
+    is_used[slots] = True
+    used, column = np.flatnonzero(is_used), np.zeros(len(result), np.int32)
+    column[used] = np.arange(len(used))
+    ones = np.ones(len(slots), np.float32)
+    matrix = csr_array((ones, column[slots], starts), (len(rows), max(len(used), 1)))
+    options = {"solver": "sag", "C": cost, "tol": tolerance, "random_state": seed}
+    result[used] = coefficients(matrix, labels, weights, **options)[: len(used)]
+    return result
 
 
-def liblinear(matrix: Any, labels: Any, **options: Any) -> Floats:
-    """The coefficients of a sparse matrix's columns."""
+def coefficients(matrix: Any, labels: Any, weights: Any, **options: Any) -> Floats:
+    """Those of a sparse matrix's columns. There is no intercept."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        # Version 1.10 deprecates this solver. Our upper bound keeps it, so users need not know.
-        warnings.simplefilter("ignore", FutureWarning)
-        learner = LogisticRegression(solver="liblinear", fit_intercept=False, **options)
-        return learner.fit(matrix, labels).coef_[0]
+        learner = LogisticRegression(fit_intercept=False, **options)
+        return learner.fit(matrix, labels, weights).coef_[0]

@@ -9,6 +9,7 @@ from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.mentions.columns import Bools, Floats, Ints
 from featcoref.classical.templates.hashing import Slots, drop_rare, encode
 from featcoref.classical.templates.template import Template
+from featcoref.core.folds import cross_fit
 from featcoref.core.progress import track
 
 
@@ -19,20 +20,20 @@ class Layout:
     offsets: Ints  # each mention's first pair, and then the end
     labels: Bools  # for each pair
     document_starts: Ints  # each document's first mention, and then the end
-    judged: Bools  # for each mention: whether it can be learnt from
+    weights: Floats  # for each mention: how much it counts, and 0 if it cannot be learnt from
 
     @classmethod
     def of(cls, corpus: Sequence[Labelled]) -> "Layout":
         """Join the documents."""
         sizes = np.concatenate([[0], *(np.diff(d.pairs.offsets) for d in corpus)])
         starts = np.cumsum([0, *(len(d.pairs.mentions) for d in corpus)])
-        judged = np.concatenate([d.gold.judged for d in corpus])
-        return cls(np.cumsum(sizes), np.concatenate([d.labels for d in corpus]), starts, judged)
+        weights = np.concatenate([d.gold.judged * d.weight for d in corpus]).astype(np.float32)
+        return cls(np.cumsum(sizes), np.concatenate([d.labels for d in corpus]), starts, weights)
 
     def only(self, kept: Bools) -> "Layout":
         """The same mentions with fewer pairs."""
         before = np.concatenate([[0], np.cumsum(kept)])
-        return Layout(before[self.offsets], self.labels[kept], self.document_starts, self.judged)
+        return Layout(before[self.offsets], self.labels[kept], self.document_starts, self.weights)
 
     def mentions_of(self, documents: Bools) -> Ints:
         """The mentions of some documents."""
@@ -96,7 +97,7 @@ class OnlineLearner:
         state[:, 1] = self.damping
         base = np.zeros(len(layout.labels), np.float32) if base is None else base
         random, mentions = np.random.default_rng(self.seed), layout.mentions_of(documents)
-        mentions = mentions[layout.judged[mentions]]
+        mentions = mentions[layout.weights[mentions] > 0]
         for _ in range(self.epochs):
             order = _shuffled(mentions, random)
             adagrad.train(
@@ -106,6 +107,7 @@ class OnlineLearner:
                 base,
                 order,
                 layout.labels,
+                layout.weights,
                 self.ranking,
                 self.rate,
             )
@@ -121,15 +123,18 @@ class OnlineLearner:
     ) -> Floats:
         """Every pair's score, from a model trained without its document's fold.
 
-        Documents in fold -1 are only trained on. ``training`` may give fewer pairs to learn from.
+        Documents never held out keep ``base``. ``training`` may give fewer pairs to learn from.
         """
         from featcoref.classical.learning import adagrad
 
         scores = np.zeros(len(layout.labels), np.float32) if base is None else base.copy()
-        for fold in np.unique(folds[folds >= 0]):
-            state = self.fit(*(training or (encoded, layout)), folds != fold, base)
-            held_out = layout.mentions_of(folds == fold)
-            adagrad.add_scores(state, *encoded.arrays, layout.offsets, scores, held_out)
+
+        def add_scores(state: Floats, document: int) -> None:
+            first, last = layout.document_starts[document : document + 2]
+            adagrad.add_scores(state, *encoded.arrays, layout.offsets, scores, first, last)
+
+        learnt_from = training or (encoded, layout)
+        cross_fit(folds, lambda documents: self.fit(*learnt_from, documents, base), add_scores)
         return scores
 
 

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from featcoref import storage
 from featcoref.classical.learning.gold import Gold
 from featcoref.classical.mentions.columns import Ints
-from featcoref.core.errors import InputError
 from featcoref.evaluation import metrics
 
 Thresholds = tuple[float, ...]
@@ -37,13 +34,3 @@ def tune(
         return float(metrics.f1(np.sum(counts, axis=0)))
 
     return climb(conll, start)
-
-
-def read_thresholds(path: Path, sizes: dict[str, int]) -> list[tuple[float, ...]]:
-    """Named lists of numbers, each of the size expected."""
-    fields = storage.read_json(path)
-    for name, size in sizes.items():
-        values = fields.get(name)
-        if not isinstance(values, list) or [type(value) for value in values] != [float] * size:
-            raise InputError(path, None, f"{name!r} should list {size} numbers; {storage.RESTORE}")
-    return [tuple(fields[name]) for name in sizes]

@@ -84,13 +84,22 @@ class Trees:
 
 
 def grow(
-    rows: Floats, labels: Bools, rounds: int, objective: Objective | None = None, **options: object
+    rows: Floats,
+    labels: Bools,
+    rounds: int,
+    objective: Objective | None = None,
+    weights: Floats | None = None,
+    **options: object,
 ) -> Any:
     """A LightGBM model, of the logistic loss unless ``objective`` is given."""
     import lightgbm
 
+    def weighted(scores: Floats, _: object) -> tuple[Floats, ...]:
+        assert objective
+        return tuple(part if weights is None else part * weights for part in objective(scores))
+
     parameters = {
-        "objective": (lambda scores, _: objective(scores)) if objective else "binary",
+        "objective": weighted if objective else "binary",
         "feature_fraction": 0.3,
         "lambda_l2": 10,
         "max_bin": 63,
@@ -100,4 +109,6 @@ def grow(
         "force_col_wise": True,
         "verbose": -1,
     }
-    return lightgbm.train(parameters | options, lightgbm.Dataset(rows, labels), rounds)
+    return lightgbm.train(
+        parameters | options, lightgbm.Dataset(rows, labels, weight=weights), rounds
+    )

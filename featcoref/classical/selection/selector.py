@@ -21,8 +21,9 @@ from featcoref.classical.templates import sets
 from featcoref.classical.templates.template import Template, expand, unique
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, unknown
-from featcoref.core.folds import deal
+from featcoref.core.folds import NEVER_HELD_OUT, deal
 from featcoref.core.settings import setting
+from featcoref.core.system import Run
 from featcoref.workers import workers
 
 _PLUGIN_CONTEXTS = "{, anaphor.kind, anaphor.category, match, sentence_distance * anaphor.kind}"
@@ -70,8 +71,10 @@ class Selector:
         if not folds.any():
             raise FeatcorefError("selection holds documents out, so it needs at least two texts")
         if self.plan.protocol == "paper":
-            folds[folds > 0] = -1
-        corpus, stand_in = self.system.adapted(examples, links_only=True).stand_in(examples)
+            folds[folds > 0] = NEVER_HELD_OUT
+        folds[[example.judged is not None for example in examples]] = NEVER_HELD_OUT
+        system = self.system.adapted(examples, Run(), links_only=True)
+        corpus, stand_in = system.stand_in(examples)
         templates: Templates = (*self.system.templates, *self.pool)
         atoms = (atom for template in templates for atom in template.atoms)
         columns = Columns.of(atoms, corpus, stand_in.learner.bits)

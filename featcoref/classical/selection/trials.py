@@ -118,6 +118,8 @@ class Trials:
         digest.update(repr((how, [gold.sizes for gold in self.golds])).encode())
         for array in (self.folds, s.instances, *(gold.entity for gold in self.golds)):
             digest.update(b"" if array is None else array.tobytes())
+        if (self.layout.weights != 1).any():
+            digest.update(self.layout.weights.tobytes())
         return digest.hexdigest()[:16]
 
     def _scores(self, templates: Templates) -> Floats:

@@ -26,7 +26,7 @@ from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, InputError
 from featcoref.core.progress import track
 from featcoref.core.settings import override, setting
-from featcoref.core.system import Options
+from featcoref.core.system import Options, Run
 from featcoref.languages import get_language
 
 _TEMPLATES_FILE, _PLUGINS_FILE = "templates.toml", "plugins.json"
@@ -63,13 +63,13 @@ class ClassicalSystem:
     takes_partial_annotation = False
 
     def __init__(self, options: Options) -> None:
-        self.options, self.language = options, get_language(options.language)
+        self.options, self.language = options, get_language(options.language, options.rules)
         self.settings = override(self.defaults, options.settings)
         self.feats: str | None = options.feats or self.default_feats
         self.templates = sets.load(options.feats or self.default_feats, options.language)
         variants.named(self.settings.variants)
 
-    def adapted(self, examples: Sequence[Example], links_only: bool = False) -> Self:
+    def adapted(self, examples: Sequence[Example], run: Run, links_only: bool = False) -> Self:
         """The same system, with its ``auto`` settings decided by the training data."""
         system, own = copy(self), self.settings
         system.settings = replace(
@@ -112,12 +112,11 @@ class ClassicalSystem:
             tokens = documents[index] if documents else Tokens(example.document, self.language)
             pairs = self.pairs(tokens, dropped[index] if dropped else ())
             clusters = tuple(cluster for cluster in example.clusters if len(cluster) >= least)
-            corpus.append(Labelled(pairs, Gold.of(pairs.mentions, clusters, example.judged)))
+            gold = Gold.of(pairs.mentions, clusters, example.judged)
+            corpus.append(Labelled(pairs, gold, example.weight))
         if not any(document.labels.any() for document in corpus):
             problem = "no two candidate mentions of the training data are coreferent"
             raise FeatcorefError(f"{problem}; check that its chains are there and fit its syntax")
-        if not any(document.gold.judged.all() for document in corpus):
-            raise FeatcorefError("every training document is only partly annotated; add whole ones")
         return corpus
 
     def discard(self, checkpoints: Path) -> None:

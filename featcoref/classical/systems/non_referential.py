@@ -1,18 +1,23 @@
 """The filter that drops pronouns which refer to nothing, such as the *it* of *it is raining*."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from featcoref import storage
-from featcoref.classical.learning.logistic import liblinear
+from featcoref.classical.learning.logistic import coefficients
+from featcoref.classical.mentions.columns import Bools
 from featcoref.classical.mentions.tokens import Tokens
-from featcoref.core.coreference import Clustering
+from featcoref.core.coreference import Example
 from featcoref.core.errors import InputError
-from featcoref.core.progress import track
+from featcoref.core.folds import cross_fit
 
-_COST = 10.0  # LIBLINEAR's C: an L1 weight of 0.1 on the summed log-loss
+_COST = 10.0  # an L1 weight of 0.1 on the summed log-loss
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,12 @@ class _Pronoun:
     token: int
     word: str
     features: list[str]
+
+
+class _Case(NamedTuple):
+    pronoun: _Pronoun
+    is_empty: bool
+    weight: float
 
 
 def _pronouns(tokens: Tokens) -> Iterator[_Pronoun]:
@@ -39,9 +50,11 @@ class Filter:
 
     def dropped(self, tokens: Tokens) -> list[int]:
         """The positions of the pronouns that very probably refer to nothing."""
-        return self._dropped(list(_pronouns(tokens))) if self.weights else []
+        return self.among(list(_pronouns(tokens))) if self.weights else []
 
-    def _dropped(self, pronouns: Sequence[_Pronoun]) -> list[int]:
+    def among(self, pronouns: Sequence[_Pronoun]) -> list[int]:
+        """The same, of pronouns whose cues are at hand."""
+
         def probability(pronoun: _Pronoun) -> float:
             weights = self.weights[pronoun.word]
             return (1 + math.tanh(sum(weights.get(f, 0) for f in pronoun.features) / 2)) / 2
@@ -65,33 +78,48 @@ class Filter:
 
 def train(
     documents: Sequence[Tokens],
-    answers: Sequence[Clustering],
+    examples: Sequence[Example],
     folds: Sequence[int],
     threshold: float,
 ) -> tuple[Filter, list[list[int]]]:
     """The filter, and what held-out filters drop from each training document."""
     pronouns = [list(_pronouns(tokens)) for tokens in documents]
-    edges = [{t for c in clusters for m in c for t in (m.start, m.end - 1)} for clusters in answers]
+    edges = [{t for c in e.clusters for m in c for t in (m.start, m.end - 1)} for e in examples]
 
-    def fit(without: int) -> Filter:
-        kept = [index for index, fold in enumerate(folds) if fold != without]
-        cases = [(p, p.token not in edges[index]) for index in kept for p in pronouns[index]]
-        words = sorted({pronoun.word for pronoun, _ in cases})
-        return Filter({w: _fit([c for c in cases if c[0].word == w]) for w in words}, threshold)
+    def fit(training: Bools) -> Filter:
+        kept = np.flatnonzero(training).tolist()
+        cases = [
+            _Case(pronoun, pronoun.token not in edges[index], examples[index].weight)
+            for index in kept
+            for pronoun in pronouns[index]
+        ]
+        words = sorted({case.pronoun.word for case in cases})
+        weights = {word: _fit([c for c in cases if c.pronoun.word == word]) for word in words}
+        return Filter(weights, threshold)
 
-    held_out = {fold: fit(fold) for fold in track(sorted(set(folds)), "Non-referential filter")}
-    return fit(-1), [held_out[f]._dropped(own) for f, own in zip(folds, pronouns, strict=True)]
+    def dropped(held_out: Filter, index: int) -> list[int]:
+        return held_out.among(pronouns[index])
+
+    everything = np.ones(len(documents), np.bool_)
+    return fit(everything), cross_fit(folds, fit, dropped, "Non-referential filter")
 
 
-def _fit(cases: Sequence[tuple[_Pronoun, bool]]) -> dict[str, float]:
+def _fit(cases: Sequence[_Case]) -> dict[str, float]:
     from sklearn.feature_extraction import DictVectorizer
 
-    labels = [label for _, label in cases]
+    labels = [case.is_empty for case in cases]
     if len(set(labels)) < 2:
         return {}
-    names = DictVectorizer()
-    matrix = names.fit_transform(dict.fromkeys(pronoun.features, 1) for pronoun, _ in cases)
+    # Most cues occur once. They would only be memorised, and take most of the solver's time.
+    counts, names = (
+        Counter(cue for case in cases for cue in case.pronoun.features),
+        DictVectorizer(),
+    )
+    matrix = names.fit_transform(
+        {cue: 1 for cue in case.pronoun.features if counts[cue] > 1} for case in cases
+    )
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
-    found = liblinear(matrix, labels, C=_COST, l1_ratio=1, tol=0.01, random_state=0)
+    options = {"solver": "saga", "C": _COST, "l1_ratio": 1, "tol": 0.01, "random_state": 0}
+    found = coefficients(matrix, labels, [case.weight for case in cases], **options)
     weights = zip(names.feature_names_, found.round(4).tolist(), strict=True)
     return {name: weight for name, weight in weights if weight}

@@ -1,8 +1,9 @@
 """A linear mention ranker: a softmax over each mention's antecedents and a null antecedent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -102,7 +103,7 @@ class Ranker(RankingSystem):
         return RankerResolver(self, model, detector, self.tune(corpus, held_out, mention_scores))
 
     @classmethod
-    def load(cls, options: Options, folder: Path) -> "RankerResolver":
+    def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> "RankerResolver":
         """Open a saved model."""
         system = cls.reopen(options, folder)
         return RankerResolver(

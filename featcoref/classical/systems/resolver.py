@@ -1,23 +1,34 @@
 """What every trained classical system does with its scores: link, calibrate and explain."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from featcoref import storage
-from featcoref.classical.learning.calibration import Calibration
+from featcoref.classical.features import agreement
 from featcoref.classical.learning.decoders import Decoded
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
-from featcoref.classical.learning.thresholds import Thresholds, read_thresholds, tune
+from featcoref.classical.learning.thresholds import Thresholds, tune
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
+from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.explanation import RIVALS, Explanation, Option, Reason
 from featcoref.languages.language import Kind
+
+_GROUPS = len(Kind) + 1  # the kinds of anaphor, with first and second person apart
+_EXPLAINED = 500  # mentions at a time
+_UNCALIBRATED = Calibration.none(_GROUPS)
+
+
+def _groups(pairs: Pairs, decoded: Decoded) -> Ints:
+    anaphor, person = pairs.anaphor[decoded.rows], agreement.person(pairs.mentions).values
+    return np.where(person[anaphor] < 3, len(Kind), pairs.kind[anaphor])
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +36,7 @@ class Tuning:
     """What is learnt from held-out scores: when to link, and how sure to be."""
 
     thresholds: Thresholds
-    calibration: Calibration
+    calibration: Calibration = _UNCALIBRATED
     alone: float = 0.0  # the log-odds of being a mention that make an unlinked one a singleton
 
     @classmethod
@@ -37,7 +48,7 @@ class Tuning:
         mention_scores: Sequence[Floats] = (),
     ) -> "Tuning":
         """``decode`` takes a document's index. Partly annotated documents cannot be scored."""
-        whole = [index for index, document in enumerate(corpus) if document.gold.judged.all()]
+        whole = [index for index, document in enumerate(corpus) if document.gold.is_whole]
         golds = [corpus[index].gold for index in whole]
 
         def clusters(place: int, limits: Thresholds, alone: float = 0.0) -> Ints:
@@ -50,22 +61,28 @@ class Tuning:
         found, alone = tune(clusters, golds, start), 0.0
         if mention_scores:
             (alone,) = tune(lambda place, own: clusters(place, found, *own), golds, (alone,))
-        calibration = Calibration.fit((corpus[index], decode(index, found)) for index in whole)
-        return cls(found, calibration, alone)
+        links = []
+        for index in whole:
+            document, decoded = corpus[index], decode(index, found)
+            right = document.labels[decoded.rows]
+            links.append((_groups(document.pairs, decoded), decoded.probabilities, right))
+        columns = map(np.concatenate, zip(*links, strict=True))
+        return cls(found, Calibration.fit(_GROUPS, *columns), alone)
 
     def save(self, folder: Path) -> None:
         """Write the thresholds and the calibration."""
         fields = {"log_odds": self.thresholds, "alone": [self.alone]}
         storage.write_json(folder / "thresholds.json", fields)
-        self.calibration.save(folder / "calibration.json")
+        storage.write_calibration(folder, self.calibration)
 
     @classmethod
     def load(cls, folder: Path, singletons: bool) -> "Tuning":
         """Read what ``save`` wrote."""
         sizes = {"log_odds": len(Kind)} | ({"alone": 1} if singletons else {})
-        thresholds, *alone = read_thresholds(folder / "thresholds.json", sizes)
-        calibration = Calibration.load(folder / "calibration.json")
-        return cls(thresholds, calibration, alone[0][0] if alone else 0.0)
+        thresholds, *alone = storage.read_numbers(folder / "thresholds.json", sizes)
+        return cls(
+            thresholds, storage.read_calibration(folder, _GROUPS), alone[0][0] if alone else 0.0
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +97,21 @@ class Verdict:
     mention_scores: Floats | None  # only if singletons are wanted
     corrections: Floats | None = None
 
+    def options(self, rows: Sequence[int]) -> dict[int, Option]:
+        """Some of the pairs, each with the reasons for its score."""
+        found = {}
+        for row, reasons in zip(rows, self.linear.reasons(self.pairs, rows), strict=True):
+            if self.corrections is not None:
+                correction = float(self.corrections[row])
+                reasons.append(Reason("boosted trees", "their correction", correction))
+            found[row] = Option(
+                self.pairs.mentions.mention(int(self.pairs.antecedent[row])),
+                float(self.probabilities[row]),
+                float(self.scores[row]),
+                tuple(sorted(reasons, key=lambda reason: -reason.weight)),
+            )
+        return found
+
 
 class ClassicalResolver:
     """A subclass gives the ``verdict``."""
@@ -90,13 +122,18 @@ class ClassicalResolver:
         """Score and link, or give ``None`` if there is no candidate."""
         raise NotImplementedError
 
+    def describe(self) -> dict[str, Any]:
+        """The templates and weights are files, so by default there is nothing to add."""
+        return {}
+
     def _links(self, verdict: Verdict) -> list[Link]:
         pairs, rows = verdict.pairs, verdict.decoded.rows
         ends = (
             map(pairs.mentions.mention, side[rows].tolist())
             for side in (pairs.anaphor, pairs.antecedent)
         )
-        return list(map(Link, *ends, self.tuning.calibration(pairs, verdict.decoded)))
+        groups, probabilities = _groups(pairs, verdict.decoded), verdict.decoded.probabilities
+        return list(map(Link, *ends, self.tuning.calibration(groups, probabilities)))
 
     def resolve(self, document: Document) -> Resolution:
         """The clusters, and the links that made them."""
@@ -108,36 +145,25 @@ class ClassicalResolver:
         mentions = map(verdict.pairs.mentions.mention, likely)
         return Resolution.from_links(self._links(verdict), mentions)
 
-    def explain(self, document: Document, anaphors: Sequence[Mention]) -> list[Explanation]:
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[Explanation]:
         """One for each mention. A span that is not a candidate has no options."""
         verdict = self.verdict(document)
         if verdict is None:
-            return [Explanation(anaphor, None, ()) for anaphor in anaphors]
+            yield from (Explanation(anaphor, None, ()) for anaphor in anaphors)
+            return
         pairs, mentions = verdict.pairs, verdict.pairs.mentions
         links = {link.anaphor: link for link in self._links(verdict)}
         ranks = -verdict.scores.astype(np.float64)
         ranks[verdict.decoded.rows] = -np.inf
         index_of = {mentions.mention(index): index for index in range(len(mentions))}
-        shown = []
-        for anaphor in anaphors:
+
+        def best_rows(anaphor: Mention) -> list[int]:
             index = index_of.get(anaphor)
-            own = np.arange(0) if index is None else np.arange(*pairs.offsets[index : index + 2])
-            shown.append(own[ranks[own].argsort(kind="stable")][: RIVALS + 1].tolist())
-        rows = [row for own in shown for row in own]
-        reasons = dict(zip(rows, verdict.linear.reasons(pairs, rows), strict=True))
+            rows = np.arange(0) if index is None else np.arange(*pairs.offsets[index : index + 2])
+            return rows[ranks[rows].argsort(kind="stable")][: RIVALS + 1].tolist()
 
-        def option(row: int) -> Option:
-            if verdict.corrections is not None:
-                correction = float(verdict.corrections[row])
-                reasons[row].append(Reason("boosted trees", "their correction", correction))
-            return Option(
-                mentions.mention(int(pairs.antecedent[row])),
-                float(verdict.probabilities[row]),
-                float(verdict.scores[row]),
-                tuple(sorted(reasons[row], key=lambda reason: -reason.weight)),
-            )
-
-        return [
-            Explanation(anaphor, links.get(anaphor), tuple(map(option, own)))
-            for anaphor, own in zip(anaphors, shown, strict=True)
-        ]
+        for start in range(0, len(anaphors), _EXPLAINED):
+            shown = [(one, best_rows(one)) for one in anaphors[start : start + _EXPLAINED]]
+            options = verdict.options([row for _, rows in shown for row in rows])
+            for anaphor, rows in shown:
+                yield Explanation(anaphor, links.get(anaphor), tuple(options[row] for row in rows))

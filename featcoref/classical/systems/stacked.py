@@ -4,15 +4,15 @@ A cautious first pass (AMP) makes small, clean clusters. A second classifier see
 feature, ``stack``, and links afresh.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from featcoref.classical.learning import detection, logistic
-from featcoref.classical.learning.calibration import Calibration
 from featcoref.classical.learning.decoders import (
     Decoded,
     Order,
@@ -43,7 +43,7 @@ from featcoref.classical.templates.template import Template, unique
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import UsageError
-from featcoref.core.folds import deal
+from featcoref.core.folds import cross_fit, deal
 from featcoref.core.progress import track
 from featcoref.core.settings import setting
 from featcoref.core.system import Options, Run
@@ -61,8 +61,10 @@ class StackedSettings(ClassicalSettings):
     negatives: float = setting(
         0.15, "Share of non-anaphoric mentions' pairs to train on; 0 is Soon's", least=0, most=1
     )
-    c: float = setting(0.05, "LIBLINEAR's cost: higher fits the training data closer", least=1e-6)
-    tolerance: float = setting(0.1, "LIBLINEAR's stopping tolerance", least=1e-9)
+    c: float = setting(0.05, "The cost of errors: higher fits the training data closer", least=1e-6)
+    tolerance: float = setting(
+        0.1, "Stop once a pass changes no weight by this share of the largest", least=1e-9
+    )
     stacking: bool = setting(True, "Run the first pass, and show it to the second")
     stacking_folds: int = setting(10, "Folds for held-out first passes and filters", least=2)
     order: Order = setting("text", "The order in which the first pass takes mentions")
@@ -113,8 +115,7 @@ class Stacked(ClassicalSystem):
             return Filter({}, threshold), self.label(examples)
         documents = [Tokens(example.document, self.language) for example in examples]
         folds = deal((example.document for example in examples), self.settings.stacking_folds)
-        answers = [example.clusters for example in examples]
-        pronoun_filter, dropped = non_referential.train(documents, answers, folds, threshold)
+        pronoun_filter, dropped = non_referential.train(documents, examples, folds, threshold)
         return pronoun_filter, self.label(examples, documents, dropped)
 
     def stand_in(self, examples: Sequence[Example]) -> tuple[list[Labelled], StandIn]:
@@ -139,21 +140,26 @@ class Stacked(ClassicalSystem):
         pronoun_filter, corpus = self.filter_and_label(examples)
         learner, first = _Learner(self, corpus), None
         pairs = [document.pairs for document in corpus]
+        documents = [example.document for example in examples]
         if settings.stacking:
             learner.encode(self.first_templates, pairs)
-            for model, held_out in learner.cross_validate(settings.stacking_folds, "First pass"):
-                for index in held_out:
-                    pairs[index] = self.first_pass(model, pairs[index])
+            pairs = cross_fit(
+                deal(documents, settings.stacking_folds),
+                learner.fit,
+                lambda model, index: self.first_pass(model, corpus[index].pairs),
+                "First pass",
+            )
             first = learner.fit()
         learner.encode(self.second_templates, pairs)
         detector, mention_scores = self.fit_detector(corpus)
-        tuning = Tuning((_log_odds(settings.threshold),) * len(Kind), Calibration())
+        tuning = Tuning((_log_odds(settings.threshold),) * len(Kind))
         if settings.tune:
-            scores = {
-                index: model.score(pairs[index])
-                for model, held_out in learner.cross_validate(_TUNING_FOLDS, "Thresholds")
-                for index in held_out
-            }
+            scores = cross_fit(
+                deal(documents, _TUNING_FOLDS),
+                learner.fit,
+                lambda model, index: model.score(pairs[index]),
+                "Thresholds",
+            )
             tuning = Tuning.fit(
                 corpus,
                 lambda index, limits: self.second_pass(pairs[index], scores[index], limits),
@@ -163,7 +169,7 @@ class Stacked(ClassicalSystem):
         return StackedResolver(self, pronoun_filter, first, learner.fit(), detector, tuning)
 
     @classmethod
-    def load(cls, options: Options, folder: Path) -> "StackedResolver":
+    def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> "StackedResolver":
         """Open a saved model."""
         system = cls.reopen(options, folder)
         first = None
@@ -201,9 +207,9 @@ class _Learner:
 
     def __init__(self, system: Stacked, corpus: Sequence[Labelled]) -> None:
         self.settings, self.seed = system.settings, system.options.seed
-        self.documents = [document.pairs.mentions.document for document in corpus]
         self.chosen = list(map(np.flatnonzero, system.instances(corpus)))
         self.owner = np.repeat(np.arange(len(corpus)), list(map(len, self.chosen)))
+        self.weights = np.array([document.weight for document in corpus])[self.owner]
         self.labels = np.concatenate(
             [document.labels[rows] for document, rows in zip(corpus, self.chosen, strict=True)]
         )
@@ -218,20 +224,11 @@ class _Learner:
             done += len(rows)
         drop_rare(templates, self.rows.T)
 
-    def fit(self, without: Sequence[int] = ()) -> LinearModel:
-        kept = ~np.isin(self.owner, without) if without else slice(None)
-        s = self.settings
-        weights = logistic.fit(
-            self.rows[kept], self.labels[kept], s.hash_bits, s.c, s.tolerance, self.seed
-        )
+    def fit(self, documents: Bools | None = None) -> LinearModel:
+        s, kept = self.settings, slice(None) if documents is None else documents[self.owner]
+        instances = self.rows[kept], self.labels[kept], self.weights[kept]
+        weights = logistic.fit(*instances, s.hash_bits, s.c, s.tolerance, self.seed)
         return LinearModel(self.templates, weights)
-
-    def cross_validate(self, folds: int, title: str) -> Iterator[tuple[LinearModel, list[int]]]:
-        """For each fold, a model trained on the others, and the fold's documents."""
-        dealt = deal(self.documents, folds)
-        for fold in track(sorted(set(dealt)), title):
-            held_out = [index for index, own in enumerate(dealt) if own == fold]
-            yield self.fit(without=held_out), held_out
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,137 @@
+"""Growing the two stages of boosted trees on any of a corpus's documents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from featcoref.classical.learning.dense import Named, Vocabulary, joined, rows_of
+from featcoref.classical.learning.gold import Labelled
+from featcoref.classical.learning.stages import Stage, Table, document_slices, of_both_sides
+from featcoref.classical.learning.tree_columns import MENTION_SCORE
+from featcoref.classical.learning.trees import Trees, grow
+from featcoref.classical.mentions.columns import Bools, Floats, Ints
+
+_MENTION_ROUNDS = 200
+
+
+class _Rows:
+    """The rows of a whole corpus, for one stage."""
+
+    def __init__(
+        self,
+        corpus: Sequence[Labelled],
+        tables: Sequence[Table],
+        labels: Sequence[Bools],
+        known: Sequence[Bools],
+    ) -> None:
+        self.table = Table(joined(t.atoms for t in tables), joined(t.evidence for t in tables))
+        self.labels, self._known = np.concatenate(labels), np.concatenate(known)
+        self._sizes = list(map(len, labels))
+        self.slices = document_slices(self._sizes)
+        self.weights = np.repeat(np.array([d.weight for d in corpus], np.float32), self._sizes)
+
+    def to_learn(self, documents: Bools) -> Bools:
+        """Of some documents, the rows whose label is known."""
+        return self._known & np.repeat(documents, self._sizes)
+
+
+class MentionTrees(_Rows):
+    """Learns which candidates are mentions."""
+
+    def __init__(self, corpus: Sequence[Labelled], tables: Sequence[Table], seed: int) -> None:
+        known = [np.full(len(d.gold.entity), d.gold.is_whole) for d in corpus]
+        super().__init__(corpus, tables, [d.gold.entity >= 0 for d in corpus], known)
+        self.options = {"learning_rate": 0.08, "min_data_in_leaf": 50, "seed": seed}
+
+    def vocabulary(self, documents: Bools) -> Vocabulary:
+        """The label rates of some documents."""
+        rows = self.to_learn(documents)
+        return Vocabulary.fit(rows_of(self.table.atoms, rows), self.labels[rows])
+
+    def fit(self, documents: Bools) -> Stage | None:
+        """The stage, unless these documents have nothing to teach."""
+        rows = self.to_learn(documents)
+        labels, weights = self.labels[rows], self.weights[rows]
+
+        def trees(matrix: Floats) -> Trees:
+            return Trees.of(grow(matrix, labels, _MENTION_ROUNDS, None, weights, **self.options))
+
+        return Stage.fit(self.table.rows(rows), labels, trees) if rows.any() else None
+
+    def predict(self, stage: Stage | None, document: int) -> Floats:
+        """The log-odds of one document's candidates."""
+        rows = self.slices[document]
+        if stage is None:  # a fold of a tiny corpus
+            return np.zeros(rows.stop - rows.start, np.float32)
+        return stage.predict(self.table.rows(rows).columns(stage.vocabulary))
+
+
+class PairTrees(_Rows):
+    """Learns corrections to the ranker's scores, under its loss."""
+
+    def __init__(
+        self,
+        corpus: Sequence[Labelled],
+        tables: Sequence[Table],
+        ranker_scores: Sequence[Floats],
+        mentions: MentionTrees,
+        mention_scores: Sequence[Floats],
+        rounds: int,
+        options: Mapping[str, Any],
+    ) -> None:
+        known = [d.gold.judged[d.pairs.anaphor] for d in corpus]
+        super().__init__(corpus, tables, [d.labels for d in corpus], known)
+        self.mentions, self.mention_scores = mentions, np.concatenate(mention_scores)
+        placed = [(d.pairs, rows.start) for d, rows in zip(corpus, mentions.slices, strict=True)]
+        self.antecedent = np.concatenate([pairs.antecedent + start for pairs, start in placed])
+        self.anaphor = np.concatenate([pairs.anaphor + start for pairs, start in placed])
+        self.base, self.rounds = np.concatenate(ranker_scores), rounds
+        self.options = {"min_data_in_leaf": 200, **options}
+
+    def _table(self, rows: Bools | slice, mentions: Named) -> Table:
+        table, sides = self.table.rows(rows), (self.antecedent[rows], self.anaphor[rows])
+        return replace(table, evidence=table.evidence | of_both_sides(mentions, *sides))
+
+    def fit(self, documents: Bools) -> tuple[Stage, Named] | None:
+        """The stage, and every mention's columns under the label rates of the same documents."""
+        if not (rows := self.to_learn(documents)).any():
+            return None
+        mentions = self.mentions.table.columns(self.mentions.vocabulary(documents))
+        mentions[MENTION_SCORE], labels = self.mention_scores, self.labels[rows]
+        loss, weights = (
+            _RankingLoss(self.anaphor[rows], labels, self.base[rows]),
+            self.weights[rows],
+        )
+
+        def trees(matrix: Floats) -> Trees:
+            return Trees.of(grow(matrix, labels, self.rounds, loss, weights, **self.options))
+
+        return Stage.fit(self._table(rows, mentions), labels, trees), mentions
+
+    def predict(self, fitted: tuple[Stage, Named] | None, document: int) -> Floats:
+        """The corrected scores of one document's pairs."""
+        rows = self.slices[document]
+        if fitted is None:
+            return self.base[rows]
+        stage, mentions = fitted
+        return self.base[rows] + stage.predict(
+            self._table(rows, mentions).columns(stage.vocabulary)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class _RankingLoss:
+    """The ranker's softmax with a null antecedent, for scores added to ``base``."""
+
+    anaphors: Ints
+    labels: Bools
+    base: Floats
+
+    def __call__(self, scores: Floats) -> tuple[Floats, Floats]:
+        odds = np.exp(np.minimum(scores + self.base, 60))
+        right = odds * self.labels
+        shares = odds / (np.bincount(self.anaphors, odds) + 1)[self.anaphors]
+        wanted = right / (np.bincount(self.anaphors, right) + 1e-30)[self.anaphors]
+        return shares - wanted, np.maximum(shares * (1 - shares), 1e-4)

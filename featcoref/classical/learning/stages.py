@@ -1,0 +1,83 @@
+"""A stage of boosted trees, with its named columns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from featcoref import storage
+from featcoref.classical.learning.dense import Named, Vocabulary, matrix, rows_of
+from featcoref.classical.learning.tree_columns import SIDES
+from featcoref.classical.learning.trees import Trees
+from featcoref.classical.mentions.columns import Bools, Floats, Ints
+from featcoref.core.errors import FeatcorefError
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Mentions or pairs: their atoms, which a vocabulary turns into numbers, and other numbers."""
+
+    atoms: Named
+    evidence: Named
+
+    def rows(self, rows: Bools | slice) -> "Table":
+        """Some of the rows."""
+        return Table(rows_of(self.atoms, rows), rows_of(self.evidence, rows))
+
+    def columns(self, vocabulary: Vocabulary) -> Named:
+        """All as numbers."""
+        return vocabulary.encode(self.atoms) | self.evidence
+
+
+def of_both_sides(mentions: Named, antecedent: Ints, anaphor: Ints) -> Named:
+    """The columns of mentions, as columns of pairs."""
+    sides = zip(SIDES, (antecedent, anaphor), strict=True)
+    return {
+        f"{side}.{name}": column[rows] for side, rows in sides for name, column in mentions.items()
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """Trees, the names of their columns, and the vocabulary that turns atoms into those."""
+
+    vocabulary: Vocabulary
+    names: Sequence[str]
+    trees: Trees
+
+    @classmethod
+    def fit(cls, table: Table, labels: Bools, grow: Callable[[Floats], Trees]) -> "Stage":
+        """The label rates come from the same rows as the trees, and from no others."""
+        vocabulary = Vocabulary.fit(table.atoms, labels)
+        columns = table.columns(vocabulary)
+        return cls(vocabulary, list(columns), grow(matrix(columns, columns)))
+
+    def predict(self, columns: Named) -> Floats:
+        """The score of each row. Columns that it was not trained on are passed over."""
+        try:
+            return self.trees.predict(matrix(columns, self.names))
+        except KeyError as error:
+            problem = f"the model's trees need the column {error}, which this featcoref lacks"
+            raise FeatcorefError(f"{problem}; upgrade featcoref") from None
+
+    def save(self, folder: Path, name: str) -> None:
+        """Write the vocabulary and the trees. The names go in the manifest."""
+        storage.write_arrays(folder / f"{name}-values.npz", self.vocabulary.tables)
+        self.trees.save(folder / f"{name}-trees.npz")
+
+    @classmethod
+    def load(cls, folder: Path, name: str, names: Sequence[str]) -> "Stage":
+        """Read what ``save`` wrote."""
+        vocabulary = Vocabulary(storage.read_arrays(folder / f"{name}-values.npz"))
+        trees = Trees.load(folder / f"{name}-trees.npz")
+        if not isinstance(names, list) or trees.splits["feature"].max(initial=-1) >= len(names):
+            problem = f"its manifest does not name the columns of {name}-trees.npz"
+            raise FeatcorefError(f"{folder}: {problem}; {storage.RESTORE}")
+        return cls(vocabulary, names, trees)
+
+
+def document_slices(sizes: Sequence[int]) -> list[slice]:
+    """Each document's rows, in a table of them all."""
+    return [slice(*ends) for ends in pairwise(np.cumsum([0, *sizes]).tolist())]
