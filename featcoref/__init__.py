@@ -11,6 +11,7 @@ from featcoref.version import __version__
 if TYPE_CHECKING:
     from featcoref.classical.features.plugins import mention_feature, pair_feature
     from featcoref.core.coreference import Example, Link, Mention, Resolution
+    from featcoref.core.corpus import Corpus
     from featcoref.core.document import Document
     from featcoref.core.errors import FeatcorefError
     from featcoref.corpora.catalogue import read
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from featcoref.pipeline.training import train
 
 __all__ = [
+    "Corpus",
     "Document",
     "Example",
     "FeatcorefError",
@@ -45,6 +47,7 @@ __all__ = [
 _MODULES = {
     "classical.features.plugins": ("mention_feature", "pair_feature"),
     "core.coreference": ("Example", "Link", "Mention", "Resolution"),
+    "core.corpus": ("Corpus",),
     "core.document": ("Document",),
     "core.errors": ("FeatcorefError",),
     "corpora.catalogue": ("read",),

@@ -12,15 +12,14 @@ from pathlib import Path
 from data import bare, gap, open_documents, tokens_in
 
 import featcoref
-from featcoref import Example, Mention, Model
+from featcoref import Corpus, Example, Mention, Model
 from featcoref.annotate.annotator import Annotator
 from featcoref.classical.mentions.candidates import CandidateSettings, extract
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import in_text_order
 from featcoref.core.raw_text import RawText
 from featcoref.languages import get_language
-from featcoref.languages.en.words import PRONOUNS
-from featcoref.languages.language import Animacy, Kind
+from featcoref.languages.language import Kind
 
 HERE, ENGLISH = Path(__file__).parent, get_language("en")
 TARGET = HERE.parents[1] / "featcoref" / "shipped" / "en" / "model"
@@ -34,24 +33,16 @@ def parsed(examples: list[Example], parser: str) -> list[Example]:
     return [replace(e, document=d) for e, d in zip(examples, documents, strict=True)]
 
 
-def ontogum() -> list[Example]:
-    """Each text twice, as parts of one so that they share a fold. The bundled parser knows these
-    texts, so only the other shows the model what a parser's mistakes look like."""
-    first = list(map(bare, open_documents()))
-    second = [
-        replace(e, document=replace(e.document, id=f"{e.document.id}_1", part=1)) for e in first
+def corpora() -> list[Corpus]:
+    """OntoGUM under two parsers: the bundled one knows these texts, so only the other shows the
+    model what a parser's mistakes look like. LitBank marks people and places only."""
+    ontogum = list(map(bare, open_documents()))
+    litbank = parsed(list(map(bare, featcoref.read("litbank:train"))), "bundled")
+    return [
+        Corpus(parsed(ontogum, "bundled"), scheme="ontonotes"),
+        Corpus(parsed(ontogum, "spacy:en_core_web_sm"), scheme="ontonotes"),
+        Corpus(litbank, scheme="litbank", annotates="animate-pronouns"),
     ]
-    return parsed(first, "bundled") + parsed(second, "spacy:en_core_web_sm")
-
-
-def litbank() -> Iterator[Example]:
-    """LitBank marks people and places only, so only pronouns for people are judged."""
-    for example in parsed(list(map(bare, featcoref.read("litbank:train"))), "bundled"):
-        words = example.document.words
-        single = (m for own in example.clusters for m in own if m.end - m.start == 1)
-        profiles = ((m, PRONOUNS.get(words[m.start].lower())) for m in single)
-        judged = frozenset(m for m, own in profiles if own and own.animacy == Animacy.ANIMATE)
-        yield replace(example, judged=judged)
 
 
 def gap_examples(records: list[dict], teacher: Model) -> Iterator[Example]:
@@ -98,10 +89,10 @@ def gap_examples(records: list[dict], teacher: Model) -> Iterator[Example]:
 
 def main() -> None:
     logging.disable(logging.WARNING)
-    examples = [*ontogum(), *litbank()]
-    teacher = featcoref.train(examples, system="ranker", feats=FEATS)
-    examples += gap_examples(gap("train"), teacher)
-    model = featcoref.train(examples, system="boosted", feats=FEATS, settings=SETTINGS)
+    data = corpora()
+    teacher = featcoref.train(data, system="ranker", feats=FEATS)
+    data.append(Corpus(gap_examples(gap("train"), teacher), scheme="gap", annotates="marked"))
+    model = featcoref.train(data, system="boosted", feats=FEATS, settings=SETTINGS)
     model.manifest["feats"] = "templates.toml"
     model.save(TARGET, overwrite=True)
 

@@ -14,8 +14,9 @@ from featcoref import Example, Mention, Model
 from featcoref.classical.mentions.candidates import CandidateSettings, extract
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.languages import get_language
-from featcoref.languages.en.words import PRONOUNS
 from featcoref.languages.language import Gender
+
+PRONOUNS = get_language("en").pronouns
 
 
 def gap_f1(model: Model, records: list[dict]) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -27,22 +27,22 @@ def command() -> None:
 
 
 def _data(
-    experiment: "Experiment", corpus: str | None, train_path: str | None, dev_path: str | None
+    experiment: "Experiment", corpus: str | None, train_paths: tuple[str, ...], dev_path: str | None
 ) -> "Data":
     from featcoref.corpora.catalogue import language_of
     from featcoref.experiments.runner import located
 
-    options.check_data(corpus, train_path, dev_path)
+    options.check_data(corpus, train_paths, dev_path)
     data = experiment.data
     if corpus:
         dev = data.dev and f"{corpus}:dev"
-        return replace(data, train=f"{corpus}:train", dev=dev, language=language_of(corpus))
-    if not train_path:
+        return replace(data, train=(f"{corpus}:train",), dev=dev, language=language_of(corpus))
+    if not train_paths:
         return located(data, experiment.folder)
     if not dev_path and not data.folds:
         raise UsageError("this experiment scores on dev; add --dev")
     return located(
-        replace(data, train=train_path, dev=dev_path, folds=None if dev_path else data.folds),
+        replace(data, train=train_paths, dev=dev_path, folds=None if dev_path else data.folds),
         Path(),
     )
 
@@ -64,21 +64,23 @@ def _publish(experiment: "Experiment", out: Path) -> None:
 @options.data
 @_out
 @click.option("--only", multiple=True, metavar="NAME", help="Only this run. May be repeated.")
+@click.option("--keep", is_flag=True, help="Keep each run's model, in models/.")
 @options.workers
 def run(
     path: Path,
     out: Path | None,
     only: tuple[str, ...],
+    keep: bool,
     jobs: int,
     scheduler: str | None,
-    **given: str | None,
+    **given: Any,
 ) -> None:
     """Run whatever is not finished, then make the tables."""
     from featcoref.experiments import runner, spec
 
     experiment = spec.read(path)
     out = out or experiment.folder
-    failures = runner.run(experiment, _data(experiment, **given), out, only, jobs, scheduler)
+    failures = runner.run(experiment, _data(experiment, **given), out, only, jobs, scheduler, keep)
     _publish(experiment, out)
     if failures:
         raise FeatcorefError(f"{failures} runs failed; the same command tries them again")
@@ -100,21 +102,19 @@ def table(path: Path, out: Path | None) -> None:
 @options.data
 @_out
 @click.option("--pair", nargs=2, metavar="BASELINE RUN", help="[default: the last that is tested]")
-def report(path: Path, out: Path | None, pair: tuple[str, str] | None, **given: str | None) -> None:
+def report(path: Path, out: Path | None, pair: tuple[str, str] | None, **given: Any) -> None:
     """Write report.html: the tables, the plots, and the links that one run fixed or broke.
 
     The page holds the text of the scored documents.
     """
     from featcoref import storage
     from featcoref.cli.terminal import note
-    from featcoref.corpora.catalogue import read
     from featcoref.experiments import publishing, spec
+    from featcoref.experiments.measuring import splits
     from featcoref.experiments.summary import Summary
 
     experiment = spec.read(path)
     out, data = out or experiment.folder, _data(experiment, **given)
-    page = publishing.report(
-        Summary(experiment, out), list(read(data.dev or data.train)), pair or ()
-    )
+    page = publishing.report(Summary(experiment, out), splits(data)[1], pair or ())
     storage.write_text(out / "report.html", page)
     note(f"Wrote {out / 'report.html'}")

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -40,20 +41,17 @@ plugins = click.option(
 )
 
 
-def open_records(inputs: tuple[str, ...], output: str = "-") -> Iterator["Record"]:
+def open_records(
+    paths: Sequence[str], is_output: Callable[[Path], bool] | None = None
+) -> Iterator["Record"]:
     """The documents of all the inputs, of which there is at least one. A missing path fails now."""
-    from featcoref.corpora.catalogue import locate
+    from featcoref.formats import folders
     from featcoref.formats.records import records
 
-    paths = list(map(locate, inputs))
     for path in paths:
-        if path != "-" and not Path(path).exists():
+        if path != "-" and not os.path.lexists(path) and folders.many(path) is None:
             raise InputError(path, None, "no such file or folder; check the path")
-        if "-" not in (path, output) and Path(output).is_file() and Path(output).samefile(path):
-            raise UsageError(f"-o {output} would replace its own input; choose another name")
-    # The output may lie in a folder that is being read.
-    own = {Path(f"{Path(output).resolve()}{suffix}") for suffix in ("", ".partial", ".progress")}
-    stream = chain.from_iterable(records(path, own if output != "-" else ()) for path in paths)
+    stream = chain.from_iterable(records(path, is_output) for path in paths)
     if (first := next(stream, None)) is None:
         raise InputError(paths[0], None, "it holds no documents; give a file that does")
     return chain([first], stream)
@@ -86,12 +84,18 @@ def data(command: Command) -> Command:
     return _with(
         command,
         click.option("--corpus", metavar="NAME", help="A named corpus."),
-        click.option("--train", "train_path", metavar="PATH", help="Your own training documents."),
+        click.option(
+            "--train",
+            "train_paths",
+            multiple=True,
+            metavar="PATH",
+            help="Your own training documents. Repeatable, and takes options: PATH,weight=2",
+        ),
         click.option("--dev", "dev_path", metavar="PATH", help="Documents to report a score on."),
     )
 
 
-def check_data(corpus: str | None, train: str | None, dev: str | None) -> None:
+def check_data(corpus: str | None, train: tuple[str, ...], dev: str | None) -> None:
     """Refuse options for the data that contradict each other."""
     if corpus and (train or dev):
         raise UsageError("--corpus brings its own splits; give it, or --train and --dev")
@@ -164,7 +168,8 @@ def make_trainer(given: dict[str, Any]) -> "Trainer":
     from featcoref.pipeline.training import Trainer
 
     load_plugins(given["plugins"])
-    given["language"] = given["language"] or language_of(given["corpus"] or given["train_path"])
+    first = given["corpus"] or next(iter(given["train_paths"]), None)
+    given["language"] = given["language"] or language_of(first)
     settings = parse_changes(given["changes"])
     options = Options(given["system"], given["feats"], given["language"], settings, given["seed"])
     if given["deps_from"] and given["deps"] not in (None, "given"):
@@ -178,10 +183,13 @@ def read_data(
     """The training documents, and the dev documents if there are any."""
     from featcoref.annotate.other_parses import with_dependencies_from
     from featcoref.cli.terminal import note
+    from featcoref.core.keys import as_key
     from featcoref.corpora.catalogue import read, split_path
+    from featcoref.corpora.specification import Specification
     from featcoref.languages import get_language
+    from featcoref.pipeline.mixing import mixed, warn_of_overlap
 
-    corpus, train, dev = given["corpus"], given["train_path"], given["dev_path"]
+    corpus, train, dev = given["corpus"], given["train_paths"], given["dev_path"]
     check_data(corpus, train, dev)
     if not train:
         if not corpus:
@@ -190,8 +198,14 @@ def read_data(
                 "For real figures: featcoref corpus get ontogum, then --corpus ontogum"
             )
         corpus = corpus or get_language(given["language"]).sample
-        train, dev = (split_path(corpus, split) for split in ("train", "dev"))
-    splits = [list(read(train)), list(read(dev)) if dev and with_dev else []]
+        train, dev = (f"{corpus}:train",), f"{corpus}:dev"
+        split_path(corpus, "train")  # which names an unknown corpus
+    corpora = [Specification.parse(text).corpus() for text in train]
+    splits = [
+        mixed(corpora, get_language(given["language"])),
+        as_key(read(dev)) if dev and with_dev else [],
+    ]
+    warn_of_overlap(*splits)
     if given["deps_from"]:
         parses = list(read(given["deps_from"]))
         splits = [with_dependencies_from(examples, parses) for examples in splits]

@@ -33,17 +33,18 @@ def command(
     **given: Any,
 ) -> None:
     """Train a resolver, and score it on dev."""
+    from featcoref import storage
     from featcoref.cli.terminal import note, print_json, print_scores
     from featcoref.evaluation.scorer import score
-    from featcoref.pipeline.model import check_destination
+    from featcoref.pipeline.folder import check_destination
 
     trainer = options.make_trainer(given)
     if out:
         check_destination(out, overwrite)
     train, dev = options.read_data(given)
     scored = partial(score, match=match, singletons=singletons, language=trainer.language.code)
-    crossed = scored(train, trainer.cross_validate(train, folds)) if folds else None
-    temporary = Path(f"{out.resolve()}.checkpoints") if out and not checkpoints else None
+    crossed = scored(*trainer.cross_validate(train, folds)) if folds else None
+    temporary = Path(f"{storage.real(out)}.checkpoints") if out and not checkpoints else None
     model = trainer.train(train, dev, checkpoints or temporary)
     if not trainer.system.leads:
         return

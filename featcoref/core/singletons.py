@@ -14,5 +14,6 @@ def decide(choice: Choice, examples: Iterable[Example]) -> Choice:
     """``yes`` or ``no``."""
     if choice != "auto":
         return choice
-    alone = [len(cluster) == 1 for example in examples for cluster in example.clusters]
+    whole = (example for example in examples if example.judged is None)
+    alone = [len(cluster) == 1 for example in whole for cluster in example.clusters]
     return "yes" if sum(alone) > _LEAST_SHARE * len(alone) else "no"

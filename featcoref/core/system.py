@@ -1,6 +1,6 @@
 """What a coreference system must offer. Classical and neural systems differ only behind this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 from featcoref.core.coreference import Example, Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.explanation import Explanation
+from featcoref.core.rules import Rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class Options:
     language: str = "en"
     settings: Mapping[str, object] = field(default_factory=dict)
     seed: int = 0
+    rules: Rules | None = None  # by default the latest
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +37,11 @@ class Resolver(Protocol):
     def resolve(self, document: Document) -> Resolution:
         """Find the clusters of a document that has the layers its system needs."""
 
-    def explain(self, document: Document, anaphors: Sequence[Mention]) -> list[Explanation]:
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterable[Explanation]:
         """For each of some mentions, the options that ``resolve`` weighed."""
+
+    def describe(self) -> dict[str, Any]:
+        """What it adds to its model's manifest."""
 
     def save(self, folder: Path) -> None:
         """Write into an existing, empty folder whatever ``System.load`` needs."""
@@ -59,8 +64,8 @@ class System(Protocol):
     def leads(self) -> bool:
         """Whether this process reports and saves, of several that train together."""
 
-    def adapted(self, examples: Sequence[Example]) -> Self:
-        """The same system, with its ``auto`` settings decided by the training data."""
+    def adapted(self, examples: Sequence[Example], run: Run) -> Self:
+        """The same system, with the settings that the training data or a checkpoint decides."""
 
     def train(self, examples: Sequence[Example], run: Run) -> Resolver:
         """Learn from gold clusters."""
@@ -69,5 +74,5 @@ class System(Protocol):
         """Remove what training kept in that folder, once the model is safe."""
 
     @classmethod
-    def load(cls, options: Options, folder: Path) -> Resolver:
+    def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> Resolver:
         """Open what ``Resolver.save`` wrote."""

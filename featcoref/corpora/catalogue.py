@@ -16,34 +16,42 @@ _SPLITS = ("train", "dev", "test", "gentle")
 
 
 @dataclass(frozen=True, slots=True)
-class Corpus:
+class Entry:
     """A named corpus. One without ``upstream`` ships in the package."""
 
     description: str
     upstream: str | None = None
     build: Callable[[Upstream, Path], None] | None = None
     language: str = "en"
+    scheme: str = "ontonotes"
 
 
 CORPORA = {
-    "sample": Corpus("Short model-written, model-labelled texts: a demonstration only. MIT"),
-    "sample-zh": Corpus("The same in Chinese, and smaller still. MIT", language="zh"),
-    "ontogum": Corpus(
+    "sample": Entry("Short model-written, model-labelled texts: a demonstration only. MIT"),
+    "sample-zh": Entry("The same in Chinese, and smaller still. MIT", language="zh"),
+    "ontogum": Entry(
         "GUM V11.1.0 with OntoNotes-style chains. Annotations CC BY 4.0; some texts non-commercial",
         "gum",
         gum.build_ontogum,
     ),
-    "gum": Corpus(
+    "gum": Entry(
         "The same texts in GUM's own scheme, with singletons, as CorefUD. Licensed as ontogum",
         "gum",
         gum.build_gum,
+        scheme="gum",
     ),
-    "gap": Corpus("Raw text, a pronoun and two names. Apache 2.0", "gap", benchmarks.build_gap),
-    "winobias": Corpus(
-        "Pronouns with and against stereotypes. MIT", "winobias", benchmarks.build_winobias
+    "gap": Entry("Raw text, a pronoun and two names. Apache 2.0", "gap", benchmarks.build_gap),
+    "winobias": Entry(
+        "Pronouns with and against stereotypes. MIT",
+        "winobias",
+        benchmarks.build_winobias,
+        scheme="winobias",
     ),
-    "litbank": Corpus(
-        "Novels: tokens and chains, with singletons. CC BY 4.0", "litbank", benchmarks.build_litbank
+    "litbank": Entry(
+        "Novels: tokens and chains, with singletons. CC BY 4.0",
+        "litbank",
+        benchmarks.build_litbank,
+        scheme="litbank",
     ),
 }
 
@@ -87,7 +95,7 @@ def locate(path: str | os.PathLike[str]) -> str:
 
 
 def read(path: str | os.PathLike[str]) -> Iterator[Example]:
-    """The documents of a file, a folder, standard input (``-``) or a split (``ontogum:dev``)."""
+    """The documents of a file, a folder, a pattern, ``-`` or a split (``ontogum:dev``)."""
     return files.read(locate(path))
 
 

@@ -7,32 +7,36 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
+from featcoref import storage
 from featcoref.annotate.other_parses import parses_of
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.systems.base import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example, text_order
 from featcoref.core.errors import UsageError
-from featcoref.core.folds import deal
+from featcoref.core.keys import as_key
 from featcoref.core.settings import override
 from featcoref.core.system import Options
 from featcoref.corpora.catalogue import read
+from featcoref.corpora.specification import Specification
 from featcoref.evaluation import metrics
 from featcoref.evaluation.breakdowns import break_down
 from featcoref.evaluation.scorer import pair_documents, score
 from featcoref.experiments.results import RunResult, Scored
 from featcoref.experiments.spec import Data, Recipe
 from featcoref.languages import get_language
-from featcoref.pipeline.model import load
-from featcoref.pipeline.training import Trainer, describe
+from featcoref.pipeline.mixing import mixed, scorable
+from featcoref.pipeline.model import Model, load
+from featcoref.pipeline.training import Trainer, cross_validate, describe
 
 _PARSED_LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities")
+_RECORDED = ("settings", "rules", "deps", "parser", "versions", "chosen_on_dev", "learning_curve")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +49,7 @@ class Task:
     data: Data
     folder: Path
     work: Path
+    model: Path | None = None  # where to keep it, if anywhere
 
     def _located(self, feats: str) -> str:
         paths = ((part, self.folder / part) for part in feats.split("+"))
@@ -97,36 +102,71 @@ def _shown(examples: Sequence[Example], task: Task) -> list[Example]:
     return shown
 
 
-def _train_and_predict(
-    task: Task, train: Sequence[Example], test: Sequence[Example], work: Path, costs: Counter[Any]
-) -> tuple[list[Example], dict[str, Any]]:
-    trainer, started = task.trainer(), time.perf_counter()
-    with tempfile.TemporaryDirectory() as temporary:
-        if selector := task.selector(trainer):
-            found = selector.run(trainer.annotate(train)[0], work / "selection.journal").templates
-            (chosen := Path(temporary, "chosen.toml")).write_text(sets.dumps(found), "utf-8")
-            trainer = task.trainer(str(chosen))
-            costs.update({"selection_seconds": time.perf_counter() - started})
-        started, resumed = time.perf_counter(), any(work.glob("checkpoint.*"))
-        model = trainer.train(train, test if task.data.dev else (), work)
-        if not resumed:
-            costs.update({"training_seconds": time.perf_counter() - started})
-        model.save(folder := Path(temporary, "model"))
-        size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-        # The saved model has no cache to read from, so its speed is a user's.
-        model = load(folder)
-    list(model.predict(test[:1]))  # the first document pays for loading word lists and parsers
-    started, tokens = time.perf_counter(), sum(len(example.document.words) for example in test)
-    predicted = list(model.predict(test))
-    rate = tokens / (time.perf_counter() - started)
-    costs.update({"tokens_a_second": rate, "model_megabytes": size / 1e6})
-    about = {
-        key: model.manifest[key]
-        for key in ("settings", "deps", "parser", "versions", "chosen_on_dev")
-    }
-    if isinstance(trainer.system, ClassicalSystem):
-        about["templates"] = list(map(str, trainer.system.templates))
-    return predicted, about
+class _Meter:
+    """Trains and predicts for a task, and adds up the time and the space that it takes."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.about = task, dict[str, Any]()
+        self._models = self._tokens = 0
+        self._resolving_seconds, self._totals = 0.0, Counter[Any]()
+
+    @contextmanager
+    def _timed(self, name: str) -> Iterator[None]:
+        started = _clock()
+        yield
+        self._totals.update({name: _clock() - started})
+
+    def train(self, examples: Sequence[Example], dev: Sequence[Example] = ()) -> Model:
+        """The model as a user would load it: with no cache to read from."""
+        task, trainer = self.task, self.task.trainer()
+        work = task.work / str(self._models)
+        with tempfile.TemporaryDirectory() as temporary:
+            if selector := task.selector(trainer):
+                with self._timed("selection_seconds"):
+                    found = selector.run(trainer.annotate(examples)[0], work / "selection.journal")
+                storage.write_text(
+                    chosen := Path(temporary, "chosen.toml"), sets.dumps(found.templates)
+                )
+                trainer = task.trainer(str(chosen))
+            is_resumed = any(work.rglob("checkpoint.*"))
+            with nullcontext() if is_resumed else self._timed("training_seconds"):
+                model = trainer.train(examples, dev, work)
+            folder = task.model or Path(temporary, "model")
+            folder = folder / f"fold-{self._models}" if task.data.folds else folder
+            model.save(folder, overwrite=True)
+            size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+            model = load(folder)
+        self._models += 1
+        self._totals.update({"model_megabytes": size / 1e6})
+        self.about = {key: model.manifest[key] for key in _RECORDED if key in model.manifest}
+        if isinstance(trainer.system, ClassicalSystem):
+            self.about["templates"] = list(map(str, trainer.system.templates))
+        list(model.predict(examples[:1]))  # the first document pays for word lists and parsers
+        return model
+
+    def predict(self, model: Model, example: Example) -> Example:
+        """One document's answer."""
+        started = _clock()
+        (predicted,) = model.predict([example])
+        self._resolving_seconds += _clock() - started
+        self._tokens += len(example.document.words)
+        return predicted
+
+    def costs(self) -> dict[str, float]:
+        """The mean over the models."""
+        if not self._models:
+            return {}
+        costs = {name: total / self._models for name, total in self._totals.items()}
+        costs["tokens_a_second"] = self._tokens / max(self._resolving_seconds, 1e-9)
+        if peak := peak_megabytes():
+            costs["peak_megabytes"] = peak
+        return {name: round(value, 2) for name, value in costs.items()}
+
+
+def _clock() -> float:
+    """Processor time, which other work on the machine leaves alone. A GPU's time is not in it."""
+    torch = sys.modules.get("torch")
+    return time.perf_counter() if torch and torch.cuda.is_available() else time.process_time()
 
 
 def _hardware() -> dict[str, Any]:
@@ -153,33 +193,24 @@ def peak_megabytes() -> float:
 
 def splits(data: Data) -> tuple[list[Example], list[Example]]:
     """What is trained on, and what is scored."""
-    train = list(read(data.train))
-    return train, list(read(data.dev)) if data.dev else train
+    corpora = [Specification.parse(text).corpus() for text in data.train]
+    train = mixed(corpora, get_language(data.language))
+    return train, as_key(read(data.dev)) if data.dev else [train[i] for i in scorable(train)]
 
 
 def measure(task: Task) -> RunResult:
     """Train, predict and count. Costs are the mean over the folds."""
-    recipe, data, costs, about = task.recipe, task.data, Counter[Any](), dict[str, Any]()
+    recipe, data, meter = task.recipe, task.data, _Meter(task)
     train, key = splits(data)
     inputs = task.inputs() | {"the corpus": layers_digest([*train, *key])}
     if recipe.response:
         predicted = list(read(task.folder / recipe.response))
+    elif data.folds:
+        predicted = cross_validate(_shown(train, task), data.folds, meter.train, meter.predict)
     else:
-        seen, tested = _shown(train, task), _shown(key, task)
-        parts = [(seen, tested)]
-        if data.folds:
-            dealt = list(zip(seen, deal((e.document for e in seen), data.folds), strict=True))
-            folds = sorted({fold for _, fold in dealt})
-            parts = [
-                ([e for e, f in dealt if f != fold], [e for e, f in dealt if f == fold])
-                for fold in folds
-            ]
-        predicted = []
-        for number, part in enumerate(parts):
-            found, about = _train_and_predict(task, *part, task.work / str(number), costs)
-            predicted += found
-        costs = Counter({name: total / len(parts) for name, total in costs.items()})
-        costs.update({"peak_megabytes": peak} if (peak := peak_megabytes()) else {})
+        dev = _shown(key, task)
+        model = meter.train(_shown(train, task), dev)
+        predicted = [meter.predict(model, example) for example in dev]
     how: Any = {"match": data.match, "singletons": data.singletons, "language": data.language}
     scores, documents = score(key, predicted, **how), []
     for (gold, own), counts in zip(pair_documents(key, predicted), scores.counts, strict=True):
@@ -198,9 +229,9 @@ def measure(task: Task) -> RunResult:
         task.seed,
         data_of(data, train, key),
         scores.signature,
-        about,
+        meter.about,
         _hardware(),
-        {name: round(value, 2) for name, value in costs.items()},
+        meter.costs(),
         documents,
         inputs,
     )

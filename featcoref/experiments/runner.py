@@ -13,9 +13,12 @@ from pathlib import Path
 from featcoref import storage
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
 from featcoref.core.progress import track
+from featcoref.corpora.specification import Specification
 from featcoref.experiments.measuring import Task, data_of, layers_digest, measure, splits
 from featcoref.experiments.results import RunResult, finished, result_path
 from featcoref.experiments.spec import FILE, Data, Experiment, Row
+from featcoref.formats.folders import matching
+from featcoref.pipeline.mixing import warn_of_overlap
 from featcoref.workers import in_own_process, workers
 
 log = logging.getLogger(__name__)
@@ -24,10 +27,12 @@ log = logging.getLogger(__name__)
 def located(data: Data, folder: Path) -> Data:
     """The data with its paths, where they are files, taken from ``folder``."""
 
-    def find(path: str) -> str:
-        return str((folder / path).absolute()) if (folder / path).exists() else path
+    def find(text: str) -> str:
+        path = Specification.parse(text, folder).path
+        is_here = (folder / path).exists() or any(matching(folder / path))
+        return str((folder / path).absolute()) + text.removeprefix(path) if is_here else text
 
-    return replace(data, train=find(data.train), dev=data.dev and find(data.dev))
+    return replace(data, train=tuple(map(find, data.train)), dev=data.dev and find(data.dev))
 
 
 def _has_gpu() -> bool:
@@ -36,9 +41,11 @@ def _has_gpu() -> bool:
 
 
 def _waiting(
-    experiment: Experiment, data: Data, out: Path, rows: list[Row]
+    experiment: Experiment, data: Data, out: Path, rows: list[Row], keep: bool
 ) -> Iterator[tuple[Task, Path]]:
     (train, key), folder = splits(data), experiment.folder.absolute()
+    if data.dev:
+        warn_of_overlap(train, key)
     identity, corpus = data_of(data, train, key), {"the corpus": layers_digest([*train, *key])}
     signature = f"match:{data.match}|singletons:{data.singletons}|"
     has_gpu = any(row.needs_gpu for row in rows) and _has_gpu()
@@ -66,10 +73,9 @@ def _waiting(
             for seed in (seed for seed in row.seeds if seed not in done):
                 label = ascii((identity, str(out.absolute()), row.slug, row.recipe.digest, seed))
                 work = storage.home() / "runs" / hashlib.sha256(label.encode()).hexdigest()[:16]
-                yield (
-                    Task(row.name, row.recipe, seed, data, folder, work),
-                    result_path(out, row, seed),
-                )
+                model = out.absolute() / "models" / f"{row.slug}.{seed}" if keep else None
+                task = Task(row.name, row.recipe, seed, data, folder, work, model)
+                yield task, result_path(out, row, seed)
 
 
 def _attempt(_: None, task: Task) -> RunResult | str:
@@ -88,13 +94,14 @@ def run(
     only: Collection[str],
     jobs: int,
     scheduler: str | None,
+    keep: bool = False,
 ) -> int:
     """Check and then run the rows named, or all. The result is the number that failed."""
     names = [row.name for row in experiment.rows]
     for name in set(only) - set(names):
         raise unknown("run", name, names)
     rows = [row for row in experiment.rows if row.name in only or not only]
-    waiting, failures = list(_waiting(experiment, data, out, rows)), 0
+    waiting, failures = list(_waiting(experiment, data, out, rows, keep)), 0
     for task, path in waiting:
         storage.check_writable(path)
         try:

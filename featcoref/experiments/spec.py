@@ -19,7 +19,7 @@ FILE = "experiment.toml"
 class Data:
     """With ``folds``, train is cross-validated and there is no dev."""
 
-    train: str
+    train: tuple[str, ...]  # each as --train takes it
     dev: str | None = None
     folds: int | None = None
     language: str = "en"
@@ -81,7 +81,7 @@ class Experiment:
 
 _DATA = {
     "corpus": str,
-    "train": str,
+    "train": list,
     "dev": str,
     "folds": int,
     "language": str,
@@ -133,17 +133,22 @@ class _File(storage.TomlFile):
         if ("corpus" in given) == ("train" in given):
             raise self.error("corpus", "name the data once: corpus, or else train")
         if corpus := given.pop("corpus", None):
-            given = {"train": f"{corpus}:train"} | given
+            given = {"train": [f"{corpus}:train"]} | given
             given = given if "folds" in given else {"dev": f"{corpus}:dev"} | given
         if ("dev" in given) == ("folds" in given):
             raise self.error("folds", "say what to score on: dev, or else folds")
-        given.setdefault("language", language_of(given["train"]))
-        return Data(**given)
+        train = tuple(given.pop("train"))
+        if {type(path) for path in train} != {str}:
+            raise self.error("train", f"train is {list(train)!r}; give a path, or a list of them")
+        given.setdefault("language", language_of(train[0]))
+        return Data(train, **given)
 
 
 def read(path: Path) -> Experiment:
     """Read a folder's experiment file, or the file itself."""
     file = _File(path / FILE if path.is_dir() else path, FORMAT, "correct it")
+    if isinstance(file.fields.get("train"), str):
+        file.fields["train"] = [file.fields["train"]]
     fields = file.checked(file.fields, _TOP)
     defaults = file.checked(fields.get("defaults", {}), _ROW)
     rows = [file.row(defaults, file.checked(own, _ROW)) for own in fields.get("run", [])]

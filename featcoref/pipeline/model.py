@@ -1,36 +1,32 @@
 """A trained model: it fills in a document's missing layers, resolves it, and lives in a folder."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path, PureWindowsPath
-from typing import Any, get_args
+from pathlib import Path
+from typing import Any
 
-from featcoref import shipped, storage
+from featcoref import storage
 from featcoref.annotate.annotator import Annotator
-from featcoref.annotate.syntax import Deps
 from featcoref.core.batches import batches
 from featcoref.core.coreference import Example, Resolution
 from featcoref.core.document import Document
-from featcoref.core.errors import FeatcorefError, InputError, UsageError
+from featcoref.core.errors import InputError, UsageError
 from featcoref.core.progress import track
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Options, Resolver
 from featcoref.languages import get_language
+from featcoref.pipeline.folder import (
+    MANIFEST,
+    check_destination,
+    check_files,
+    model_folder,
+    read_manifest,
+    rules_of,
+    write_manifest,
+)
 from featcoref.pipeline.result import Result
 from featcoref.pipeline.systems import system_type
-
-FORMAT = 1
-MANIFEST = "manifest.json"
-_REQUIRED = {
-    "system": str,
-    "language": str,
-    "parser": str,
-    "seed": int,
-    "settings": dict,
-    "files": dict,
-}
 
 
 class Model:
@@ -43,8 +39,10 @@ class Model:
         self, resolver: Resolver, manifest: dict[str, Any], parser: str | None = None
     ) -> None:
         self._resolver, self.manifest = resolver, manifest
-        self._language = get_language(manifest["language"])
-        self.annotator = Annotator(self._language, manifest["deps"], parser or manifest["parser"])
+        self._language = get_language(manifest["language"], rules_of(manifest))
+        parser = parser or manifest["parser"]
+        expected = manifest.get("parser_sha256") if parser == manifest["parser"] else None
+        self.annotator = Annotator(self._language, manifest["deps"], parser, expected=expected)
 
     def __call__(self, text: str | Mapping[str, Any], *, min_confidence: float = 0) -> Result:
         """Resolve one text, or ``{"turns": [{"speaker": ..., "text": ...}, ...]}``."""
@@ -74,11 +72,20 @@ class Model:
 
     def resolve(self, document: Document) -> Resolution:
         """The clusters of a document that comes as tokens, and the links that made them."""
+        if not isinstance(document, Document):
+            raise _wrong_call("resolve", "a Document", document)
         return self.resolution(self.annotator.complete([document])[0])
 
     def predict(self, examples: Iterable[Example]) -> Iterator[Example]:
         """The same examples with predicted clusters, ready to be written or scored."""
+        if isinstance(examples, str | Mapping | Example | Document):
+            raise _wrong_call("predict", "many examples", examples)
+        return self._predicted(examples)
+
+    def _predicted(self, examples: Iterable[Example]) -> Iterator[Example]:
         for example in track(examples, "Resolving"):
+            if not isinstance(example, Example):
+                raise _wrong_call("predict", "examples, as featcoref.read gives them", example)
             with example.blamed():
                 clusters = self.resolve(example.document).clusters
             yield replace(example, clusters=clusters, judged=None)
@@ -88,64 +95,17 @@ class Model:
         check_destination(Path(folder), overwrite)
         with storage.new_folder(Path(folder)) as temporary:
             self._resolver.save(temporary)
-            files = {
-                path.relative_to(temporary).as_posix(): _checksum(path)
-                for path in sorted(temporary.rglob("*"))
-                if path.is_file()
-            }
-            storage.write_json(temporary / MANIFEST, {**self.manifest, "files": files})
+            write_manifest(temporary, self.manifest)
 
 
-def check_destination(folder: Path, overwrite: bool) -> None:
-    """Refuse to save over anything but a model, and over a model unless told to."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        storage.check_writable(folder)
-        return
-    try:
-        known = {MANIFEST, *(Path(name).parts[0] for name in read_manifest(folder)["files"])}
-    except FeatcorefError:
-        raise UsageError(f"{folder} exists and is not a model; choose another name") from None
-    if not overwrite:
-        raise UsageError(f"{folder} already holds a model; pass --overwrite to replace it")
-    if others := sorted(path.name for path in folder.iterdir() if path.name not in known):
-        raise UsageError(f"replacing {folder} would delete {others[0]} too; move that away first")
-
-
-def _checksum(path: Path) -> str:
-    if path.suffix in (".json", ".jsonl", ".toml", ".txt"):  # Git may change their line ends
-        return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def model_folder(folder: str | PathLike[str] | None) -> Path:
-    """The folder given, or that of the shipped English model."""
-    return shipped.folder("en", "model") if folder is None else Path(folder)
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """A model's manifest, checked."""
-    path = folder / MANIFEST
-    if not path.is_file():
-        problem = f"not a model: it has no {MANIFEST}" if folder.exists() else "no such folder"
-        raise InputError(folder, None, f"{problem}; make one with featcoref train --out")
-    manifest = storage.read_json(path)
-    storage.check_format(path, manifest.get("format"), FORMAT)
-    for key, kind in _REQUIRED.items():
-        if not isinstance(manifest.get(key), kind):
-            raise InputError(path, None, f"{key!r} is missing or damaged; {storage.RESTORE}")
-    for name in manifest["files"]:
-        if not _is_inside(name):
-            problem = f"it names {name!r}, which is outside the model's folder"
-            raise InputError(path, None, f"{problem}; {storage.RESTORE}")
-    if manifest.get("deps", "") not in (None, *get_args(Deps)):
-        raise InputError(path, None, f"'deps' is damaged; {storage.RESTORE}")
-    return manifest
-
-
-def _is_inside(name: str) -> bool:
-    path = PureWindowsPath(name)  # which knows both kinds of separator, and drives
-    return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in name
+def _wrong_call(method: str, wanted: str, given: object) -> UsageError:
+    if isinstance(given, Example):
+        fix = "call model.predict([example]), or model.resolve(example.document)"
+    elif isinstance(given, Document):
+        fix = "call model.resolve(document)"
+    else:
+        fix = "for raw text, call model(text) or model.pipe(texts)"
+    return UsageError(f"{method} takes {wanted}, not {type(given).__name__}; {fix}")
 
 
 def load(folder: str | PathLike[str] | None = None, *, parser: str | None = None) -> Model:
@@ -155,16 +115,11 @@ def load(folder: str | PathLike[str] | None = None, *, parser: str | None = None
     """
     folder = model_folder(folder)
     manifest = read_manifest(folder)
-    for name, checksum in manifest["files"].items():
-        if not (folder / name).is_file():
-            raise InputError(folder / name, None, f"missing; {storage.RESTORE}")
-        if _checksum(folder / name) != checksum:
-            raise InputError(folder / name, None, f"damaged or changed; {storage.RESTORE}")
-    options = Options(
-        manifest["system"], None, manifest["language"], manifest["settings"], manifest["seed"]
-    )
+    check_files(folder, manifest)
+    system, language, settings = manifest["system"], manifest["language"], manifest["settings"]
     try:
-        resolver = system_type(options.system).load(options, folder)
+        options = Options(system, None, language, settings, manifest["seed"], rules_of(manifest))
+        resolver = system_type(system).load(options, folder, manifest)
     except UsageError as error:
         raise InputError(folder / MANIFEST, None, f"{error}; upgrade featcoref") from None
     return Model(resolver, manifest, parser)

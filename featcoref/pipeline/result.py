@@ -1,7 +1,7 @@
 """A resolution in the user's terms: offsets into their own text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -9,6 +9,7 @@ from typing import Any
 
 from featcoref.core.coreference import Mention, Resolution
 from featcoref.core.document import Document
+from featcoref.core.errors import UsageError
 from featcoref.core.explanation import Explanation, Reason
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Resolver
@@ -144,8 +145,13 @@ class Result:
 
     def accounts(self, mentions: Sequence[Mention]) -> list[Account]:
         """The reasons behind several mentions of ``document``, for the price of one."""
-        found = self._resolver.explain(self.document, mentions) if mentions else ()
-        return list(map(self._account, found))
+        return list(self.each_account(mentions))
+
+    def each_account(self, mentions: Sequence[Mention]) -> Iterator[Account]:
+        """The same, a few at a time, since a book's would fill the memory."""
+        return map(
+            self._account, self._resolver.explain(self.document, mentions) if mentions else ()
+        )
 
     def _account(self, explanation: Explanation) -> Account:
         options = tuple(
@@ -156,8 +162,16 @@ class Result:
         antecedent = options[0].phrase if is_linked and options else None
         return Account(self.phrase(explanation.anaphor), antecedent, options)
 
-    def explain(self, phrase: Phrase) -> Account:
-        """Why a phrase was linked as it was: its rivals, and the features that decided."""
+    def explain(self, phrase: Phrase | str) -> Account:
+        """Why a phrase was linked as it was: its rivals, and the features that decided.
+
+        A string stands for the first place where those words occur.
+        """
+        if isinstance(phrase, str):
+            if not (found := self.find(phrase)):
+                raise UsageError(f"{phrase!r} does not occur; give a phrase of result.clusters")
+            as_typed = (mention for mention in found if self.phrase(mention).text == phrase)
+            return self.accounts([next(as_typed, found[0])])[0]
         shift = 0 if phrase.turn is None else self.raw.turn_starts[phrase.turn]
         inside = [
             token

@@ -13,10 +13,11 @@ from featcoref.annotate.syntax import default_deps
 from featcoref.classical.mentions.reach import reach
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, InputError
+from featcoref.core.keys import as_key
 from featcoref.core.progress import track
 from featcoref.corpora.catalogue import locate
 from featcoref.formats import files
-from featcoref.languages import better_language, fitting_language
+from featcoref.languages import better_language, fitting_language, misfit
 from featcoref.languages.language import Language
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def survey(path: str, language: str, parser: str | None) -> dict[str, Any]:
             else:
                 faults.append(str(found))
                 unreadable += 1
+    examples = as_key(examples)
     filled = [example for example in examples if example.document.words]
     rules = fitting_language(filled[0].document.words if filled else (), language)
     return {
@@ -51,7 +53,7 @@ def _documents(file: str) -> Iterator[Example | InputError]:
     try:
         for chunk in files.chunks(file):
             try:
-                yield files.parse(chunk)
+                yield files.with_known_chains(files.parse(chunk))
             except InputError as error:
                 yield error
     except InputError as error:
@@ -106,6 +108,8 @@ def _oddities(examples: Sequence[Example], language: Language) -> Iterator[str]:
         document = example.document
         if other := better_language(document.words, language):
             yield f"{example.place} seems to be in the language {other}"
+        elif reason := misfit([document], language, fewest=60):
+            yield f"{example.place} does not seem to be in the language {language.code}: {reason}"
         ids[document.id] += 1
         if ids[document.id] == 2:
             yield f"{example.place} has the id of an earlier one, so the two cannot be scored"

@@ -2,23 +2,28 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
 from featcoref.annotate.annotator import Annotator
-from featcoref.annotate.parser import check_parser
+from featcoref.annotate.parsers import check_parser
 from featcoref.annotate.syntax import Deps, default_deps
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
-from featcoref.core.folds import deal
+from featcoref.core.folds import cross_fit, folds_to_score
+from featcoref.core.keys import as_key
 from featcoref.core.progress import track
 from featcoref.core.system import Options, Run
 from featcoref.languages import better_language, get_language
-from featcoref.pipeline.model import FORMAT, Model
+from featcoref.pipeline.folder import FORMAT
+from featcoref.pipeline.mixing import TrainingData, mixed, scorable
+from featcoref.pipeline.model import Model
 from featcoref.pipeline.systems import system_type
 from featcoref.version import __version__
 
@@ -35,7 +40,7 @@ class Trainer:
             raise UsageError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
         check_parser(parser)
         self.options, self.deps, self.parser = options, deps, parser
-        self.language = get_language(options.language)
+        self.language = get_language(options.language, options.rules)
         self.system = system_type(options.system)(options)
 
     def annotate(self, examples: Iterable[Example]) -> tuple[list[Example], Annotator]:
@@ -49,9 +54,13 @@ class Trainer:
             problem = f"{filled[0].place} is not in the language {self.language.code}"
             raise UsageError(f"{problem}; pass --language {other}, or set it in the experiment")
         if not self.system.takes_partial_annotation and any(e.judged is not None for e in filled):
-            raise UsageError(f"{self.options.system} needs whole annotation; use ranker or boosted")
+            problem = f"{self.options.system} needs whole annotation in one scheme"
+            raise UsageError(f"{problem}; use ranker or boosted")
+        if all(example.judged is not None for example in filled):
+            raise FeatcorefError("every training document is only partly annotated; add whole ones")
         deps = (self.deps or default_deps(filled[0].document)) if self.system.needs_syntax else None
         annotator = Annotator(self.language, deps, self.parser, cached=True)
+        annotator.check_language([example.document for example in filled[:20]], fewest=8)
         return self._completed(filled, annotator), annotator
 
     def _completed(self, examples: Sequence[Example], annotator: Annotator) -> list[Example]:
@@ -72,20 +81,24 @@ class Trainer:
     ) -> Model:
         """Train on all the examples. A system sees ``dev`` only if its settings ask to."""
         annotated, annotator = self.annotate(examples)
-        dev = [example for example in dev if example.document.words and self.system.uses_dev]
+        dev = [
+            example
+            for example in as_key(dev if self.system.uses_dev else ())
+            if example.document.words
+        ]
         if self.system.uses_dev and not dev:
             raise UsageError("choose=dev needs dev documents; give --dev and no --folds")
-        run, system = (
-            Run(checkpoints, self._completed(dev, annotator)),
-            self.system.adapted(annotated),
-        )
+        run = Run(checkpoints, self._completed(dev, annotator))
+        system = self.system.adapted(annotated, run)
         manifest = {
             "format": FORMAT,
             "system": self.options.system,
             "language": self.options.language,
             "feats": self.system.feats,
             "deps": annotator.deps,
+            "rules": dataclasses.asdict(self.language.rules),
             "parser": annotator.parser_name,
+            "parser_sha256": annotator.parser_fingerprint,
             "seed": self.options.seed,
             "settings": dataclasses.asdict(system.settings),
             "training_data": describe(annotated),
@@ -93,19 +106,40 @@ class Trainer:
             "versions": {"featcoref": __version__}
             | {name: version(name) for name in self.system.libraries},
         }
-        return Model(system.train(annotated, run), manifest)
+        resolver = system.train(annotated, run)
+        return Model(resolver, manifest | resolver.describe())
 
-    def cross_validate(self, examples: Sequence[Example], folds: int) -> list[Example]:
-        """Resolve every document with a model that was trained, and tuned, without its fold."""
-        texts = len({example.document.name for example in examples})
+    def cross_validate(
+        self, examples: Sequence[Example], folds: int
+    ) -> tuple[list[Example], list[Example]]:
+        """A key, and for each of its documents the answer of a model trained without its fold."""
+        key = [examples[index] for index in scorable(examples)]
+        texts = len({example.document.name for example in key})
         if not 2 <= folds <= texts:
             raise UsageError(f"{texts} texts allow from 2 to {texts} folds, not {folds}")
-        dealt = list(zip(examples, deal((e.document for e in examples), folds), strict=True))
-        predicted: list[Example] = []
-        for fold in track(range(folds), "Folds"):
-            model = self.train(example for example, own in dealt if own != fold)
-            predicted += model.predict(example for example, own in dealt if own == fold)
-        return predicted
+        return key, cross_validate(
+            examples,
+            folds,
+            self.train,
+            lambda model, example: next(model.predict([example])),
+        )
+
+
+def cross_validate(
+    examples: Sequence[Example],
+    folds: int,
+    fit: Callable[[list[Example]], Model],
+    predict: Callable[[Model, Example], Example],
+) -> list[Example]:
+    """A prediction for each of the examples that can be scored."""
+    documents, scored = [example.document for example in examples], set(scorable(examples))
+    found = cross_fit(
+        folds_to_score(documents, scored, folds),
+        lambda training: fit(list(compress(examples, training))),
+        lambda model, index: predict(model, examples[index]) if index in scored else None,
+        "Folds",
+    )
+    return [example for example in found if example]
 
 
 def describe(examples: Sequence[Example]) -> dict[str, Any]:
@@ -114,16 +148,25 @@ def describe(examples: Sequence[Example]) -> dict[str, Any]:
     for example in examples:
         spans = [[(m.start, m.end) for m in cluster] for cluster in example.clusters]
         digest.update(ascii((example.document.words, spans)).encode())
-    return {
+        if example.judged is not None or example.weight != 1:
+            digest.update(ascii((sorted(example.judged or ()), example.weight)).encode())
+    found = {
         "documents": len(examples),
         "tokens": sum(len(example.document.words) for example in examples),
         "mentions": sum(len(cluster) for example in examples for cluster in example.clusters),
         "sha256": digest.hexdigest(),
     }
+    kinds = Counter((float(example.weight), example.judged is None) for example in examples)
+    if set(kinds) - {(1, True)}:
+        found["mix"] = [
+            {"documents": count, "weight": weight, "annotation": "whole" if whole else "partial"}
+            for (weight, whole), count in kinds.items()
+        ]
+    return found
 
 
 def train(
-    examples: Iterable[Example],
+    examples: TrainingData,
     *,
     system: str = "stacked",
     feats: str | None = None,
@@ -135,6 +178,8 @@ def train(
     dev: Iterable[Example] = (),
     checkpoints: str | PathLike[str] | None = None,
 ) -> Model:
-    """Train a model. The arguments are the options of ``featcoref train``."""
+    """Train on examples, a corpus or several. The rest is as for ``featcoref train``."""
     trainer = Trainer(Options(system, feats, language, settings or {}, seed), deps, parser)
-    return trainer.train(examples, dev, Path(checkpoints) if checkpoints else None)
+    return trainer.train(
+        mixed(examples, trainer.language), dev, Path(checkpoints) if checkpoints else None
+    )

@@ -1,0 +1,34 @@
+"""A training corpus: its documents, and how far they are to be believed."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal, get_args
+
+from featcoref.core.coreference import Example
+from featcoref.core.errors import UsageError, unknown
+
+Annotates = Literal["all", "marked", "pronouns", "animate-pronouns"]
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """Documents under one annotation ``scheme``, each of which counts ``weight`` times.
+
+    ``annotates`` says whose antecedents are all known: every phrase's, those of the ``marked``
+    mentions, or those of some marked pronouns. A model takes the scheme of its first corpus. Of a
+    corpus in another, it learns at most the marked mentions' links, and never what is a mention.
+    """
+
+    examples: Iterable[Example] = field(repr=False)
+    _: KW_ONLY
+    scheme: str | None = None  # unnamed, it is the first corpus's
+    weight: float = 1.0
+    annotates: Annotates = "all"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "examples", tuple(self.examples))
+        if self.annotates not in get_args(Annotates):
+            raise unknown("value for annotates:", self.annotates, get_args(Annotates))
+        if not isinstance(self.weight, int | float) or not 0 < self.weight < math.inf:
+            raise UsageError(f"a corpus's weight must be a number above 0, not {self.weight!r}")

@@ -1,0 +1,57 @@
+"""A training corpus as commands and experiments name it: ``PATH,weight=0.5,annotates=pronouns``."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from featcoref.core.corpus import Annotates, Corpus
+from featcoref.core.errors import UsageError
+from featcoref.core.keys import as_key
+from featcoref.core.settings import override
+from featcoref.corpora.catalogue import CORPORA, read
+
+_OPTIONS = re.compile(r"(?:,\s*\w+=[^,/]*)+$")
+
+
+@dataclass(frozen=True, slots=True)
+class _Options:
+    scheme: str | None = None
+    weight: float = 1.0
+    annotates: Annotates = "all"
+    chainless: Literal["keep", "skip"] = "keep"
+
+
+@dataclass(frozen=True, slots=True)
+class Specification:
+    """A path, and the options after it."""
+
+    path: str
+    options: Mapping[str, str]
+
+    @classmethod
+    def parse(cls, text: str, folder: Path = Path()) -> "Specification":
+        """A file whose own name looks like options wins. It is sought in ``folder``."""
+        found = None if os.path.lexists(folder / text) else _OPTIONS.search(text)
+        if not found:
+            return cls(text, {})
+        pairs = (option.partition("=") for option in found[0].split(",")[1:])
+        return cls(text[: found.start()], {key.strip(): value for key, _, value in pairs})
+
+    def corpus(self) -> Corpus:
+        """Read it. A split of a named corpus knows its own scheme."""
+        name, colon, _ = self.path.partition(":")
+        options = _Options(CORPORA[name].scheme if colon and name in CORPORA else None)
+        try:
+            options = override(options, self.options)
+            empty = Corpus(
+                (), scheme=options.scheme, weight=options.weight, annotates=options.annotates
+            )
+        except UsageError as error:
+            raise UsageError(f"after {self.path}: {error}") from None
+        examples = as_key(read(self.path))
+        if options.chainless == "skip":
+            examples = [example for example in examples if example.clusters]
+        return replace(empty, examples=examples)

@@ -1,0 +1,114 @@
+"""From corpora to one list of training examples, each with its weight and its judged mentions."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from featcoref.core.coreference import Example, Mention
+from featcoref.core.corpus import Annotates, Corpus
+from featcoref.core.errors import FeatcorefError, UsageError, some
+from featcoref.core.keys import as_key
+from featcoref.languages.language import Animacy, Language
+
+log = logging.getLogger(__name__)
+
+TrainingData = Corpus | Iterable[Corpus] | Iterable[Example]
+
+
+def mixed(data: TrainingData, language: Language) -> list[Example]:
+    """The examples of all the corpora. Documents that share an id will share a fold."""
+    corpora, examples = _corpora(data), []
+    for corpus in corpora:
+        gold, annotates = as_key(corpus.examples), corpus.annotates
+        _check_ids(gold)
+        if annotates == "all" and corpus.scheme not in (None, corpora[0].scheme):
+            annotates = "marked"
+            log.info(
+                "The scheme %s is not the first corpus's, so only its links are learnt",
+                corpus.scheme,
+            )
+        if annotates == "all":
+            _warn_of_chainless(gold)
+        for example in gold:
+            judged = _judged(example, annotates, language)
+            examples.append(replace(example, judged=judged, weight=example.weight * corpus.weight))
+    return examples
+
+
+def _corpora(data: TrainingData) -> list[Corpus]:
+    items = [data] if isinstance(data, Corpus) else list(data)
+    examples = [item for item in items if isinstance(item, Example)]
+    corpora = [item for item in items if isinstance(item, Corpus)]
+    if len(items) not in (len(examples), len(corpora)):
+        raise UsageError("train takes examples, as featcoref.read(path) gives them, or corpora")
+    return corpora or [Corpus(examples)]
+
+
+def _judged(
+    example: Example, annotates: Annotates, language: Language
+) -> frozenset[Mention] | None:
+    if annotates == "all":
+        return example.judged
+
+    def is_judged(mention: Mention) -> bool:
+        if annotates == "marked":
+            return True
+        pronoun = language.pronouns.get(mention.text(example.document).lower())
+        return bool(pronoun and (annotates == "pronouns" or pronoun.animacy == Animacy.ANIMATE))
+
+    marked = (mention for cluster in example.clusters for mention in cluster)
+    return frozenset(filter(is_judged, marked if example.judged is None else example.judged))
+
+
+def _check_ids(examples: Sequence[Example]) -> None:
+    """A document that a program repeats on purpose comes from one place, and is let through."""
+    first_with: dict[str, Example] = {}
+    for example in examples:
+        if not (example.source and example.source.named and example.document.words):
+            continue
+        first = first_with.setdefault(example.document.id, example)
+        if first.place == example.place:
+            continue
+        assert first.source
+        problem = f"{example.place} has the id of that at {first.source.path}:{first.source.line}"
+        if first.document.words == example.document.words:
+            fix = _choice(Path(first.source.path), Path(example.source.path))
+            raise FeatcorefError(f"{problem}, and would be learnt twice; {fix}")
+        log.warning("%s, so the two count as parts of one text", problem)
+
+
+def _choice(first: Path, second: Path) -> str:
+    if first.suffix == second.suffix:
+        return "remove one of them"
+    patterns = " or ".join(f"'FOLDER/**/*{path.suffix}'" for path in (first, second))
+    return f"choose one kind of file with a pattern: {patterns}"
+
+
+def _warn_of_chainless(examples: Sequence[Example]) -> None:
+    chainless = sum(not example.clusters and example.judged is None for example in examples)
+    if len(examples) / 2 < chainless < len(examples):
+        log.warning(
+            "%d of %d training documents have no chains, and will teach that nothing corefers; "
+            "if they were never annotated, leave them out with --train PATH,chainless=skip",
+            *(chainless, len(examples)),
+        )
+
+
+def warn_of_overlap(train: Sequence[Example], dev: Sequence[Example]) -> None:
+    """A score on training documents flatters the model."""
+    trained_on = {example.document.words for example in train} - {()}
+    if shared := [example.document.id for example in dev if example.document.words in trained_on]:
+        log.warning(
+            "%d of %d dev documents are also training documents (%s), so the score is too high",
+            *(len(shared), len(dev), some(shared)),
+        )
+
+
+def scorable(examples: Sequence[Example]) -> list[int]:
+    """Which training examples cross-validation scores: the wholly annotated ones, each once."""
+    first: dict[object, int] = {}
+    for index, example in enumerate(examples):
+        if example.judged is None:
+            first.setdefault((example.document.id, example.document.words), index)
+    return list(first.values())
