@@ -7,7 +7,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from neuralcoref_gat import matching
-from neuralcoref_gat.layers import BUCKETS, Dropout, Scorer, bucket, embedding, linear, take
+from neuralcoref_gat.layers import (
+    BUCKETS,
+    Dropout,
+    Scorer,
+    bucket,
+    embedding,
+    exactly,
+    linear,
+    take,
+)
 from neuralcoref_gat.passages import Passage
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.spans import Spans
@@ -96,7 +105,7 @@ class AntecedentScorer(nn.Module):
         distance = anaphor[:, None] - antecedent  # (anaphors, options), as are the coarse scores
         prior = self.prior(self.dropout(self.prior_distances.weight)).squeeze(1).float()
         coarse = kept.scores[own, None] + kept.scores[reach] + take(prior, bucket(distance))
-        coarse = coarse + self.dropout(self.bilinear(anaphors)) @ self.dropout(options).T
+        coarse = coarse + exactly(self.dropout(self.bilinear(anaphors)), self.dropout(options).T)
         matches = None
         if self.coarse_match:
             matches = matching.matches(
@@ -115,8 +124,9 @@ class AntecedentScorer(nn.Module):
             self.parts, 1
         )
         hidden = (anaphors[:, None] * take(options, best)) @ of_product.T  # (anaphors, c, hidden)
-        hidden = hidden + features @ of_features.T + take(options @ of_option.T, best)
-        hidden = hidden + functional.linear(anaphors, of_anaphor, self.fine.hidden.bias)[:, None]
+        hidden += features @ of_features.T
+        hidden += take(options @ of_option.T, best)
+        hidden += functional.linear(anaphors, of_anaphor, self.fine.hidden.bias)[:, None]
         return antecedent[best], coarse, coarse + self.fine.finish(hidden)
 
     def _features(self, kept: Kept, anaphor: Tensor, antecedent: Tensor, genre: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
-"""A frozen encoder's output, kept on disk by content, so that only the first run encodes."""
+"""What training keeps on disk by content, so that only the first run computes it."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,33 +11,58 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from featcoref import storage
+from featcoref.core.errors import FeatcorefError
 from neuralcoref_gat.devices import moved
-from neuralcoref_gat.encoder import Encoder, Reading
+from neuralcoref_gat.encoder import Encoder, HalfRead, Reading
+
+Tensors = dict[str, Tensor]
 
 
-class FrozenEncoder:
-    """With no folder, nothing is kept. The vectors are the same either way."""
+def _path(kind: str, key: str) -> Path:
+    return storage.home() / kind / f"{key[:32]}.safetensors"
 
-    def __init__(self, encoder: Encoder, folder: Path | None) -> None:
-        self.encoder, self.folder = encoder, folder
+
+def recall(kind: str, key: str) -> Tensors | None:
+    """An entry, unless it is missing or damaged."""
+    with suppress(OSError, SafetensorError):
+        return load(_path(kind, key).read_bytes())
+    return None
+
+
+def keep(kind: str, key: str, tensors: Tensors) -> Tensors:
+    """Write an entry. A cache that cannot be written only costs time."""
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    with suppress(FeatcorefError, OSError), storage.new_file(_path(kind, key)) as stream:
+        stream.write(save(tensors))
+    return tensors
+
+
+class FrozenLayers:
+    """The output of the layers that are never trained. It is the same, ``cached`` or not."""
+
+    def __init__(self, encoder: Encoder, cached: bool) -> None:
+        self.encoder, self.cached = encoder, cached
         self.fingerprint = encoder.fingerprint()
 
-    def _encode(self, reading: Reading) -> Tensor:
-        with torch.no_grad():
-            vectors = self.encoder.eval()(moved(reading, self.encoder.network.device))
-        return vectors.half().cpu()
-
-    def __call__(self, reading: Reading) -> Tensor:
-        """(n, layers, width), in half precision."""
-        if self.folder is None:
-            return self._encode(reading)
+    def _output(self, reading: Reading, compute: Callable[[Reading], Tensors]) -> Tensors:
         digest = hashlib.sha256(repr((self.fingerprint, self.encoder.layers)).encode())
         for tensor in (*reading.batches, *reading.owned, reading.token):
             digest.update(repr(tensor.shape).encode() + tensor.numpy().tobytes())
-        path = self.folder / f"{digest.hexdigest()[:32]}.safetensors"
-        with suppress(FileNotFoundError, SafetensorError):  # a damaged entry is made again
-            return load(path.read_bytes())["vectors"]
-        vectors = self._encode(reading)
-        with storage.new_file(path) as stream:
-            stream.write(save({"vectors": vectors}))
-        return vectors
+        if self.cached and (found := recall("encodings", digest.hexdigest())):
+            return found
+        with torch.no_grad():
+            found = compute(moved(reading, self.encoder.eval().network.device))
+        return keep("encodings", digest.hexdigest(), found) if self.cached else found
+
+    def vectors(self, reading: Reading) -> Tensor:
+        """Of an encoder that is frozen whole: (n, layers, width), in half precision."""
+        return self._output(reading, lambda read: {"vectors": self.encoder(read).half()})["vectors"]
+
+    def half_read(self, reading: Reading) -> HalfRead:
+        """Of one whose top layers are tuned."""
+
+        def begin(window: Reading) -> Tensors:
+            found = self.encoder.begin(window)
+            return {"state": found.state, "vectors": found.vectors}
+
+        return HalfRead(reading, **self._output(reading, begin))

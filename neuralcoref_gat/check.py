@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 import torch
-from accelerate import PartialState
 
 import featcoref
 from featcoref.core.coreference import Example
@@ -18,7 +17,7 @@ from featcoref.corpora.catalogue import language_of
 from featcoref.languages import get_language
 from featcoref.pipeline.training import Trainer
 from neuralcoref_gat import random_encoder
-from neuralcoref_gat.devices import device_name, moved
+from neuralcoref_gat.devices import device_name, moved, process_state
 from neuralcoref_gat.settings import Settings, settings_of
 from neuralcoref_gat.trainer import Training
 
@@ -76,7 +75,7 @@ def _report(train: Sequence[Example], changes: dict[str, object], steps: int) ->
 @click.option("--tiny", is_flag=True, help="Use a tiny network, which runs on a CPU too.")
 def main(encoder: str | None, epochs: int, tiny: bool) -> None:
     """Compare the GPU with the CPU, time a step, and train both systems on the bundled sample."""
-    device = PartialState().device
+    device = process_state().device
     if device.type == "cpu" and not tiny:
         raise click.ClickException("PyTorch sees no GPU; --tiny runs the same steps on the CPU")
     click.echo(f"{device_name(device)}, PyTorch {torch.__version__}")

@@ -3,28 +3,36 @@
 Random numbers are seeded by the step, and rates follow from it, so neither is stored.
 """
 
+import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import Tensor, nn
+from torch import Tensor
 from torch.optim import Optimizer
 
 from featcoref import storage
+from featcoref.core.coreference import Example
 from featcoref.core.errors import InputError
 from neuralcoref_gat.history import CURVE, LOG, History
+from neuralcoref_gat.model import SpanRanker
+from neuralcoref_gat.settings import AS_FIRST_RELEASED, Settings
 
 FORMAT = 1
 CHECKPOINT = "checkpoint.safetensors"
+FROZEN_STAGE = "frozen"  # the folder, inside a tuned run's, of the run that it starts from
 _START_AFRESH = "delete it to start afresh, or name another folder with --checkpoints"
 
 
 def discard(folder: Path) -> None:
     """Remove a finished run's files, with any that a kill left half written."""
+    if (folder / FROZEN_STAGE).is_dir():
+        discard(folder / FROZEN_STAGE)
     for name in (CHECKPOINT, LOG, CURVE):
         for path in (folder / name, *folder.glob(f".{name}.*.tmp")):
             path.unlink(missing_ok=True)
@@ -32,22 +40,49 @@ def discard(folder: Path) -> None:
         folder.rmdir()
 
 
+def recipe(
+    settings: Settings, encoder: str | None, seed: int, steps: int, examples: Iterable[Example]
+) -> str:
+    """A hash of all that a run's weights depend on. A new setting leaves older hashes alone."""
+    # A run that ran out of memory may go on with these changed.
+    values = asdict(replace(settings, recompute=False, precision="auto", graph_backend="torch"))
+    shown = (f"{k}={v!a}" for k, v in values.items() if (k, v) not in AS_FIRST_RELEASED.items())
+    digest = hashlib.sha256(
+        f"(Settings({', '.join(shown)}), {encoder!a}, {seed}, {steps})".encode()
+    )
+    for example in examples:
+        weight = "" if example.weight == 1 else example.weight
+        judged = example.judged and sorted(example.judged)  # a set has no order to print in
+        digest.update(f"{replace(example, judged=None)!a}{judged or ''}{weight}".encode())
+    return digest.hexdigest()
+
+
+def is_from_first_release(folder: Path) -> bool:
+    """Whether the folder has a checkpoint that knows none of the later settings."""
+    faults = OSError, SafetensorError, KeyError, TypeError, ValueError
+    with suppress(*faults), safe_open(folder / CHECKPOINT, "pt") as file:
+        return "settings" not in json.loads(file.metadata()["featcoref"])
+    return False
+
+
 @dataclass(slots=True)
 class Progress:
     """The state of a run. ``recipe`` is a hash of its data and settings."""
 
     recipe: str
-    model: nn.Module
+    model: SpanRanker
     optimizer: Optimizer
     history: History = field(default_factory=History)
     best: dict[str, Tensor] = field(default_factory=dict)  # the weights that scored best on dev
 
     def save(self, folder: Path) -> None:
         """Write the checkpoint."""
-        parts = {"model": self.model.state_dict(), "best": self.best}
+        parts = {"model": self.model.trained_state(), "best": self.best}
         parts |= {str(index): own for index, own in self.optimizer.state_dict()["state"].items()}
         tensors = {f"{part}/{k}": v.cpu() for part, own in parts.items() for k, v in own.items()}
         about = {"format": FORMAT, "recipe": self.recipe, "history": self.history.records}
+        if any(getattr(self.model.settings, k) != v for k, v in AS_FIRST_RELEASED.items()):
+            about["settings"] = asdict(self.model.settings)
         with storage.new_file(folder / CHECKPOINT) as stream:
             stream.write(save(tensors, {"featcoref": json.dumps(about)}))
 
@@ -68,7 +103,7 @@ class Progress:
                     parts[part][name] = file.get_tensor(key).clone()
         except (SafetensorError, KeyError, TypeError, ValueError):
             raise InputError(path, None, f"damaged checkpoint; {_START_AFRESH}") from None
-        self.model.load_state_dict(parts.pop("model"))
+        self.model.restore(parts.pop("model"))
         self.best, self.history.records[:] = parts.pop("best", {}), about["history"]
         moments = {int(index): own for index, own in parts.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})

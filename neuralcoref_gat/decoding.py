@@ -1,6 +1,6 @@
 """From antecedent scores to links between mentions of whole words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -50,15 +50,15 @@ def decode(kept: Kept, choices: Choices, settings: Settings) -> Resolution:
 
 
 def explain(
-    kept: Kept, choices: Choices, settings: Settings, anaphors: Sequence[Mention]
-) -> list[Explanation]:
+    kept: Kept, choices: Choices, links: Sequence[Link], anaphors: Sequence[Mention]
+) -> Iterator[Explanation]:
     """Each mention's link and its likeliest options."""
     mentions, shares = _mentions(kept), _shares(choices)[:, 1:]
     row_of = {mention: row for row, mention in reversed(list(enumerate(mentions)))}
-    links = {link.anaphor: link for link in decode(kept, choices, settings).links}
+    link_of = {link.anaphor: link for link in links}
 
     def explanation(anaphor: Mention) -> Explanation:
-        row, link = row_of.get(anaphor, 0), links.get(anaphor)  # row 0 has no options
+        row, link = row_of.get(anaphor, 0), link_of.get(anaphor)  # row 0 has no options
         columns = (own[row].tolist() for own in (choices.antecedents, shares, choices.scores))
         found = [Option(mentions[i], p, s) for i, p, s in zip(*columns, strict=True) if p > 0]
         found.sort(
@@ -66,4 +66,4 @@ def explain(
         )
         return Explanation(anaphor, link, tuple(found[: RIVALS + 1]))
 
-    return list(map(explanation, anaphors))
+    return map(explanation, anaphors)

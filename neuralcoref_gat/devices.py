@@ -6,11 +6,30 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import torch
+from accelerate import PartialState
+from accelerate.utils import parse_flag_from_env
 
 from featcoref.core.errors import FeatcorefError
 from neuralcoref_gat.settings import Settings
 
 T = TypeVar("T")
+
+
+def keeps_to_cpu() -> bool:
+    """Whether the user has asked for that. Only some of Accelerate's classes look."""
+    return bool(parse_flag_from_env("ACCELERATE_USE_CPU"))
+
+
+def process_state() -> Any:
+    """This process's device, and its place among several."""
+    return PartialState(cpu=keeps_to_cpu())
+
+
+@contextmanager
+def own_random_numbers() -> Iterator[None]:
+    """Leave the caller's generators as they were. Seeding touches those of every card."""
+    with torch.random.fork_rng(range(torch.cuda.device_count()), device_type="cuda"):
+        yield
 
 
 def moved(value: T, device: torch.device) -> T:

@@ -1,28 +1,25 @@
-"""The pretrained encoder: loading it, splitting words for it, and running it over windows."""
+"""The pretrained encoder, run over windows: whole, or in a frozen half and a tuned one."""
 
 import hashlib
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from featcoref.core.errors import FeatcorefError
+from featcoref.core.errors import UsageError
+from neuralcoref_gat import pretrained
 from neuralcoref_gat.settings import Settings
+from neuralcoref_gat.subwords import Splitter
 from neuralcoref_gat.windows import Pieces, Windows
 
-_MARKERS = ("[unused19]", "[unused73]")
 _BATCH = 8  # windows
-# SpanBERT shares BERT's vocabulary, but its own files would load as a lower-casing tokenizer.
-_TOKENIZERS = {
-    f"SpanBERT/spanbert-{size}-cased": "google-bert/bert-base-cased" for size in ("base", "large")
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,103 +32,49 @@ class Reading:
     sizes: Tensor  # (n,) pieces in each token
 
 
-@contextmanager
-def quiet() -> Iterator[None]:
-    """Transformers would list every weight of the layers and heads that we leave out."""
-    from transformers.utils import logging
+@dataclass(frozen=True, slots=True)
+class HalfRead:
+    """One window, as the frozen layers leave it."""
 
-    hub: Any = logging
-    level, bars = hub.get_verbosity(), hub.is_progress_bar_enabled()
-    hub.set_verbosity_error()
-    hub.disable_progress_bar()
-    try:
-        yield
-    finally:
-        hub.set_verbosity(level)
-        if bars:
-            hub.enable_progress_bar()
-
-
-def _load(source: str, depth: float) -> tuple[Any, Any]:
-    from transformers import AutoConfig, AutoModel, AutoTokenizer
-
-    options: dict[str, Any] = {"trust_remote_code": False}
-    config = AutoConfig.from_pretrained(source, **options)
-    if config.is_encoder_decoder:
-        raise ValueError("it has a decoder")
-    config.num_hidden_layers = math.ceil(depth * config.num_hidden_layers)
-    if getattr(config, "layer_types", None):
-        config.layer_types = config.layer_types[: config.num_hidden_layers]
-    tokenizer = AutoTokenizer.from_pretrained(
-        _TOKENIZERS.get(source, source), add_prefix_space=True, split_special_tokens=True, **options
-    )
-    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise ValueError("it has no fast tokenizer")
-    # Transformers picks fused attention (SDPA) for every architecture that has it.
-    network, report = AutoModel.from_pretrained(
-        source, config=config, dtype=torch.float32, output_loading_info=True, **options
-    )
-    if lacking := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-        raise ValueError(f"its weights lack {lacking[0]}")
-    return network, tokenizer
+    reading: Reading
+    state: Tensor  # (1, length, width): the input of the first tuned layer
+    vectors: Tensor  # (n, layers, width), for those mixed layers that are frozen
 
 
 class Encoder(nn.Module):
-    """A Transformers encoder, cut to ``depth``, with its tokenizer."""
+    """A Transformers encoder, cut to ``depth``. Layer 0 is the embeddings."""
 
     def __init__(self, source: str, depth: float, settings: Settings) -> None:
         super().__init__()
-        try:
-            with quiet():
-                self.network, self.tokenizer = _load(source, depth)
-        except Exception as error:  # the hub, safetensors and tokenizers each have their own
-            reason = str(error).strip().split("\n")[0]
-            fix = "give --set encoder= a name on the Hugging Face Hub, or offline a folder"
-            raise FeatcorefError(
-                f"the encoder {source} cannot be loaded ({reason}); {fix}"
-            ) from None
-        config = self.network.config
-        for name, weight in self.network.named_parameters():
-            weight.requires_grad_(settings.fine_tune and "pooler" not in name)
-            if "pooler" in name:  # unused, and random if the files have none
-                weight.data = torch.zeros_like(weight)
-        if settings.fine_tune and settings.recompute:
-            renamed = hasattr(self.network, "activation_checkpointing_enable")  # during version 5
-            getattr(
-                self.network, f"{'activation' if renamed else 'gradient'}_checkpointing_enable"
-            )()
+        self.network, tokenizer = pretrained.load(source, depth, settings.keep_case)
+        config, self.is_from_folder = self.network.config, Path(source).exists()
         self.width: int = config.hidden_size
-        self.layers = list(range(config.num_hidden_layers, -1, -2))[: settings.mixed_layers]
-        probe = self.tokenizer(["a"], is_split_into_words=True)
-        inside = [place for place, word in enumerate(probe.word_ids()) if word is not None]
-        self._before, self._after = probe.input_ids[: inside[0]], probe.input_ids[inside[-1] + 1 :]
+        self.depth: int = config.num_hidden_layers
+        self.layers = list(range(self.depth, -1, -2))[: settings.mixed_layers]
+        self.last_frozen = max(self.depth - settings.tuned_layers, 0)
+        self._is_half: bool = config.is_encoder_decoder
+        self._drops_out = settings.fine_tune
         # RoBERTa's table of positions has two rows that no token may use.
         limit = getattr(config, "max_position_embeddings", settings.window)
         limit -= 2 * hasattr(getattr(self.network, "embeddings", None), "padding_idx")
-        self.capacity: int = min(settings.window, limit) - len(self._before) - len(self._after)
-        self._markers = self.tokenizer.convert_tokens_to_ids(list(_MARKERS))
+        self.splitter = Splitter(tokenizer, min(settings.window, limit), self._is_half)
+        for name, weight in self.network.named_parameters():
+            weight.requires_grad_(settings.fine_tune and not pretrained.is_unused(name))
+        if settings.fine_tune and settings.recompute:
+            renamed = hasattr(self.network, "activation_checkpointing_enable")  # during version 5
+            kind = "activation" if renamed else "gradient"
+            getattr(self.network, f"{kind}_checkpointing_enable")()
+        if settings.tuned_layers:
+            self._check_halves(source)
+            getattr(*self._place_of_layers())[self.last_frozen :].requires_grad_(True)
 
-    def _split(self, words: Sequence[str]) -> list[list[int]]:
-        encoding = self.tokenizer(
-            list(words), is_split_into_words=True, add_special_tokens=False, verbose=False
-        )
-        split: list[list[int]] = [[] for _ in words]
-        for word, piece in zip(encoding.word_ids(), encoding.input_ids, strict=True):
-            split[word].append(piece)
-        # With these caps, a word and its speaker always fit one window.
-        most, unknown = max(self.capacity // 2 - 2, 1), self.tokenizer.unk_token_id or 0
-        return [pieces[:most] or [unknown] for pieces in split]
+    def train(self, mode: bool = True) -> Self:
+        """Only an encoder that is trained whole has dropout."""
+        return super().train(mode and self._drops_out)
 
-    def _announce(self, speaker: str) -> list[int]:
-        (name,) = self._split([speaker or "-"])
-        if {self.tokenizer.unk_token_id, None} & set(self._markers):
-            return [*name, self._split([":"])[0][-1]]
-        return [self._markers[0], *name, self._markers[1]]
-
-    def pieces(self, words: Sequence[str], speakers: Sequence[str] | None) -> Pieces:
-        """Split each word, and insert the speakers."""
-        valid = [word.encode(errors="replace").decode() for word in words]  # no lone surrogates
-        return Pieces.of(self._split(valid), speakers or [""] * len(words), self._announce)
+    @property
+    def _stack(self) -> Any:
+        return self.network.get_encoder() if self._is_half else self.network
 
     def reading(
         self, pieces: Pieces, windows: Windows, first: int, last: int, by_word: bool
@@ -139,40 +82,115 @@ class Encoder(nn.Module):
         """The windows that own the words ``first:last``."""
         positions, word = pieces.of_words(first, last)
         owner, batches, owned = windows.owner[positions], [], []
+        before, after = self.splitter.before, self.splitter.after
         lengths = windows.ends - windows.starts
         for _, alike in groupby(
             range(owner[0], owner[-1] + 1), lambda i: (lengths[i], i // _BATCH)
         ):
             batch = list(alike)
             texts = (pieces.ids[windows.starts[i] : windows.ends[i]].tolist() for i in batch)
-            batches.append(torch.tensor([self._before + text + self._after for text in texts]))
+            batches.append(torch.tensor([before + text + after for text in texts]))
             own = (owner >= batch[0]) & (owner <= batch[-1])
-            column = positions[own] - windows.starts[owner[own]] + len(self._before)
+            column = positions[own] - windows.starts[owner[own]] + len(before)
             owned.append(torch.from_numpy((owner[own] - batch[0]) * batches[-1].shape[1] + column))
         token = word - first if by_word else np.arange(len(word))
         sizes = torch.from_numpy(np.bincount(token))
         return Reading(tuple(batches), tuple(owned), torch.from_numpy(token), sizes)
 
-    def forward(self, reading: Reading) -> Tensor:
+    def _states(self, batch: Tensor) -> Sequence[Tensor]:
+        return self._stack(input_ids=batch, output_hidden_states=True).hidden_states
+
+    def _owned(self, states: Sequence[Tensor], layers: Sequence[int], owned: Tensor) -> Tensor:
+        """(pieces, layers, width)."""
+        kept = [states[layer].flatten(0, 1).index_select(0, owned) for layer in layers]
+        if not kept:
+            return states[0].new_zeros(len(owned), 0, self.width)
+        pieces = torch.stack(kept, 1).float()
+        # T5's states grow with depth, until a few pieces would outweigh the rest of their words.
+        return functional.rms_norm(pieces, [self.width]) if self._is_half else pieces
+
+    def forward(self, source: Reading | tuple[HalfRead, ...]) -> Tensor:
         """Token vectors, (n, layers, width). A word is the mean of its pieces."""
-        kept = []
-        for batch, owned in zip(reading.batches, reading.owned, strict=True):
-            states = self.network(input_ids=batch, output_hidden_states=True).hidden_states
-            layers = [states[layer].flatten(0, 1).index_select(0, owned) for layer in self.layers]
-            kept.append(torch.stack(layers, 1).float())
-        pieces = torch.cat(kept)
-        sums = pieces.new_zeros(len(reading.sizes), *pieces.shape[1:])
-        return sums.index_add(0, reading.token, pieces) / reading.sizes[:, None, None]
+        if not isinstance(source, Reading):
+            return torch.cat([self._finish(window) for window in source])
+        batches = zip(source.batches, source.owned, strict=True)
+        pieces = [self._owned(self._states(batch), self.layers, owned) for batch, owned in batches]
+        return _tokens(torch.cat(pieces), source)
+
+    @torch.no_grad()
+    def begin(self, reading: Reading) -> HalfRead:
+        """Run the frozen layers over one window."""
+        # One layer more, because the last state of a stack may be normalised.
+        with self._only(range(self.last_frozen + 1)):
+            states = self._states(*reading.batches)
+        frozen = [layer for layer in self.layers if layer <= self.last_frozen]
+        vectors = _tokens(self._owned(states, frozen, *reading.owned), reading)
+        return HalfRead(reading, states[self.last_frozen], vectors.half())
+
+    def _finish(self, window: HalfRead) -> Tensor:
+        every, reading = getattr(*self._place_of_layers()), window.reading
+        tuned = range(self.last_frozen, self.depth)
+        # T5's first layer makes the position biases of all the others.
+        is_needed = (
+            self.last_frozen and every[0].state_dict().keys() != every[1].state_dict().keys()
+        )
+        with (
+            self._only([0, *tuned] if is_needed else tuned),
+            every[tuned[0]].register_forward_pre_hook(lambda _, given: (window.state, *given[1:])),
+        ):
+            states = self._states(*reading.batches)
+        from_top = [layer - self.depth - 1 for layer in self.layers if layer > self.last_frozen]
+        vectors = _tokens(self._owned(states, from_top, *reading.owned), reading)
+        return torch.cat([vectors, window.vectors.float()], 1)
+
+    def _place_of_layers(self) -> tuple[nn.Module, str]:
+        return next(
+            (parent, name)
+            for parent in self._stack.modules()
+            for name, child in parent.named_children()
+            if isinstance(child, nn.ModuleList) and len(child) == self.depth
+        )
+
+    @contextmanager
+    def _only(self, layers: Sequence[int]) -> Iterator[None]:
+        """Leave out all but some layers, counted from 0."""
+        parent, name = self._place_of_layers()
+        every = getattr(parent, name)
+        setattr(parent, name, nn.ModuleList(every[layer] for layer in layers))
+        try:
+            yield
+        finally:
+            setattr(parent, name, every)
+
+    def _check_halves(self, source: str) -> None:
+        """Architectures are many, so each proves that its two halves make the whole."""
+        pieces = self.splitter.pieces(["It", "is", "a"], None)
+        reading = self.reading(pieces, Windows.disjoint(pieces, [(0, 3)]), 0, 3, True)
+        # The whole goes first: Transformers will only report the layers that it meets now.
+        whole = self.eval()(reading)
+        try:
+            agree = torch.allclose(self((self.begin(reading),)), whole, rtol=0.01, atol=0.01)
+        except (AttributeError, IndexError, RuntimeError, StopIteration, TypeError):
+            agree = False
+        if not agree:
+            fix = "use --set tuned_layers=0, with fine_tune=true to train it whole"
+            raise UsageError(f"the top layers of {source} cannot be run by themselves; {fix}")
 
     def fingerprint(self) -> str:
-        """A hash of the weights."""
+        """A hash of the weights that are never trained."""
         digest = hashlib.sha256()
         for weight in self.network.parameters():
-            digest.update(weight.detach().cpu().contiguous().numpy().data)
+            if not weight.requires_grad:
+                digest.update(weight.detach().cpu().contiguous().numpy().data)
         return digest.hexdigest()[:32]
 
     def save(self, folder: Path) -> None:
         """Write a folder that opens as an encoder again."""
-        with quiet():
+        with pretrained.quiet():
             self.network.save_pretrained(folder)
-            self.tokenizer.save_pretrained(folder)
+            self.splitter.tokenizer.save_pretrained(folder)
+
+
+def _tokens(pieces: Tensor, reading: Reading) -> Tensor:
+    sums = pieces.new_zeros(len(reading.sizes), *pieces.shape[1:])
+    return sums.index_add(0, reading.token, pieces) / reading.sizes[:, None, None]

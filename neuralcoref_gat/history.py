@@ -13,7 +13,7 @@ LOG, CURVE = "metrics.jsonl", "curve.png"
 
 @dataclass(slots=True)
 class History:
-    """Records of ``step``, ``epoch``, the mean ``loss`` since the last, and maybe ``dev``."""
+    """Records of ``step``, ``epoch``, the mean ``loss`` since the last, and CoNLL scores."""
 
     records: list[dict[str, float]] = field(default_factory=list)
 
@@ -26,6 +26,12 @@ class History:
     def best_dev(self) -> float:
         """The highest CoNLL score on dev so far, or -1."""
         return max((record.get("dev", -1) for record in self.records), default=-1)
+
+    @property
+    def curve(self) -> list[list[float]]:
+        """Each epoch at which the held-out training documents were scored, with that score."""
+        scored = (record for record in self.records if "held_out" in record)
+        return [[round(record["epoch"], 2), round(record["held_out"], 2)] for record in scored]
 
     def write(self, folder: Path, plot: bool) -> None:
         """Write the log, and the curve if Matplotlib is there."""
@@ -46,9 +52,12 @@ class History:
         axes.plot([one["epoch"] for one in self.records], [one["loss"] for one in self.records])
         axes.set(xlabel="Epoch", ylabel="Training loss a step", yscale="log")
         axes.grid(alpha=0.3, which="both")
-        if scored := [record for record in self.records if "dev" in record]:
-            right = axes.twinx()
-            right.plot([one["epoch"] for one in scored], [one["dev"] for one in scored], "C1o-")
-            right.set_ylabel("Dev CoNLL", color="C1")
+        scores = None
+        for name, title, style in (("held_out", "Held out", "C2o-"), ("dev", "Dev", "C1o-")):
+            if points := [(one["epoch"], one[name]) for one in self.records if name in one]:
+                scores = scores or axes.twinx()
+                scores.plot(*zip(*points, strict=True), style, label=title, markersize=3)
+                scores.set_ylabel("CoNLL score")
+                scores.legend(loc="center right")
         with storage.new_file(path) as stream:
             figure.savefig(stream, format="png", dpi=120)

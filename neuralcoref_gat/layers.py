@@ -27,6 +27,12 @@ def take(rows: Tensor, index: Tensor) -> Tensor:
     return rows.index_select(0, index.flatten()).unflatten(0, index.shape)
 
 
+def exactly(left: Tensor, right: Tensor) -> Tensor:
+    """``left @ right`` in fp32, whatever the precision of training. bf16 has only eight bits."""
+    with torch.autocast("cuda" if left.is_cuda else "cpu", enabled=False):
+        return left.float() @ right.float()
+
+
 def bucket(distance: Tensor) -> Tensor:
     """0, 1, 2, 3, 4, 5–7, 8–15, 16–31, 32–63, 64 and more."""
     logarithmic = (distance.clamp(min=1) + 0.5).log2().long() + 3
@@ -61,8 +67,8 @@ class Scorer(nn.Module):
         self.dropout = Dropout(dropout)
 
     def finish(self, hidden: Tensor) -> Tensor:
-        """The rest of the scorer, for callers that compute its first layer in parts."""
-        return self.output(self.dropout(hidden.relu())).squeeze(-1).float()
+        """The rest of the scorer, for callers that compute ``hidden``, which it overwrites."""
+        return exactly(self.dropout(hidden.relu_()), self.output.weight[0]) + self.output.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(..., inputs) → (...)."""

@@ -1,5 +1,6 @@
 """Gold clusters as tensors, and the losses that compare scores with them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from featcoref.core.coreference import Clustering
+from featcoref.core.coreference import Example, Mention
 from neuralcoref_gat.passages import Passage, span_indices
+from neuralcoref_gat.windows import Ints
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,30 +19,43 @@ class Gold:
 
     entity: Tensor  # (n * W,): each span's cluster, or -1
     sample: Tensor  # every gold span, and some random others
+    judged: Tensor | None  # (n * W,), if the annotation is partial
 
     @classmethod
-    def of(cls, clusters: Clustering, passage: Passage, random: np.random.Generator) -> "Gold":
+    def of(cls, example: Example, passage: Passage, random: np.random.Generator) -> "Gold":
         """Mentions that are not candidates, such as discontinuous ones, are left out."""
-        rows = [(m.start, m.end, i) for i, own in enumerate(clusters) for m in own if not m.gaps]
-        table, (size, widest) = np.array(rows, np.int64).reshape(-1, 3).T, passage.candidates.shape
-        indices = span_indices(table[:2], passage.facts.word.numpy(), widest)
-        candidates = passage.candidates.numpy().ravel()
-        entity = np.full(len(candidates), -1)
-        entity[indices[indices >= 0]] = table[2, indices >= 0]
-        others = random.choice(np.flatnonzero(candidates), size // 4)
+        entity, candidates = _numbers(example.clusters, passage), passage.candidates.numpy().ravel()
+        others = random.choice(np.flatnonzero(candidates), len(passage.candidates) // 4)
         sample = np.union1d(np.flatnonzero(candidates & (entity >= 0)), others)
-        return cls(torch.from_numpy(entity), torch.from_numpy(sample))
+        judged = None
+        if example.judged is not None:
+            # One whose antecedents all lie before an excerpt rightly has none in it.
+            judged = torch.from_numpy(_numbers([example.judged], passage) >= 0)
+        return cls(torch.from_numpy(entity), torch.from_numpy(sample), judged)
 
 
-def antecedent_loss(scores: Tensor, antecedents: Tensor, entity: Tensor) -> Tensor:
+def _numbers(groups: Iterable[Iterable[Mention]], passage: Passage) -> Ints:
+    """For each span, the number of its group of mentions, or -1."""
+    rows = [(m.start, m.end, i) for i, group in enumerate(groups) for m in group if not m.gaps]
+    table, widest = np.array(rows, np.int64).reshape(-1, 3).T, passage.candidates.shape[1]
+    indices = span_indices(table[:2], passage.facts.word.numpy(), widest)
+    numbers = np.full(passage.candidates.numel(), -1)
+    numbers[indices[indices >= 0]] = table[2, indices >= 0]
+    return numbers
+
+
+def antecedent_loss(
+    scores: Tensor, antecedents: Tensor, entity: Tensor, judged: Tensor | None = None
+) -> Tensor:
     """Summed over kept spans: minus the log of the probability of all their right choices.
 
-    ``scores`` and ``antecedents`` are (k, c), and ``entity`` is (k,).
+    ``scores`` and ``antecedents`` are (k, c), and ``entity`` and ``judged`` are (k,).
     """
     right = (entity[antecedents] == entity[:, None]) & (entity[:, None] >= 0) & scores.isfinite()
     right = torch.cat([~right.any(1, keepdim=True), right], 1)
     scores = functional.pad(scores, (1, 0))  # the null antecedent
-    return (scores.logsumexp(1) - scores.masked_fill(~right, -torch.inf).logsumexp(1)).sum()
+    losses = scores.logsumexp(1) - scores.masked_fill(~right, -torch.inf).logsumexp(1)
+    return (losses if judged is None else losses * judged).sum()
 
 
 def mention_loss(scores: Tensor, entity: Tensor, counted: Tensor | None = None) -> Tensor:

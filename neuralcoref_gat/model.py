@@ -1,19 +1,19 @@
 """The whole network: encoder, graph, spans, pruning and antecedents."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import torch
 from torch import Tensor, nn
 
 from neuralcoref_gat.antecedents import AntecedentScorer, Choices, Kept
-from neuralcoref_gat.encoder import Encoder, Reading
+from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.loss import Gold, antecedent_loss, mention_loss
 from neuralcoref_gat.passages import Passage, Vocabularies
 from neuralcoref_gat.propagation import GraphEncoder
 from neuralcoref_gat.pruning import prune
 from neuralcoref_gat.settings import Settings
-from neuralcoref_gat.spans import SpanScorer
+from neuralcoref_gat.spans import Spans, SpanScorer
 from neuralcoref_gat.tokens import TokenMixer
 
 
@@ -23,7 +23,7 @@ class SpanRanker(nn.Module):
     def __init__(self, settings: Settings, encoder: Encoder, vocabularies: Vocabularies) -> None:
         super().__init__()
         self.settings = settings
-        self.encoder = encoder if settings.fine_tune else None
+        self.encoder = encoder if settings.fine_tune or settings.tuned_layers else None
         self.mixer = TokenMixer(len(encoder.layers), encoder.width, settings)
         self.spans = SpanScorer(self.mixer.width, settings)
         self.antecedents = AntecedentScorer(self.spans.width, len(vocabularies["genres"]), settings)
@@ -31,10 +31,21 @@ class SpanRanker(nn.Module):
         labels = [len(vocabularies[kind]) for kind in settings.graphs]
         self.graph = GraphEncoder(labels, self.mixer.width, settings) if labels else None
 
+    def trained_state(self) -> dict[str, Tensor]:
+        """The state, less the encoder's weights that are never trained."""
+        trained = {name for name, weight in self.named_parameters() if weight.requires_grad}
+        state = self.state_dict()
+        return {k: v for k, v in state.items() if k in trained or not k.startswith("encoder.")}
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        """Load a state. It may leave out the encoder, or a part of it."""
+        encoder = {k: v for k, v in self.state_dict().items() if k.startswith("encoder.")}
+        self.load_state_dict(encoder | dict(state))
+
     def tokens(self, passage: Passage) -> Tensor:
         """(n, d)."""
         vectors = passage.source
-        if isinstance(vectors, Reading):
+        if not isinstance(vectors, Tensor):
             assert self.encoder
             vectors = self.encoder(vectors)
         tokens = self.mixer(vectors)
@@ -52,6 +63,8 @@ class SpanRanker(nn.Module):
     def forward(self, passage: Passage, gold: Gold) -> Tensor:
         """The training loss."""
         s, tokens = self.settings, self.tokens(passage)
+        if gold.judged is not None:
+            return self._partial_loss(tokens, passage, gold)
         every = self.spans.score_all(tokens) if s.mention_loss == "all" else None
         indices = self.select(tokens, passage, every)
         spans, entity = self.spans(tokens, indices), gold.entity[indices]
@@ -63,13 +76,30 @@ class SpanRanker(nn.Module):
             sampled = self.spans(tokens, gold.sample).scores
             mentions = mention_loss(spans.scores, entity)
             mentions = mentions + mention_loss(sampled, gold.entity[gold.sample], unkept)
-        kept = self.antecedents.keep(spans, passage)
-        choices = self.antecedents(kept, passage.genre, passage.forms)
-        return (
-            antecedent_loss(choices.scores, choices.antecedents, entity)
-            + s.coarse_weight * antecedent_loss(choices.coarse, choices.antecedents, entity)
-            + s.mention_weight * mentions
+        return self._linking_loss(spans, passage, entity) + s.mention_weight * mentions
+
+    def _partial_loss(self, tokens: Tensor, passage: Passage, gold: Gold) -> Tensor:
+        """Only the judged spans' choices count. Nothing is learnt of what is a mention."""
+        assert gold.judged is not None
+        with torch.no_grad():
+            scores = self.spans.score_all(tokens)
+        # The few marked spans are all that there is to learn from, so pruning spares them.
+        marked = (gold.judged | (gold.entity >= 0)).view_as(scores)
+        indices = self.select(tokens, passage, scores.masked_fill(marked, torch.inf))
+        spans = self.spans(tokens, indices)
+        return self._linking_loss(spans, passage, gold.entity[indices], gold.judged[indices])
+
+    def _linking_loss(
+        self, spans: Spans, passage: Passage, entity: Tensor, judged: Tensor | None = None
+    ) -> Tensor:
+        choices = self.antecedents(
+            self.antecedents.keep(spans, passage), passage.genre, passage.forms
         )
+        fine, coarse = (
+            antecedent_loss(scores, choices.antecedents, entity, judged)
+            for scores in (choices.scores, choices.coarse)
+        )
+        return fine + self.settings.coarse_weight * coarse
 
     @torch.no_grad()
     def predict(self, blocks: Iterable[Passage]) -> tuple[Kept, Choices]:

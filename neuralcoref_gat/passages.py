@@ -7,16 +7,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from featcoref import storage
 from featcoref.core.document import Document, Span
 from featcoref.languages.language import Language
-from neuralcoref_gat.cache import FrozenEncoder
-from neuralcoref_gat.encoder import Encoder, Reading
+from neuralcoref_gat.cache import FrozenLayers
+from neuralcoref_gat.encoder import Encoder, HalfRead, Reading
 from neuralcoref_gat.graph import Graph, Nodes, labels_of
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.windows import Ints, Pieces, Windows
 
 Vocabularies = Mapping[str, Sequence[str]]  # of genres and of each kind of label
+Source = (
+    Reading | tuple[HalfRead, ...] | Tensor
+)  # to be encoded, half encoded, or (n, layers, width)
 
 
 def learn_vocabularies(documents: Sequence[Document], settings: Settings) -> Vocabularies:
@@ -42,7 +44,7 @@ class Facts:
 class Passage:
     """The model's input. Span (s, w) is the tokens s to s + w, and its index is s * W + w."""
 
-    source: Reading | Tensor  # to be encoded, or a frozen encoder's (n, layers, width)
+    source: Source
     facts: Facts
     forms: int  # how many the document has
     genre: Tensor  # a scalar
@@ -67,7 +69,7 @@ class Prepared:
 
 
 class Passages:
-    """Makes the model's inputs. It never sees a gold cluster."""
+    """Makes the model's inputs. It never sees a gold cluster. Only training's are ``cached``."""
 
     def __init__(
         self,
@@ -80,13 +82,13 @@ class Passages:
         self.settings, self.language, self.encoder = settings, language, encoder
         self.vocabularies = vocabularies
         self._ids = {k: {v: i for i, v in enumerate(own)} for k, own in vocabularies.items()}
-        folder = storage.home() / "encodings" if cached else None
-        self.frozen = None if settings.fine_tune else FrozenEncoder(encoder, folder)
+        self.frozen = None if settings.fine_tune else FrozenLayers(encoder, cached)
 
     def prepare(self, document: Document) -> Prepared:
         """Split the words, and lay out the windows and the trees."""
         words = list(map(self.language.normal_word, document.words))
-        pieces, size = self.encoder.pieces(words, document.speakers), self.encoder.capacity
+        splitter = self.encoder.splitter
+        pieces, size = splitter.pieces(words, document.speakers), splitter.capacity
         segments = pieces.segments(document.sentence_starts, size)
         if self.settings.overlap:
             windows = Windows.overlapping(len(pieces.ids), size)
@@ -113,7 +115,7 @@ class Passages:
     def blocks(self, prepared: Prepared) -> list[Span]:
         """Runs of segments that are pruned separately, so that a long text keeps its share."""
         most = self.settings.most_kept / self.settings.keep_ratio
-        count, segments = max(int(most / self.encoder.capacity), 1), prepared.segments
+        count, segments = max(int(most / self.encoder.splitter.capacity), 1), prepared.segments
         runs = (segments[at : at + count] for at in range(0, len(segments), count))
         return [(run[0][0], run[-1][1]) for run in runs]
 
@@ -129,18 +131,22 @@ class Passages:
             return prepared.pieces.starts[first:last], np.arange(first, last)
         return prepared.pieces.of_words(first, last)
 
-    def source(self, prepared: Prepared, first: int, last: int) -> Reading | Tensor:
+    def source(self, prepared: Prepared, first: int, last: int) -> Source:
         """A frozen encoder reads whole blocks, so that all excerpts share one cache entry."""
 
-        def reading(block: Span) -> Reading:
+        def reading(block: Span, windows: Windows = prepared.windows) -> Reading:
             by_word = self.settings.unit == "word"
-            return self.encoder.reading(prepared.pieces, prepared.windows, *block, by_word)
+            return self.encoder.reading(prepared.pieces, windows, *block, by_word)
 
-        if self.frozen is None:
+        if self.frozen is None or (self.settings.tuned_layers and not self.frozen.cached):
             return reading((first, last))
+        if self.settings.tuned_layers:  # they train on disjoint windows, at half the cost
+            disjoint = Windows.disjoint(prepared.pieces, prepared.segments)
+            segments = (segment for segment in prepared.segments if first <= segment[0] < last)
+            return tuple(self.frozen.half_read(reading(one, disjoint)) for one in segments)
         blocks = [block for block in self.blocks(prepared) if block[0] < last and block[1] > first]
         word = self._tokens(prepared, blocks[0][0], blocks[-1][1])[1]
-        vectors = torch.cat([self.frozen(reading(block)) for block in blocks])
+        vectors = torch.cat([self.frozen.vectors(reading(block)) for block in blocks])
         return vectors[int(word.searchsorted(first)) : int(word.searchsorted(last))]
 
     def passage(self, prepared: Prepared, first: int, last: int) -> Passage:

@@ -43,13 +43,24 @@ class TreeEncoder(nn.Module):
         self.integrate = Integration(count, width, settings)
         self.to_tokens = GraphAttention(width, token_size, *options)
 
+    def _nodes(self, tokens: Tensor, graph: Graph) -> Tensor:
+        """[first token; last token; label], narrowed."""
+        if self.label_only:
+            return self.narrow(self.labels(graph.labels))
+        parts = (tokens, graph.first), (tokens, graph.last), (self.labels.weight, graph.labels)
+        if not isinstance(self.narrow, nn.Linear):
+            return torch.cat([take(rows, index) for rows, index in parts], 1)
+        # There are half as many tokens as nodes, so each part is narrowed before it is copied.
+        weights = self.narrow.weight.split([rows.shape[1] for rows, _ in parts], 1)
+        narrowed = (
+            take(rows @ w.T, index) for (rows, index), w in zip(parts, weights, strict=True)
+        )
+        return sum(narrowed, self.narrow.bias)
+
     def forward(self, tokens: Tensor, graph: Graph) -> Tensor:
         """(n, d) → (n, d). Only the tokens carry anything from one round to the next."""
         for _ in range(self.rounds):
-            nodes = self.labels(graph.labels)
-            if not self.label_only:
-                nodes = torch.cat([take(tokens, graph.first), take(tokens, graph.last), nodes], 1)
-            nodes = self.narrow(nodes)
+            nodes = self._nodes(tokens, graph)
             ways = zip(self.directions, graph.edges, strict=True)
             by_order = zip(*(attend(nodes, sets) for attend, sets in ways), strict=True)
             nodes = self.integrate([sum(directions[1:], directions[0]) for directions in by_order])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from neuralcoref_gat.encoder import quiet
+from neuralcoref_gat.pretrained import quiet
 
 SIZES = {"tiny": (2, 32, 2), "base": (12, 768, 12)}  # layers, width, heads
 _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[unused19]", "[unused73]"]

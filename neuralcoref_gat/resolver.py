@@ -1,22 +1,25 @@
 """A neural model in use, and its folder."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import torch
-from accelerate import PartialState
 from safetensors.torch import load_file, save
 
 from featcoref import storage
-from featcoref.core.coreference import Mention, Resolution
+from featcoref.core.calibration import Calibration
+from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.errors import InputError
 from featcoref.core.explanation import Explanation
 from featcoref.languages.language import Language
+from neuralcoref_gat import held_out
 from neuralcoref_gat.antecedents import Choices, Kept
 from neuralcoref_gat.decoding import decode, explain
-from neuralcoref_gat.devices import memory_advice, moved
+from neuralcoref_gat.devices import memory_advice, moved, process_state
 from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.history import History
 from neuralcoref_gat.model import SpanRanker
@@ -33,6 +36,7 @@ class NeuralResolver:
     model: SpanRanker
     passages: Passages
     history: History = field(default_factory=History)
+    calibration: Calibration | None = None
 
     @property
     def device(self) -> torch.device:
@@ -45,6 +49,14 @@ class NeuralResolver:
         self.passages.encoder.to(device)
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It crosses to another process as its files: Transformers' hooks cannot be pickled."""
+        with tempfile.TemporaryDirectory() as temporary:
+            self.save(folder := Path(temporary))
+            paths = filter(Path.is_file, folder.rglob("*"))
+            files = {path.relative_to(folder): path.read_bytes() for path in paths}
+        return _from_files, (files, self.passages.settings, self.passages.language)
+
     def _predict(self, document: Document) -> tuple[Kept, Choices]:
         passages = self.passages
         advice = "free some memory, or with CUDA_VISIBLE_DEVICES= resolve on the CPU"
@@ -53,25 +65,40 @@ class NeuralResolver:
             blocks = (passages.passage(prepared, *block) for block in passages.blocks(prepared))
             return self.model.eval().predict(moved(block, self.device) for block in blocks)
 
+    def _resolution(self, document: Document, kept: Kept, choices: Choices) -> Resolution:
+        found = decode(kept, choices, self.passages.settings)
+        if self.calibration is None:
+            return found
+        groups = held_out.groups(found.links, document, self.passages.language)
+        confidences = self.calibration(groups, [link.confidence for link in found.links])
+        links = zip(found.links, confidences, strict=True)
+        return replace(found, links=tuple(Link(k.anaphor, k.antecedent, p) for k, p in links))
+
     def resolve(self, document: Document) -> Resolution:
         """Find the clusters. Nothing is truncated."""
-        return decode(*self._predict(document), self.passages.settings)
+        return self._resolution(document, *self._predict(document))
 
-    def explain(self, document: Document, anaphors: Sequence[Mention]) -> list[Explanation]:
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[Explanation]:
         """Each mention's rivals. A network has no readable features to show."""
-        return explain(*self._predict(document), self.passages.settings, anaphors)
+        kept, choices = self._predict(document)
+        return explain(kept, choices, self._resolution(document, kept, choices).links, anaphors)
+
+    def describe(self) -> dict[str, Any]:
+        """The held-out score as training went on."""
+        return {"calibrated": bool(self.calibration), "learning_curve": self.history.curve}
 
     def save(self, folder: Path) -> None:
-        """An encoder from the Hub that stayed frozen is only named. Any other is copied in."""
-        passages, frozen = self.passages, self.passages.frozen
-        if not frozen or Path(passages.settings.encoder).exists():
+        """An encoder from the Hub is only named, unless it was all trained. Others are copied."""
+        passages, frozen, state = self.passages, self.passages.frozen, self.model.trained_state()
+        if not frozen or passages.encoder.is_from_folder:
             passages.encoder.save(folder / _ENCODER)
-        state = self.model.state_dict()
-        own = {name: state[name].cpu() for name in state if not name.startswith("encoder.")}
-        (folder / _WEIGHTS).write_bytes(save(own))
+            state = {k: v for k, v in state.items() if not k.startswith("encoder.")}
+        (folder / _WEIGHTS).write_bytes(save({name: state[name].cpu() for name in state}))
         fingerprint = frozen.fingerprint if frozen else None
         network = {"encoder": fingerprint, "vocabularies": passages.vocabularies}
         storage.write_json(folder / _NETWORK, network)
+        if self.calibration:
+            storage.write_calibration(folder, self.calibration)
         self.history.write(folder, plot=True)
 
     @classmethod
@@ -87,10 +114,22 @@ class NeuralResolver:
             problem = f"the weights of {settings.encoder} are not those that it was trained on"
             raise InputError(folder, None, f"{problem}; restore that encoder, or retrain")
         model = SpanRanker(settings, encoder, passages.vocabularies)
-        state = {k: v for k, v in model.state_dict().items() if k.startswith("encoder.")}
         try:
-            model.load_state_dict(state | load_file(folder / _WEIGHTS))
+            model.restore(load_file(folder / _WEIGHTS))
         except RuntimeError:
             problem = "these weights do not fit the settings in the manifest"
             raise InputError(folder / _WEIGHTS, None, f"{problem}; {storage.RESTORE}") from None
-        return cls(model, passages, History.read(folder)).to(PartialState().device)
+        calibration = None
+        if (folder / storage.CALIBRATION).exists():
+            calibration = storage.read_calibration(folder, held_out.GROUPS)
+        return cls(model, passages, History.read(folder), calibration).to(process_state().device)
+
+
+def _from_files(
+    files: Mapping[Path, bytes], settings: Settings, language: Language
+) -> NeuralResolver:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for name, content in files.items():
+            (path := folder / name).parent.mkdir(exist_ok=True)
+            path.write_bytes(content)
+        return NeuralResolver.load(Path(folder), settings, language)

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from featcoref.core import singletons
 from featcoref.core.errors import UsageError
 from featcoref.core.settings import override, setting
 from featcoref.languages.language import Language
 
-Preset = Literal["frozen", "paper-base", "paper-large", "paper-base-zh", "paper-large-zh"]
+Preset = Literal["frozen", "tuned", "paper-base", "paper-large", "paper-base-zh", "paper-large-zh"]
 Backend = Literal["torch", "dgl"]
 
 
@@ -20,7 +20,9 @@ class Settings:
     preset: Preset = setting("frozen", "Where the other settings start from")
 
     encoder: str = setting("", "A Transformers encoder: a name or a folder")
-    fine_tune: bool = setting(False, "Train the encoder too; otherwise its output is cached")
+    fine_tune: bool = setting(False, "Train the whole encoder, from the first step")
+    tuned_layers: int = setting(0, "Or train only its top layers, after a frozen run", least=0)
+    keep_case: bool = setting(True, "Never lower-case text for a cased vocabulary")
     depth: float = setting(0.75, "The share of its layers to run", least=0.01, most=1)
     mixed_layers: int = setting(3, "Layers to mix: the last run, and every second below", least=1)
     window: int = setting(512, "Subwords in a window, up to the encoder's limit", least=8)
@@ -61,10 +63,16 @@ class Settings:
 
     epochs: int = setting(25, "Passes over the training documents", least=1)
     rate: float = setting(1e-3, "Peak learning rate", least=0)
+    tuned_epochs: int = setting(4, "Further passes, which train the tuned_layers too", least=1)
+    tuned_rate: float = setting(3e-4, "Peak learning rate outside the encoder, in those", least=0)
     encoder_rate: float = setting(2e-5, "Peak learning rate of a fine-tuned encoder", least=0)
     weight_decay: float = setting(0.01, "Weight decay outside the encoder", least=0)
     dropout: float = setting(0.3, "Dropout in the scorers", least=0, most=0.9)
     token_dropout: float = setting(0.3, "Dropout on the encoder's output", least=0, most=0.9)
+    genre_dropout: float = setting(0.1, "Share of steps that hide the genre", least=0, most=1)
+    held_out: int = setting(
+        12, "Texts kept back to calibrate and to draw the curve; at most a tenth", least=0
+    )
     segments: int = setting(3, "Window-sized runs of sentences in one training step", least=1)
     mention_loss: Literal["all", "sampled"] = setting(
         "sampled", "The mean over all spans, or the sum over kept, gold and random ones"
@@ -83,6 +91,23 @@ class Settings:
         """The kinds of tree in use."""
         kinds = {"none": (), "both": ("constituents", "dependencies")}
         return kinds.get(self.graph, (self.graph,))
+
+    @property
+    def frozen_stage(self) -> "Settings":
+        """The run that a tuned one starts from."""
+        unused = ("preset", "tuned_layers", "tuned_epochs", "tuned_rate", "encoder_rate")
+        return replace(self, **{name: getattr(Settings, name) for name in unused})
+
+
+# The settings added since the first release, with the values that do as it did.
+AS_FIRST_RELEASED: Mapping[str, Any] = {
+    "tuned_layers": 0,
+    "keep_case": False,
+    "tuned_epochs": 4,
+    "tuned_rate": 3e-4,
+    "genre_dropout": 0.0,
+    "held_out": 0,
+}
 
 
 _PAPER_BASE = Settings(
@@ -108,6 +133,7 @@ _PAPER_BASE = Settings(
     rate=3e-4,
     weight_decay=0.0,
     token_dropout=0.0,
+    held_out=0,
     mention_loss="all",
     mention_weight=0.5,
     coarse_weight=0.0,
@@ -123,6 +149,7 @@ _CHINESE = {
 }
 PRESETS = {
     "frozen": Settings(),
+    "tuned": Settings(tuned_layers=3, encoder_rate=1e-4),
     "paper-base": _PAPER_BASE,
     "paper-large": override(_PAPER_BASE, _LARGE | {"encoder": "SpanBERT/spanbert-large-cased"}),
     "paper-base-zh": override(_PAPER_BASE, _CHINESE | {"encoder": "hfl/chinese-bert-wwm"}),
@@ -137,6 +164,9 @@ def settings_of(changes: Mapping[str, object], with_graph: bool, language: Langu
     start = PRESETS[override(Settings(), changes).preset]
     start = replace(start, encoder=start.encoder or language.encoder)
     settings = override(start if with_graph else replace(start, graph="none"), changes)
+    if settings.tuned_layers and settings.fine_tune:
+        fix = "set tuned_layers=0 to train it all, or fine_tune=false to train only the top"
+        raise UsageError(f"fine_tune and tuned_layers are two ways to train the encoder; {fix}")
     if bool(settings.graphs) != with_graph:
         other = "span" if with_graph else "gat"
         raise UsageError(

@@ -44,7 +44,10 @@ class SpanScorer(nn.Module):
         inside = first[:, None] + torch.minimum(offsets, width[:, None])  # (k, W)
         logits = take(self.head(tokens).squeeze(1).float(), inside)
         attention = logits.masked_fill(offsets > width[:, None], -torch.inf).softmax(1)
-        attended = (attention[:, None] @ take(tokens, inside)).squeeze(1)
+        # A bag sums its rows without first copying them all.
+        attended = functional.embedding_bag(
+            inside, tokens.float(), mode="sum", per_sample_weights=attention
+        )
         ends = take(tokens, first), take(tokens, first + width)
         vectors = torch.cat([*ends, self.dropout(self.widths(width)), attended], 1)
         scores = self.scorer(vectors) + take(self.prior(self.prior_widths.weight), width)
@@ -69,8 +72,11 @@ class SpanScorer(nn.Module):
 
             own = first[start : start + rows, None]
             attention = torch.where(beyond, -torch.inf, ahead(logits).mT).softmax(2)  # (rows, W, W)
-            widths = self.dropout(self.widths.weight.expand(len(own), -1, -1)) @ of_width.T
-            return self.scorer.finish(own + ahead(last) + widths + attention @ ahead(inside))
+            # Dropout differs for each span. Without it, the rows share their widths.
+            copies = len(own) if torch.is_grad_enabled() else 1
+            widths = self.dropout(self.widths.weight.expand(copies, -1, -1)) @ of_width.T
+            hidden = attention @ ahead(inside)
+            return self.scorer.finish(hidden.add_(own).add_(ahead(last)).add_(widths))
 
         scores = torch.cat([score(start) for start in range(0, len(tokens), rows)])
         return scores + self.prior(self.prior_widths.weight)

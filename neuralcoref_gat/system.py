@@ -1,18 +1,18 @@
 """The entry points ``span`` and ``gat``. They import no torch, so can say that it is missing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from featcoref.core import singletons
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError
 from featcoref.core.system import Options, Resolver, Run
 from featcoref.languages import get_language
-from neuralcoref_gat.settings import settings_of
+from neuralcoref_gat.settings import AS_FIRST_RELEASED, settings_of
 
 
 class Span:
@@ -21,12 +21,12 @@ class Span:
     with_graph: ClassVar[bool] = False
     libraries: tuple[str, ...] = ("torch", "transformers", "accelerate")
     feats: str | None = None
-    takes_partial_annotation = False
+    takes_partial_annotation = True
 
     def __init__(self, options: Options) -> None:
         if options.feats:
             raise UsageError(f"--system {options.system} has no templates; leave out --feats")
-        self.seed, self.language = options.seed, get_language(options.language)
+        self.seed, self.language = options.seed, get_language(options.language, options.rules)
         self.settings = settings_of(options.settings, self.with_graph, self.language)
         self.needs_syntax = self.with_graph or self.settings.tree_filter
         self.uses_dev = self.settings.choose == "dev"
@@ -37,19 +37,27 @@ class Span:
     @property
     def leads(self) -> bool:
         """False in all but one of the processes that ``accelerate launch`` starts."""
-        from accelerate import PartialState
+        from neuralcoref_gat.devices import process_state
 
-        return bool(PartialState().is_main_process)
+        return bool(process_state().is_main_process)
 
-    def adapted(self, examples: Sequence[Example]) -> Self:
-        """The same system, knowing whether to predict singletons."""
+    def adapted(self, examples: Sequence[Example], run: Run) -> Self:
+        """The same system, knowing whether to predict singletons. An old run ends as it began."""
+        from neuralcoref_gat.checkpoints import is_from_first_release
+
         system, choice = copy(self), singletons.decide(self.settings.predict_singletons, examples)
         system.settings = replace(self.settings, predict_singletons=choice)
+        if (
+            run.checkpoints
+            and not self.settings.tuned_layers
+            and is_from_first_release(run.checkpoints)
+        ):
+            system.settings = replace(system.settings, **AS_FIRST_RELEASED)
         return system
 
     def train(self, examples: Sequence[Example], run: Run) -> Resolver:
         """Train, or go on from the run's checkpoint."""
-        from neuralcoref_gat.trainer import train
+        from neuralcoref_gat.stages import train
 
         return train(examples, self.settings, self.language, self.seed, run)
 
@@ -60,9 +68,9 @@ class Span:
         discard(checkpoints)
 
     @classmethod
-    def load(cls, options: Options, folder: Path) -> Resolver:
+    def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> Resolver:
         """Open a saved model."""
-        system = cls(options)
+        system = cls(replace(options, settings={**AS_FIRST_RELEASED, **options.settings}))
         from neuralcoref_gat.resolver import NeuralResolver
 
         return NeuralResolver.load(folder, system.settings, system.language)

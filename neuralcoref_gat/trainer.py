@@ -1,6 +1,5 @@
 """The training loop: one document a step on each process, through Accelerate."""
 
-import hashlib
 import logging
 import math
 from collections.abc import Sequence
@@ -15,10 +14,11 @@ from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError
 from featcoref.core.progress import track
 from featcoref.core.system import Run
-from featcoref.evaluation.scorer import score
+from featcoref.evaluation import metrics
 from featcoref.languages.language import Language
+from neuralcoref_gat import checkpoints, held_out, schedule
 from neuralcoref_gat.checkpoints import Progress
-from neuralcoref_gat.devices import device_name, memory_advice, moved, training_precision
+from neuralcoref_gat.devices import device_name, keeps_to_cpu, moved, training_precision
 from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.loss import Gold
 from neuralcoref_gat.model import SpanRanker
@@ -29,25 +29,15 @@ from neuralcoref_gat.settings import Settings
 log = logging.getLogger("featcoref")
 
 _LOG_EVERY = 50  # steps; reading the loss is the loop's only wait for the device
-_WARM_UP = 0.1
-_ADVICE = (
-    "try --set recompute=true, --set segments=1, a smaller encoder or --set preset=frozen, "
-    "or with CUDA_VISIBLE_DEVICES= train on the CPU"
-)
 
 
-def train(
-    examples: Sequence[Example], settings: Settings, language: Language, seed: int, run: Run
-) -> NeuralResolver:
-    """Train a model, leaving the caller's random numbers as they were."""
-    with memory_advice("training", _ADVICE), torch.random.fork_rng(devices=[]):
-        return Training(examples, settings, language, seed).run(run)
-
-
-def rate_factors(step: int, steps: int) -> tuple[float, float]:
-    """The share of its peak that the head's rate has at a step, and the encoder's."""
-    done = step / steps
-    return 1 - done, (step + 1) / steps / _WARM_UP if done + 1 / steps < _WARM_UP else 1 - done
+def _accelerator(has_idle_weights: bool) -> Accelerator:
+    options = DistributedDataParallelKwargs(find_unused_parameters=has_idle_weights)
+    try:
+        return Accelerator(cpu=keeps_to_cpu(), mixed_precision="no", kwargs_handlers=[options])
+    except ValueError as error:
+        problem = f"this process already has an Accelerator with other settings ({error})"
+        raise FeatcorefError(f"{problem}; train before making it, or in another process") from None
 
 
 class Training:
@@ -56,11 +46,11 @@ class Training:
     def __init__(
         self, examples: Sequence[Example], settings: Settings, language: Language, seed: int
     ) -> None:
-        self.examples, self.settings, self.seed = examples, settings, seed
+        self.settings, self.seed = settings, seed
+        self.examples, self.held_out = held_out.split(examples, settings.held_out)
         # An arbitrary encoder may have weights that play no part.
-        options = DistributedDataParallelKwargs(find_unused_parameters=settings.fine_tune)
-        self.accelerator = Accelerator(mixed_precision="no", kwargs_handlers=[options])
-        documents = [example.document for example in examples]
+        self.accelerator = _accelerator(settings.fine_tune or settings.tuned_layers > 0)
+        documents = [example.document for example in self.examples]
         encoder = Encoder(settings.encoder, settings.depth, settings)
         vocabularies = learn_vocabularies(documents, settings)
         self.passages = Passages(settings, language, vocabularies, encoder, cached=True)
@@ -70,18 +60,23 @@ class Training:
         self.prepared = [self.passages.prepare(one) for one in track(documents, "Subwords")]
         if self.passages.frozen:
             self._encode()
-        self.steps_an_epoch = math.ceil(len(examples) / self.accelerator.num_processes)
-        self.steps = settings.epochs * self.steps_an_epoch
+        self.weights = [example.weight for example in self.examples]
+        visits = schedule.visits_an_epoch(self.weights)
+        self.steps_an_epoch = math.ceil(visits / self.accelerator.num_processes)
+        epochs = settings.tuned_epochs if settings.tuned_layers else settings.epochs
+        self.steps = epochs * self.steps_an_epoch
         self.optimizer = self._optimizer()
         self.parallel = self.accelerator.prepare(self.model)
 
     def _encode(self) -> None:
         """Fill the cache, a share on each process, and take the statistics of a sample of it."""
-        own = self.prepared[self.accelerator.process_index :: self.accelerator.num_processes]
-        for prepared in track(own, "Encoding"):
+        share = self.prepared[self.accelerator.process_index :: self.accelerator.num_processes]
+        for prepared in track(share, "Encoding"):
             for block in self.passages.blocks(prepared):
                 self.passages.source(prepared, *block)
         self.accelerator.wait_for_everyone()
+        if self.settings.tuned_layers:  # the frozen run's statistics come with its head
+            return
         sample = []
         for prepared in self.prepared[:: len(self.prepared) // 50 + 1]:
             vectors = self.passages.source(prepared, *prepared.segments[0])
@@ -107,38 +102,39 @@ class Training:
         """One update, and its loss, still on the device."""
         s, accelerator = self.settings, self.accelerator
         epoch, place = divmod(step, self.steps_an_epoch)
-        order = np.random.default_rng([self.seed, epoch]).permutation(len(self.examples))
+        order = schedule.epoch_order(self.weights, self.seed, epoch)
         index = order[(place * accelerator.num_processes + accelerator.process_index) % len(order)]
         random = np.random.default_rng([self.seed, step, accelerator.process_index + 1])
         torch.manual_seed(int(random.integers(2**63)))
         prepared = self.prepared[index]
         passage = self.passages.passage(prepared, *self.passages.excerpt(prepared, random))
-        gold = Gold.of(self.examples[index].clusters, passage, random)
+        gold = Gold.of(self.examples[index], passage, random)
+        if s.genre_dropout and random.random() < s.genre_dropout:  # as text with no genre will be
+            passage = replace(passage, genre=torch.zeros_like(passage.genre))
         self.parallel.train()
         with training_precision(s, accelerator.device):
             loss = self.parallel(*moved((passage, gold), accelerator.device))
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
-        of_head, of_encoder = rate_factors(step, self.steps)
+        of_head, of_encoder = schedule.rate_factors(step, self.steps)
+        head_rate = s.tuned_rate if s.tuned_layers else s.rate
         for number, group in enumerate(self.optimizer.param_groups):
-            group["lr"] = s.encoder_rate * of_encoder if number else s.rate * of_head
+            group["lr"] = s.encoder_rate * of_encoder if number else head_rate * of_head
         self.optimizer.step()
         self.optimizer.zero_grad()
         return loss.detach()
 
-    def _recipe(self, dev: Sequence[Example]) -> str:
-        # A run that ran out of memory may go on with these changed.
-        how = replace(self.settings, recompute=False, precision="auto", graph_backend="torch")
-        frozen = self.passages.frozen and self.passages.frozen.fingerprint
-        digest = hashlib.sha256(ascii((how, frozen, self.seed, self.steps)).encode())
-        for example in (*self.examples, *dev):
-            digest.update(ascii(example).encode())
-        return digest.hexdigest()
+    def recipe(self, dev: Sequence[Example]) -> str:
+        """A hash of all that the weights depend on."""
+        encoder = self.passages.frozen.fingerprint if self.passages.frozen else None
+        return checkpoints.recipe(
+            self.settings, encoder, self.seed, self.steps, [*self.examples, *dev]
+        )
 
     def run(self, run: Run) -> NeuralResolver:
         """Take every step that the run's checkpoint has not."""
         history, leads = self.resolver.history, self.accelerator.is_main_process
-        progress = Progress(self._recipe(run.dev), self.model, self.optimizer, history)
+        progress = Progress(self.recipe(run.dev), self.model, self.optimizer, history)
         if run.checkpoints:
             progress.resume(run.checkpoints)
         if leads:
@@ -155,8 +151,18 @@ class Training:
                 if leads:
                     self._record(progress, run, step, loss, is_checkpoint)
         if progress.best:
-            self.model.load_state_dict(progress.best)
-        return self.resolver
+            self.model.restore(progress.best)
+        return self._finished()
+
+    def _finished(self) -> NeuralResolver:
+        """The model as it will be loaded, calibrated on the held-out documents."""
+        known = self.passages
+        passages = Passages(self.settings, known.language, known.vocabularies, known.encoder, False)
+        calibration = None
+        if self.held_out:
+            answers = ((one, self.resolver.resolve(one.document)) for one in self.held_out)
+            calibration = held_out.calibrate(answers, known.language)
+        return NeuralResolver(self.model, passages, self.resolver.history, calibration)
 
     def _mean(self, losses: list[Tensor], step: int) -> float:
         loss = float(self.accelerator.reduce(torch.stack(losses).mean(), "mean"))
@@ -165,16 +171,21 @@ class Training:
             raise FeatcorefError(f"training diverged before step {step}; {fix}")
         return loss
 
+    def _score(self, examples: Sequence[Example]) -> float:
+        counts = []
+        for example in track(examples, "Scoring"):
+            found = self.resolver.resolve(example.document).clusters
+            counts.append(metrics.count(metrics.Overlap.of(example.clusters, found), metrics.CONLL))
+        return float(metrics.f1(np.sum(counts, axis=0)))
+
     def _record(self, progress: Progress, run: Run, step: int, loss: float, keep: bool) -> None:
         record = {"step": step, "epoch": step / self.steps_an_epoch, "loss": loss}
+        if keep and self.held_out:
+            record["held_out"] = self._score(self.held_out)
         if keep and run.dev:
-            found = (
-                replace(example, clusters=self.resolver.resolve(example.document).clusters)
-                for example in track(run.dev, "Dev")
-            )
-            record["dev"] = score(run.dev, found, language=self.passages.language.code).conll
+            record["dev"] = self._score(run.dev)
             if record["dev"] > progress.history.best_dev:
-                state = self.model.state_dict()
+                state = self.model.trained_state()
                 progress.best = {name: state[name].to("cpu", copy=True) for name in state}
         progress.history.records.append(record)
         if run.checkpoints:

@@ -1,8 +1,8 @@
-"""Where a training step goes on a GPU: python profile_step.py SYSTEM [KEY=VALUE]..."""
+"""Where a training step goes: python profile_step.py SYSTEM [KEY=VALUE]..."""
 
+import logging
 import sys
 import time
-from itertools import islice
 
 import torch
 from torch.profiler import ProfilerActivity, profile
@@ -13,34 +13,36 @@ from featcoref.pipeline.training import Trainer
 from neuralcoref_gat.devices import device_name
 from neuralcoref_gat.trainer import Training
 
-DOCUMENTS = 40
-
-
-def seconds_a_step(training, first, steps):
-    torch.cuda.synchronize()
-    started = time.perf_counter()
-    for step in range(first, first + steps):
-        training.step(step)
-    torch.cuda.synchronize()
-    return (time.perf_counter() - started) / steps
+DOCUMENTS = 9
 
 
 def prepared(system, changes):
     trainer = Trainer(Options(system, settings=changes))
-    examples = trainer.annotate(islice(featcoref.read("ontogum:train"), DOCUMENTS))[0]
+    examples = trainer.annotate(list(featcoref.read("ontogum:train"))[:90:10])[0]
     return Training(examples, trainer.system.settings, trainer.language, 0)
 
 
+def seconds_a_step(training):
+    """Of one epoch. Reading its loss waits for the device."""
+    started = time.perf_counter()
+    float(sum(training.step(step) for step in range(DOCUMENTS)))
+    return (time.perf_counter() - started) / DOCUMENTS
+
+
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     training = prepared(sys.argv[1], dict(change.split("=") for change in sys.argv[2:]))
-    seconds_a_step(training, 0, 2 * DOCUMENTS)  # each shape's first visit picks its kernels
-    seconds = seconds_a_step(training, 2 * DOCUMENTS, DOCUMENTS)
-    with profile(activities=[ProfilerActivity.CUDA]) as profiler:
-        seconds_a_step(training, 3 * DOCUMENTS, 10)
-    kernels = [event for event in profiler.key_averages() if event.self_device_time_total]
-    busy = sum(kernel.self_device_time_total for kernel in kernels) / 10e3
-    print(f"{device_name(training.accelerator.device)}: a step takes {1e3 * seconds:.1f} ms")
-    print(f"{sum(k.count for k in kernels) / 10:.0f} kernels keep the card busy for {busy:.1f} ms")
-    print(f"Peak memory on the card: {torch.cuda.max_memory_allocated() / 1e9:.1f} GB")
-    for kernel in sorted(kernels, key=lambda own: -own.self_device_time_total)[:5]:
-        print(f"{kernel.self_device_time_total / 10e3:6.2f} ms  {kernel.key[:90]}")
+    device = training.accelerator.device
+    seconds_a_step(training)  # each shape's first visit picks its kernels
+    print(f"{device_name(device)}: a step takes {1e3 * seconds_a_step(training):.0f} ms")
+    on_card = device.type == "cuda"
+    with profile(
+        activities=[ProfilerActivity.CUDA if on_card else ProfilerActivity.CPU]
+    ) as profiler:
+        seconds_a_step(training)
+    column = "self_device_time_total" if on_card else "self_cpu_time_total"
+    for event in sorted(profiler.key_averages(), key=lambda e: -getattr(e, column))[:16]:
+        milliseconds = getattr(event, column) / DOCUMENTS / 1e3
+        print(f"{milliseconds:7.1f} ms {event.count / DOCUMENTS:6.0f} × {event.key[:80]}")
+    if on_card:
+        print(f"Peak memory on the card: {torch.cuda.max_memory_allocated() / 1e9:.1f} GB")

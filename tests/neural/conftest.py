@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 
@@ -53,3 +56,14 @@ def downloaded():
         return name
 
     return fetch
+
+
+@pytest.fixture
+def in_a_new_process():
+    """Runs a Python module, and gives what it printed."""
+
+    def call(*arguments):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    return call

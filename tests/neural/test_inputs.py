@@ -83,7 +83,7 @@ def test_dependency_edges_run_from_governors():
 def test_a_token_gets_the_vector_of_the_window_that_owns_it(training, annotated):
     passages = training(preset="paper-base", window=34).passages
     encoder, prepared = passages.encoder.eval(), passages.prepare(annotated[0].document)
-    ids, windows, tokenizer = prepared.pieces.ids, prepared.windows, encoder.tokenizer
+    ids, windows, tokenizer = prepared.pieces.ids, prepared.windows, encoder.splitter.tokenizer
     assert tokenizer.convert_ids_to_tokens(ids[:3]) == ["[unused19]", "-", "[unused73]"]
     found = encoder(passages.source(prepared, 20, 120))[:, 0]
     for token, position in list(enumerate(prepared.pieces.of_words(20, 120)[0]))[::7]:

@@ -178,7 +178,7 @@ ABLATIONS = [
 def test_every_weight_learns_and_no_step_waits_for_the_device(preset, changes, training, annotated):
     run = training(preset=preset, window=64, **changes)
     passage = run.passages.passage(run.prepared[0], 0, 100)
-    inputs = passage, Gold.of(annotated[0].clusters, passage, np.random.default_rng(0))
+    inputs = passage, Gold.of(annotated[0], passage, np.random.default_rng(0))
     run.model(*inputs).backward()
     learnt = {name: w for name, w in run.model.named_parameters() if w.requires_grad}
     assert [name for name, w in learnt.items() if w.grad is None or w.grad.isnan().any()] == []
@@ -193,6 +193,8 @@ def test_heads_divide_the_published_widths(preset):
     nodes = settings.node_size or 2 * width + settings.label_size
     assert (
         nodes
-        == {"frozen": 128, "paper-base": 1836, "paper-large": 2304}[preset.removesuffix("-zh")]
+        == {"frozen": 128, "tuned": 128, "paper-base": 1836, "paper-large": 2304}[
+            preset.removesuffix("-zh")
+        ]
     )
     assert nodes % settings.heads == 0

@@ -15,9 +15,9 @@ from click.testing import CliRunner
 
 import featcoref
 from featcoref import Document, FeatcorefError
-from featcoref.core.system import Run
 from neuralcoref_gat import check
-from neuralcoref_gat.trainer import Training, rate_factors
+from neuralcoref_gat.schedule import rate_factors
+from neuralcoref_gat.trainer import Training
 
 
 @pytest.fixture
@@ -32,11 +32,6 @@ def command(run, tiny, annotated):
     return arguments
 
 
-def in_a_new_process(*arguments):
-    call = [sys.executable, "-m", *map(str, arguments)]
-    return subprocess.run(call, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
 def log_of(folder):
     return list(map(json.loads, Path(folder, "metrics.jsonl").read_text().splitlines()))
 
@@ -48,7 +43,9 @@ def log_of(folder):
         ("span", {"preset": "paper-base", "rate": 0.01, "encoder_rate": 0.003}),
     ],
 )
-def test_a_saved_model_gives_the_reported_score_in_a_new_process(system, changes, run, command):
+def test_a_saved_model_gives_the_reported_score_in_a_new_process(
+    system, changes, run, command, in_a_new_process
+):
     trained = run(*command(system, epochs=25, **changes), "--out", "model", "--json").stdout
     assert json.loads(trained)["conll"] > 5
     assert not Path("model.checkpoints").exists()
@@ -80,7 +77,9 @@ def test_choosing_on_dev_keeps_the_best_and_says_so(run, command):
     assert "give --dev" in run(*arguments[:3], *arguments[5:], status=2).stderr
 
 
-def test_two_processes_share_the_documents_and_save_one_model(run, command, monkeypatch):
+def test_two_processes_share_the_documents_and_save_one_model(
+    run, command, monkeypatch, in_a_new_process
+):
     monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
     launch = ["torch.distributed.run", "--nproc-per-node", 2, "--rdzv-backend", "c10d"]
     launch += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1", "-m", "featcoref"]
@@ -140,7 +139,9 @@ def test_faster_or_smaller_ways_give_the_same_loss(changes, training):
     if "graph_backend" in changes:
         os.environ.setdefault("DGLBACKEND", "pytorch")
         pytest.importorskip("dgl", reason="needs the extra `dgl`")
-    plain, other = (training(preset="paper-base", **own) for own in ({}, changes))
+    # An untrained network's scores are nearly tied, so rounding would choose other spans.
+    fixed = {"preset": "paper-base", "tree_filter": True}
+    plain, other = (training(**fixed, **own) for own in ({}, changes))
     tolerance = 0.02 if "precision" in changes else 1e-3
     for step in range(2):
         assert other.step(step).item() == pytest.approx(plain.step(step).item(), tolerance)
@@ -179,15 +180,14 @@ def test_a_changed_encoder_is_refused(tiny, annotated, tmp_path, monkeypatch):
         featcoref.load(tmp_path / "m")
 
 
-def test_fine_tuning_a_real_encoder_fits_a_few_documents(training, annotated, downloaded):
-    encoder, few = downloaded("sentence-transformers/all-MiniLM-L6-v2"), annotated[:2]
-    changes = {"epochs": 40, "rate": 2e-3, "encoder_rate": 1e-4, "hidden_size": 256}
-    changes |= {"label_size": 64, "widest_span": 30, "dropout": 0, "token_dropout": 0}
-    run = training(few, encoder=encoder, fine_tune=True, depth=0.5, **changes)
-    before, resolver = run.passages.encoder.fingerprint(), run.run(Run())
-    assert run.passages.encoder.fingerprint() != before
-    found = [replace(e, clusters=resolver.resolve(e.document).clusters) for e in few]
-    assert featcoref.score(few, found).conll >= 90
+def test_the_published_configuration_fits_a_few_documents(annotated, downloaded):
+    """Only the encoder and the budget differ from the paper's, and the scorers are narrower."""
+    encoder = downloaded("sentence-transformers/all-MiniLM-L6-v2")
+    few = sorted(annotated, key=lambda example: len(example.document.words))[:2]
+    settings = {"preset": "paper-base", "encoder": encoder, "depth": 0.5, "hidden_size": 300}
+    settings |= {"epochs": 60, "rate": 1e-3, "encoder_rate": 1e-4}
+    model = featcoref.train(few, system="gat", settings=settings)
+    assert featcoref.score(few, model.predict(few)).conll >= 90
 
 
 def test_the_check_runs_its_steps_on_any_device():

@@ -1,0 +1,41 @@
+"""The training documents that are kept back, to calibrate on and to draw the learning curve."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from featcoref.core.calibration import Calibration
+from featcoref.core.coreference import Example, Link, Resolution
+from featcoref.core.document import Document
+from featcoref.languages.language import Language
+
+GROUPS = 3  # other anaphors, third-person pronouns, and the first and second person
+
+
+def split(examples: Sequence[Example], texts: int) -> tuple[list[Example], list[Example]]:
+    """Those to train on, and some wholly annotated texts, evenly spread by name."""
+    names = sorted({example.document.name for example in examples if example.judged is None})
+    count = min(texts, len(names) // 10)
+    kept_back = {names[int((place + 0.5) * len(names) / count)] for place in range(count)}
+    held_out = {
+        e.document.id: e for e in examples if e.document.name in kept_back and e.judged is None
+    }
+    return [e for e in examples if e.document.name not in kept_back], list(held_out.values())
+
+
+def groups(links: Sequence[Link], document: Document, language: Language) -> list[int]:
+    """The group of each link's anaphor."""
+    pronouns = (language.pronouns.get(link.anaphor.text(document).lower()) for link in links)
+    return [0 if pronoun is None else 1 if pronoun.person == 3 else 2 for pronoun in pronouns]
+
+
+def calibrate(answers: Iterable[tuple[Example, Resolution]], language: Language) -> Calibration:
+    """A link is right if both its ends, exactly, are in one gold chain."""
+    rows = []
+    for example, resolution in answers:
+        chain = {m: number for number, cluster in enumerate(example.clusters) for m in cluster}
+        links = resolution.links
+        for link, group in zip(links, groups(links, example.document, language), strict=True):
+            is_right = chain.get(link.anaphor, -1) == chain.get(link.antecedent, -2)
+            rows.append((group, link.confidence, is_right))
+    return Calibration.fit(GROUPS, *np.array(rows).reshape(-1, 3).T)

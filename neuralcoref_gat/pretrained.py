@@ -1,0 +1,93 @@
+"""Loading an encoder and its tokenizer through Transformers."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from featcoref.core.errors import FeatcorefError
+
+_SAFE: dict[str, Any] = {"trust_remote_code": False}
+# SpanBERT shares BERT's vocabulary, but its own files would load as a lower-casing tokenizer.
+_TOKENIZERS = {
+    f"SpanBERT/spanbert-{size}-cased": "google-bert/bert-base-cased" for size in ("base", "large")
+}
+_CASED_SHARE = 0.05  # of a vocabulary's entries begin with a capital
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Transformers would list every weight of the layers and heads that we leave out."""
+    from transformers.utils import logging
+
+    hub: Any = logging
+    level, bars = hub.get_verbosity(), hub.is_progress_bar_enabled()
+    hub.set_verbosity_error()
+    hub.disable_progress_bar()
+    try:
+        yield
+    finally:
+        hub.set_verbosity(level)
+        if bars:
+            hub.enable_progress_bar()
+
+
+def is_unused(weight_name: str) -> bool:
+    """Whether a weight plays no part in encoding, so that the files need not have it."""
+    return "pooler" in weight_name or weight_name.startswith("decoder.")
+
+
+def load(source: str, depth: float, keep_case: bool) -> tuple[Any, Any]:
+    """A network, cut to the share ``depth`` of its layers and to no decoder, and its tokenizer."""
+    try:
+        with quiet():
+            return _network(source, depth), _tokenizer(_TOKENIZERS.get(source, source), keep_case)
+    except Exception as error:  # the hub, safetensors and tokenizers each have their own
+        reason = str(error).strip().split("\n")[0]
+        fix = "give --set encoder= a name on the Hugging Face Hub, or offline a folder"
+        raise FeatcorefError(f"the encoder {source} cannot be loaded ({reason}); {fix}") from None
+
+
+def _network(source: str, depth: float) -> Any:
+    from transformers import AutoConfig, AutoModel
+
+    config = AutoConfig.from_pretrained(source, **_SAFE)
+    config.num_hidden_layers = math.ceil(depth * config.num_hidden_layers)
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[: config.num_hidden_layers]
+    for name in ("num_decoder_layers", "decoder_layers"):  # T5's and BART's
+        if config.is_encoder_decoder and hasattr(config, name):
+            setattr(config, name, 0)
+    if getattr(config, "dense_act_fn", None) == "gelu_new":
+        config.dense_act_fn = "gelu_pytorch_tanh"  # the same function, as one kernel
+    # Transformers picks fused attention (SDPA) for every architecture that has it. On CUDA it
+    # would also download kernels, and run them.
+    options: dict[str, Any] = {
+        "dtype": torch.float32,
+        "output_loading_info": True,
+        "use_kernels": False,
+    }
+    network, report = AutoModel.from_pretrained(source, config=config, **options, **_SAFE)
+    if lacking := sorted(name for name in report["missing_keys"] if not is_unused(name)):
+        raise ValueError(f"its weights lack {lacking[0]}")
+    for name, weight in network.named_parameters():
+        # An unused weight may be random, and a .bin file may hold any weight transposed.
+        weight.data = torch.zeros_like(weight) if "pooler" in name else weight.data
+        weight.data = weight.data.contiguous()
+    return network
+
+
+def _tokenizer(source: str, keep_case: bool) -> Any:
+    from transformers import AutoTokenizer
+
+    options = {"add_prefix_space": True, "split_special_tokens": True, **_SAFE}
+    tokenizer = AutoTokenizer.from_pretrained(source, **options)
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ValueError("it has no fast tokenizer")
+    if keep_case and getattr(tokenizer, "do_lower_case", False):
+        capitals = sum(entry[:1].isupper() for entry in tokenizer.get_vocab())
+        if capitals > _CASED_SHARE * len(tokenizer):
+            return AutoTokenizer.from_pretrained(source, do_lower_case=False, **options)
+    return tokenizer

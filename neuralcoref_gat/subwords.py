@@ -1,0 +1,76 @@
+"""Splitting words into an encoder's pieces."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+from neuralcoref_gat.windows import Pieces
+
+_MARKERS = ("[unused19]", "[unused73]")
+_NO_SPACE_BEFORE = re.compile(r"[.,;:!?%)\]}”’…-]+|'(s|m|re|ve|ll|d)?|n't", re.IGNORECASE)
+_NO_SPACE_AFTER = re.compile(r"[(\[{“‘$-]")
+
+
+class Splitter:
+    """A tokenizer, for windows of ``length`` pieces.
+
+    With ``running_text``, punctuation and clitics are glued on first, as they were in pretraining.
+    """
+
+    def __init__(self, tokenizer: Any, length: int, running_text: bool) -> None:
+        self.tokenizer, self.running_text = tokenizer, running_text
+        probe = tokenizer(["a"], is_split_into_words=True)
+        inside = [place for place, word in enumerate(probe.word_ids()) if word is not None]
+        self.before: list[int] = probe.input_ids[: inside[0]]
+        self.after: list[int] = probe.input_ids[inside[-1] + 1 :]
+        self.capacity = length - len(self.before) - len(self.after)
+        self._markers = tokenizer.convert_tokens_to_ids(list(_MARKERS))
+
+    def pieces(self, words: Sequence[str], speakers: Sequence[str] | None) -> Pieces:
+        """Split each word, and insert the speakers."""
+        valid = [word.encode(errors="replace").decode() for word in words]  # no lone surrogates
+        split = self._as_running_text(valid) if self.running_text else self._one_by_one(valid)
+        return Pieces.of(self._fitted(split), speakers or [""] * len(words), self._announce)
+
+    def _encode(self, words: Sequence[str]) -> Any:
+        options = {"is_split_into_words": True, "add_special_tokens": False, "verbose": False}
+        return self.tokenizer(list(words), **options).encodings[0]
+
+    def _one_by_one(self, words: Sequence[str]) -> list[list[int]]:
+        encoding, split = self._encode(words), [list[int]() for _ in words]
+        for word, piece in zip(encoding.word_ids, encoding.ids, strict=True):
+            split[word].append(piece)
+        return split
+
+    def _as_running_text(self, words: Sequence[str]) -> list[list[int]]:
+        """A piece belongs to the word that it starts in."""
+        spaced = [
+            place
+            for place, (before, word) in enumerate(pairwise(words), 1)
+            if not (_NO_SPACE_BEFORE.fullmatch(word) or _NO_SPACE_AFTER.fullmatch(before))
+        ]
+        runs = list(pairwise([0, *spaced, len(words)]))
+        encoding = self._encode(["".join(words[first:last]) for first, last in runs])
+        starts, split = [0, *accumulate(map(len, words))], [list[int]() for _ in words]
+        for run, (offset, _), piece in zip(
+            encoding.word_ids, encoding.offsets, encoding.ids, strict=True
+        ):
+            first, last = runs[run]
+            split[bisect_right(starts, starts[first] + offset, first, last) - 1].append(piece)
+        for first, last in runs:
+            if not all(split[first:last]):  # one piece took two words
+                split[first:last] = self._one_by_one(words[first:last])
+        return split
+
+    def _fitted(self, split: Sequence[list[int]]) -> list[list[int]]:
+        """With these caps, a word and its speaker always fit one window."""
+        most, unknown = max(self.capacity // 2 - 2, 1), self.tokenizer.unk_token_id or 0
+        return [pieces[:most] or [unknown] for pieces in split]
+
+    def _announce(self, speaker: str) -> list[int]:
+        name, colon = self._fitted(self._one_by_one([speaker or "-", ":"]))
+        if {self.tokenizer.unk_token_id, None} & set(self._markers):
+            return [*name, colon[-1]]
+        return [self._markers[0], *name, self._markers[1]]
