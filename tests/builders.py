@@ -21,6 +21,8 @@ SYSTEMS = {  # the classical ones, with settings that train quickly
     "ranker": {},
     "boosted": {"tuning_folds": 2},
 }
+# A point under what each scores on sample:dev, which has only nine documents.
+FLOORS = {"stacked": 71, "stacked-2012": 60, "ranker": 78.5, "boosted": 80.5}
 # Neural settings that fit a few documents in a hundred steps, even around a random encoder.
 QUICK = {
     "token_size": 64,

@@ -69,7 +69,8 @@ def test_a_treebank_sentence_gives_its_candidates_heads_and_relations(read_text)
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_every_classical_system_learns_it(system, train, dev):
     model = featcoref.train(train, system=system, language="zh", settings=SYSTEMS[system])
-    assert featcoref.score(dev, model.predict(dev), language="zh").conll > 30
+    floor = {"stacked": 57, "stacked-2012": 46, "ranker": 64, "boosted": 63.5}[system]
+    assert featcoref.score(dev, model.predict(dev), language="zh").conll > floor
 
 
 def test_every_named_set_loads_and_every_atom_has_an_example(run):
@@ -116,7 +117,7 @@ def test_one_character_a_token_trains_and_resolves(train, dev, chinese_parser, t
     key = list(map(by_character, dev))
     response = list(model.predict(replace(example, clusters=()) for example in key))
     assert [example.document for example in response] == [example.document for example in key]
-    assert featcoref.score(key, response, language="zh").conll > 30
+    assert featcoref.score(key, response, language="zh").conll > 57
 
 
 def test_a_title_does_not_run_into_the_text(ranker, chinese_parser):

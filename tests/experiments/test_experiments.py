@@ -101,7 +101,7 @@ def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_pa
         f'settings = {{ encoder = "{encoder}", epochs = 3 }}\n'
     )
     assert "bad, seed 0: the encoder" in run("experiment", "run", "e", status=1).stderr
-    assert float(table("scores")["gat"]["CoNLL"]) > 10
+    assert float(table("scores")["gat"]["CoNLL"]) > 35
     assert float(table("costs")["gat"]["Model (MB)"]) > 0
 
 

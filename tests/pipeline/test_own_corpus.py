@@ -88,7 +88,7 @@ def test_tokens_and_clusters_are_enough_to_select_and_train(run, sample_train, s
     common = "--train", "train.conll", "--system", "ranker", "--set", "hash_bits=16"
     run("select-features", *common, "--feats", "bl", "--pool", "pool.toml", "--out", "own.toml")
     report = run("train", *common, "--dev", "dev.conll", "--feats", "own.toml", "--json").stdout
-    assert json.loads(report)["conll"] > 45
+    assert json.loads(report)["conll"] > 73.5
 
 
 def info(run, path, status=0):

@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from builders import SYSTEMS, parsed
+from builders import FLOORS, SYSTEMS, parsed
 
 import featcoref
 from featcoref import Document, FeatcorefError
@@ -20,7 +20,10 @@ def model(request, sample_train):
 
 
 def test_it_learns_the_sample(model, sample_dev):
-    assert featcoref.score(sample_dev, model.predict(sample_dev)).conll > 45
+    assert (
+        featcoref.score(sample_dev, model.predict(sample_dev)).conll
+        > FLOORS[model.manifest["system"]]
+    )
 
 
 def test_a_saved_model_gives_the_same_links(model, sample_dev, tmp_path):
@@ -59,7 +62,7 @@ def test_documents_with_nothing_to_link(model):
 @pytest.mark.parametrize("missing", ["trees", "dependencies"])
 def test_either_kind_of_syntax_is_enough(missing, model, sample_dev):
     bare = [replace(e, document=replace(e.document, **{missing: None})) for e in sample_dev]
-    assert featcoref.score(sample_dev, model.predict(bare)).conll > 45
+    assert featcoref.score(sample_dev, model.predict(bare)).conll > FLOORS[model.manifest["system"]]
 
 
 def test_one_training_document_is_enough(model, sample_train):

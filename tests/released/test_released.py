@@ -3,16 +3,26 @@
 import csv
 import json
 import shutil
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
+from released import snapshots
 
 import featcoref
+from featcoref.classical.learning import evidence, tree_columns
 from featcoref.classical.selection.journal import Journal
+from featcoref.classical.selection.trials import Trials
 from featcoref.classical.templates import sets
+from featcoref.core.rules import Rules
+from featcoref.languages import get_language
+from featcoref.languages.en import lexicon
+from featcoref.languages.en import words as english
+from featcoref.languages.zh import words as chinese
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/models"))
 MODELS = [path.parent for own in RELEASES for path in sorted(own.glob("models/*/manifest.json"))]
+FIRST = Path(__file__).parent / "1"
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -49,3 +59,109 @@ def test_a_result_file(release, run):
         for path in (release / "scores.csv", Path("tables/scores.csv"))
     )
     assert now["CoNLL"] == then["CoNLL"]
+
+
+@pytest.mark.parametrize("name", ["en", "zh", "ontogum-dev"])
+def test_every_atom_keeps_its_values(name, request):
+    then = json.loads((FIRST / "atoms" / f"{name}.json").read_bytes())
+    if name == "ontogum-dev":
+        examples = list(featcoref.read(request.getfixturevalue("ontogum")["dev"]))[::2]
+    else:
+        examples = list(featcoref.read(FIRST / "atoms" / f"{name}.jsonlines.gz"))
+    language = get_language("zh" if name == "zh" else "en", Rules())
+    assert len(then) > 200
+    assert snapshots.atom_digests(examples, language, then) == then
+
+
+@pytest.mark.parametrize(("code", "module"), [("en", english), ("zh", chinese)])
+def test_every_word_list_keeps_its_words(code, module):
+    then, lists = json.loads((FIRST / "word-lists.json").read_bytes())[code], module.WORD_LISTS[1]
+    now = {field.name: getattr(lists, field.name) for field in fields(lists)}
+    if tables := now.pop("lexicon", None):
+        now |= {name: lexicon.table(getattr(tables, name)) for name in ("nouns", "given_names")}
+    # The release also named some parts of lists by themselves. A later list is empty in version 1.
+    for name in then.keys() - {"masculine_titles", "feminine_titles", "months"}:
+        assert snapshots.digest(snapshots.canonical(now.pop(name))) == then[name], name
+    assert not any(now.values())
+
+
+def test_new_rules_reach_new_models_and_no_stored_one(monkeypatch, sample_train, tmp_path):
+    answers = list(featcoref.read(FIRST / "models" / "boosted.jsonlines"))
+    latest = max(english.WORD_LISTS) + 1
+    monkeypatch.setitem(english.WORD_LISTS, latest, replace(english.WORD_LISTS[1], determiners={}))
+    get_language.cache_clear()
+    try:
+        assert list(featcoref.load(FIRST / "models" / "boosted").predict(answers)) == answers
+        new = featcoref.train(sample_train[:4], system="ranker")
+        new.save(tmp_path / "new")
+        assert new.manifest["rules"]["word_lists"] == latest
+        reasons = featcoref.load(tmp_path / "new")("The gate fell. The gate broke.").accounts
+        shown = str(reasons([featcoref.Mention(4, 6)]))
+        assert "bare" in shown
+        assert "definite" not in shown
+    finally:
+        monkeypatch.undo()
+        get_language.cache_clear()
+    with pytest.raises(
+        featcoref.FeatcorefError, match=f"version {latest} of its word_lists; upgrade"
+    ):
+        featcoref.load(tmp_path / "new")
+
+
+def test_new_evidence_reaches_new_trees_and_no_stored_ones(monkeypatch, sample_train, tmp_path):
+    answers = list(featcoref.read(FIRST / "models" / "boosted.jsonlines"))
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            "featcoref.classical.systems.boosted.mention_evidence",
+            lambda first: {"new": first.entity} | evidence.mention_evidence(first),
+        )
+        assert list(featcoref.load(FIRST / "models" / "boosted").predict(answers)) == answers
+        featcoref.train(sample_train[:4], system="boosted").save(tmp_path / "new")
+    with pytest.raises(featcoref.FeatcorefError, match="need the column 'new'"):
+        list(featcoref.load(tmp_path / "new").predict(answers))
+
+
+def test_the_trees_have_the_columns_that_the_published_scores_had(sample_train):
+    """A new column is a new system: list it here, and run the experiments again."""
+    model = featcoref.train(sample_train[:4], system="boosted")
+    templates = sets.load(model.manifest["feats"], "en")
+    assert model.manifest["columns"] == tree_columns.as_first_released(templates, False)
+
+
+def test_a_changed_parser_is_named(model_folder, caplog):
+    model = featcoref.load(model_folder)
+    model("It sank.")
+    assert len(model.manifest["parser_sha256"]) == 64
+    assert not caplog.text
+    featcoref.Model(model._resolver, model.manifest | {"parser_sha256": "0" * 64})("It sank.")
+    assert "the parser bundled has changed" in caplog.text
+
+
+def test_a_stopped_resolve_resumes(run):
+    shutil.copytree(FIRST / "models" / "ranker", "models/ranker")
+    Path("in.jsonlines").write_bytes(snapshots.COLLECTION.encode())
+    for path in (FIRST / "stopped").glob("out.json.*"):
+        shutil.copy(path, ".")
+    assert "Resuming after 200" in run(*snapshots.RESOLVE, "--resume").stderr
+    assert Path("out.json").read_bytes() == (FIRST / "stopped" / "finished.json").read_bytes()
+
+
+def test_a_stopped_neural_run_resumes(run):
+    pytest.importorskip("transformers", reason="needs the extra `neural`")
+    shutil.copytree(FIRST / "models", "models")
+    Path("resumed.checkpoints").mkdir()
+    shutil.copy(FIRST / "stopped" / "checkpoint.safetensors", "resumed.checkpoints")
+    assert "resuming after step 4" in run(*snapshots.TRAIN).stderr
+    then, now = (
+        [json.loads(line)["loss"] for line in path.read_bytes().splitlines()]
+        for path in (FIRST / "stopped" / "finished-metrics.jsonl", Path("resumed/metrics.jsonl"))
+    )
+    assert now == pytest.approx(then, rel=1e-4)
+
+
+def test_a_journal_resumes_its_search(run, monkeypatch):
+    shutil.copy(FIRST / "selected.journal", ".")
+    monkeypatch.setattr(Trials, "_round", None)  # so no trial can be run again
+    command = (FIRST / "selected.toml").read_text("utf-8").splitlines()[0].split()[4:]
+    run(*command, "--out", "selected.toml")
+    assert sets.load("selected.toml", "en") == sets.load(str(FIRST / "selected.toml"), "en")

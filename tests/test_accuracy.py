@@ -1,0 +1,45 @@
+"""A change that makes a model worse fails here. So does one that outdates a published score."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import featcoref
+from featcoref import Document
+
+ROOT = Path(__file__).parents[1]
+LEEWAY = 0.3
+
+
+def published(page, row):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return float(re.search(rf"^\| {re.escape(row)} \| ([\d.]+) \|", text, re.MULTILINE)[1])
+
+
+def bare(examples):
+    documents = (example.document for example in examples)
+    return [
+        replace(example, document=Document(d.id, d.words, d.sentence_starts, speakers=d.speakers))
+        for example, d in zip(examples, documents, strict=True)
+    ]
+
+
+def test_the_shipped_model_scores_what_its_card_says(shipped, ontogum):
+    dev = list(featcoref.read(ontogum["dev"]))
+    card = published(
+        "featcoref/shipped/en/README.md", "OntoGUM dev from tokens and sentences, CoNLL"
+    )
+    assert featcoref.score(dev, shipped.predict(bare(dev))).conll == pytest.approx(card, abs=LEEWAY)
+
+
+def test_a_fresh_ranker_scores_what_the_readme_says(ontogum):
+    model = featcoref.train(featcoref.read(ontogum["train"]), system="ranker")
+    dev, readme = list(featcoref.read(ontogum["dev"])), published("README.md", "ranker")
+    assert featcoref.score(dev, model.predict(dev)).conll == pytest.approx(readme, abs=LEEWAY)
+
+
+def test_the_shipped_model_on_the_sample(shipped, sample_train, sample_dev):
+    examples = bare([*sample_train, *sample_dev])
+    assert featcoref.score(examples, shipped.predict(examples)).conll > 73.5
