@@ -62,11 +62,11 @@ def test_a_download_builds_every_split_and_names_what_it_leaves_out(release, run
     assert (document.speakers, document.dependencies.relations) == (("Al", "Al"), ("nsubj", "root"))
 
 
-def test_the_native_scheme_is_kept_as_it_stands(release, run):
+def test_the_native_scheme_is_kept_and_gains_heads(release, run):
     assert "left out GUM_broken" in run("corpus", "get", "gum").stderr
     assert (
         catalogue.splits("gum")["dev"].read_text()
-        == (release / "dep/GUM_a.conllu").read_text() + "\n"
+        == (release / "dep/GUM_a.conllu").read_text().replace("(1)", "(1--1)") + "\n"
     )
 
 
