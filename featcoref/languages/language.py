@@ -139,6 +139,7 @@ class Language:
     alias_keys: Callable[[Sequence[str], str], tuple[str, str]]  # a name's key and its initials
     pronouns: Mapping[str, Profile]  # by their forms in lower case
     demonstratives: frozenset[str]
+    titles: frozenset[str] = frozenset()  # words before a person's name, in lower case
     quotes: Mapping[str, int]  # +1 opens, -1 closes, 0 does either
     # For each word that may refer to nothing: its cues, from a token, its sentence and the genre.
     non_referential: Mapping[str, Callable[[Text, int, Span, str], list[str]]] = field(

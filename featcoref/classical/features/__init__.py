@@ -4,10 +4,24 @@ from featcoref.classical.features import (
     agreement,
     dependency,
     lexical,
+    names,
     phrase,
     position,
+    roles,
+    salience,
     speaker,
     strings,
 )
 
-__all__ = ["agreement", "dependency", "lexical", "phrase", "position", "speaker", "strings"]
+__all__ = [
+    "agreement",
+    "dependency",
+    "lexical",
+    "names",
+    "phrase",
+    "position",
+    "roles",
+    "salience",
+    "speaker",
+    "strings",
+]

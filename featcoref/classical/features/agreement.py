@@ -158,3 +158,20 @@ def compatible_rank(p: Pairs) -> Values:
     own = row[p.anaphor]
     steps = np.abs(counts[own + p.anaphor] - counts[own + p.antecedent])
     return _RANKS(steps * compatible(p).values)
+
+
+def rank_among(p: Pairs, wanted: Bools) -> Ints:
+    """The antecedent's rank, going back, among the wanted mentions that fit the anaphor; else 0."""
+    row, fits, _ = _compatibility(p.mentions)
+    counted = fits.reshape(-1, len(wanted)) & wanted
+    before = (counted.cumsum(axis=1) - counted).ravel()
+    start = row[p.anaphor]
+    steps = np.abs(before[start + p.anaphor] - before[start + p.antecedent])
+    return np.asarray(steps * counted.ravel()[start + p.antecedent])
+
+
+@pair_feature("agreement")
+def noun_rank(p: Pairs) -> Values:
+    """The same rank, among nouns and names that no other candidate contains."""
+    m = p.mentions
+    return _RANKS(rank_among(p, (m.kind <= Kind.NOMINAL) & (m.container < 0)))

@@ -261,3 +261,23 @@ def later_heads(m: Mentions) -> Values:
 def earlier_texts(m: Mentions) -> Values:
     """How many earlier mentions have these words, up to the head."""
     return _COUNTS(occurrences(_core_text(m))[0])
+
+
+@mention_feature("string")
+def later_texts(m: Mentions) -> Values:
+    """How many later mentions have these words, up to the head."""
+    return _COUNTS(occurrences(_core_text(m))[1])
+
+
+@pair_feature("string")
+def head_in_anaphor(p: Pairs) -> Values:
+    """Whether the antecedent's head word is among the anaphor's words."""
+    return head_in_antecedent(Pairs(p.mentions, p.anaphor, p.antecedent)).values > 0
+
+
+@pair_feature("string")
+def text_rank(p: Pairs) -> Values:
+    """How many steps back the antecedent is among mentions with the same words up to the head."""
+    texts = _core_text(p.mentions)
+    antecedent, anaphor = p.both(occurrences(texts)[0])
+    return _COUNTS(np.abs(anaphor - antecedent) * p.same(texts))

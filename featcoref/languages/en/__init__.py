@@ -71,6 +71,7 @@ def language(rules: Rules) -> Language:
         alias_keys=partial(profiles.alias_keys, lists),
         pronouns=lists.pronouns,
         demonstratives=lists.demonstratives,
+        titles=lists.titles,
         quotes=QUOTES,
         non_referential=dict.fromkeys(
             ("it", "you", "we"), partial(non_referential.features, lists)
