@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from featcoref.classical.selection.search import Step
 
 _SYSTEMS = ("stacked", "stacked-2012", "ranker")
-_HEADINGS = ("Step", "Score", "Gain", "Error")
+_REJECTED_SHOWN = 8
+_HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
 
 
 @click.command("select-features", context_settings={"show_default": True})
@@ -35,10 +36,21 @@ _HEADINGS = ("Step", "Score", "Gain", "Error")
 )
 @click.option("--folds", type=click.IntRange(2), default=4, metavar="N")
 @click.option(
-    "--min-gain", type=click.FloatRange(0), default=0.05, help="The least gain, in points."
+    "--judge",
+    type=click.Choice(["likelihood", "metric"]),
+    default="likelihood",
+    help="What must improve. The metric is too noisy to show small gains.",
 )
 @click.option(
-    "--clearance", type=click.FloatRange(0), default=2.0, help="The same, in standard errors."
+    "--min-gain", type=click.FloatRange(0), help="The least gain in the metric, in points."
+)
+@click.option(
+    "--clearance", type=click.FloatRange(0), default=2.0, help="Standard errors to improve by."
+)
+@click.option(
+    "--grow/--no-grow",
+    default=None,
+    help="Conjoin accepted templates further. [default: with the default pool]",
 )
 @click.option(
     "--shortlist", type=click.IntRange(0), default=8, help="Retrained at a time; 0 is all."
@@ -58,7 +70,7 @@ def command(
     from featcoref import storage
     from featcoref.classical.selection.selector import Plan, Selector
     from featcoref.classical.systems.base import ClassicalSystem
-    from featcoref.cli.terminal import growing_table, note, print_json
+    from featcoref.cli.terminal import growing_table, note, print_json, print_table
 
     if given["system"] not in _SYSTEMS:
         hint = "boosted uses the ranker's templates"
@@ -78,6 +90,13 @@ def command(
         selection = selector.run(
             examples, journal, jobs, scheduler, lambda step: add_row(_row(step))
         )
+    if selection.rejected and not as_json:
+        click.echo()
+        print_table(
+            ("Best of the rest", *_HEADINGS[1:]),
+            map(_row, selection.rejected[:_REJECTED_SHOWN]),
+            numeric=True,
+        )
     selection.write(out, _this_command(), str(trainer.system.feats), given["language"])
     if find_spec("matplotlib"):
         selection.plot(plot)
@@ -90,8 +109,9 @@ def command(
 
 
 def _row(step: "Step") -> list[str]:
-    score, gain, error = step.outcome
-    changes = ["", ""] if step.action == "start" else [f"{gain:+.2f}", f"{error:.2f}"]
+    score, gain, error, fall, fall_error = step.outcome
+    changes = [f"{gain:+.2f}", f"{error:.2f}", f"{-fall:+.2f}", f"{fall_error:.2f}"]
+    changes = [""] * len(changes) if step.action == "start" else changes
     return [f"{step.action} {step.subject}", f"{score:.2f}", *changes]
 
 
@@ -103,5 +123,8 @@ def _this_command() -> str:
         given = context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE
         if given and name not in ("out", "overwrite", "jobs", "scheduler", "as_json"):
             for one in value if isinstance(value, tuple) else [value]:
-                words += [option.opts[0]] if one is True else [option.opts[0], str(one)]
+                if isinstance(one, bool):
+                    words.append(option.opts[0] if one else option.secondary_opts[0])
+                else:
+                    words += [option.opts[0], str(one)]
     return shlex.join(words)

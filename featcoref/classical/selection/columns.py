@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from featcoref.classical.features.registry import Atom
+from featcoref.classical.learning import constraints
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Bools, Ints
@@ -29,6 +30,7 @@ class Columns:
     anaphor: Ints
     kind: Ints
     container: Ints
+    marks: Ints  # shaped (facts, mentions), for the constraints
     atoms: Mapping[str, _Stored]
 
     @classmethod
@@ -51,6 +53,7 @@ class Columns:
             np.concatenate([pairs.anaphor + start for pairs, start in placed]),
             np.concatenate([pairs.kind for pairs, _ in placed]),
             np.concatenate([np.where(p.container < 0, -1, p.container + s) for p, s in placed]),
+            np.hstack([constraints.marks(pairs.mentions) for pairs, _ in placed]),
             {atom.name: _joined(parts.pop(atom)) for atom in list(parts)},
         )
 
@@ -61,7 +64,8 @@ class Columns:
             name: stored if _side(name) else _take(stored, rows)
             for name, stored in self.atoms.items()
         }
-        return Columns(self.antecedent[rows], self.anaphor[rows], self.kind, self.container, atoms)
+        antecedent, anaphor = self.antecedent[rows], self.anaphor[rows]
+        return replace(self, antecedent=antecedent, anaphor=anaphor, atoms=atoms)
 
     def slots(self, template: Template) -> Slots:
         """A template's slots: for each mention if it sees only the anaphor, else for each pair."""
@@ -74,7 +78,7 @@ class Columns:
 
     def fingerprint(self) -> str:
         """A hash of every value."""
-        digest = hashlib.sha256(self.antecedent.tobytes())
+        digest = hashlib.sha256(self.antecedent.tobytes() + self.marks.tobytes())
         for name, (hashes, _) in sorted(self.atoms.items()):
             digest.update(name.encode())
             digest.update(hashes.data)

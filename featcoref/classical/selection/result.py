@@ -18,6 +18,7 @@ class Selection:
 
     templates: Templates
     steps: tuple[Step, ...]
+    rejected: tuple[Step, ...]
     metric: str
 
     @property
@@ -30,7 +31,9 @@ class Selection:
         steps = [
             {"action": s.action, "subject": s.subject, **s.outcome._asdict()} for s in self.steps
         ]
-        return {"metric": self.metric, "steps": steps, "templates": list(map(str, self.templates))}
+        rejected = [{"subject": s.subject, **s.outcome._asdict()} for s in self.rejected]
+        templates = list(map(str, self.templates))
+        return {"metric": self.metric, "steps": steps, "rejected": rejected, "templates": templates}
 
     def write(self, path: Path, command: str, start: str, language: str) -> None:
         """Write a file for ``train --feats``. Named sets that survive whole are only included."""
@@ -45,7 +48,9 @@ class Selection:
         for number, step in enumerate(self.steps):
             gain = f"{step.outcome.gain:+.2f} ± {step.outcome.error:.2f}"
             if step.action == "add":
-                notes[Template.parse(step.subject)] = f"step {number}: gain {gain}"
+                notes[Template.parse(step.subject)] = (
+                    f"step {number}: gain {gain}, loss {-step.outcome.fall:+.2f}%"
+                )
             elif step.action != "start":
                 header.append(
                     f"{'Removed' if step.action == 'remove' else 'Without'} {step.subject}: {gain}"

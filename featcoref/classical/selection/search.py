@@ -1,119 +1,223 @@
 """Greedy forward selection (Björkelund and Kuhn 2012), backward elimination and ablation."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from featcoref.classical.selection.journal import Journal
-from featcoref.classical.selection.trials import Outcome, Templates, Trials
-from featcoref.classical.templates.template import Template
+from featcoref.classical.selection.measures import Fall, Outcome
+from featcoref.classical.selection.trials import Change, Retrainer, Templates, Trials
+from featcoref.classical.templates.template import Template, unique
 from featcoref.core.progress import track
 from featcoref.workers import Workers
 
+Judge = Literal["likelihood", "metric"]
+
 _BATCH = 25  # candidates in one screening task
 _SHORTLISTS = 3  # tried in turn before the search gives up
+_LEAST_FALL = 0.1  # in percent of the loss, which is a few hundredths of a point
+_MOST_ATOMS = 4  # in a template that is grown
+CONTEXTS = ("anaphor.kind", "anaphor.category", "antecedent.kind", "match", "sentence_distance")
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
     """When a template is worth having."""
 
-    min_gain: float  # in points of the metric
-    clearance: float  # in standard errors of the gain
+    judge: Judge
+    min_gain: float | None  # in points of the metric
+    clearance: float  # in standard errors
     shortlist: int  # candidates retrained at a time; 0 retrains the whole pool, unscreened
+    grows: bool
+
+    def is_clear(self, fall: float, error: float) -> bool:
+        """Whether a fall in the loss is large enough, and stands clear of the noise."""
+        return fall >= max(_LEAST_FALL, self.clearance * error)
 
     def accepts(self, outcome: Outcome) -> bool:
-        """Whether a gain is large enough, and stands clear of the noise."""
-        return outcome.gain > 0 and outcome.gain >= max(
-            self.min_gain, self.clearance * outcome.error
-        )
+        """The metric is too noisy to show a small gain, so beside the likelihood it only vetoes."""
+        if self.min_gain is not None and outcome.gain < self.min_gain:
+            return False
+        if self.judge == "metric":
+            return outcome.gain > 0 and outcome.gain >= self.clearance * outcome.error
+        return self.is_clear(outcome.fall, outcome.fall_error) and outcome.gain >= -outcome.error
+
+    def merit(self, outcome: Outcome) -> float:
+        """What changes are ranked by."""
+        return outcome.gain if self.judge == "metric" else outcome.fall
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One result: a change that was made, or for ``without`` one that was only measured."""
+    """One result: a change that was made, or for ``without`` and ``reject`` only measured."""
 
-    action: Literal["start", "add", "remove", "without"]
+    action: Literal["start", "add", "remove", "without", "reject"]
     subject: str  # a template, or a group of atoms
     outcome: Outcome
 
 
 class Search:
-    """Changes ``current`` a step at a time."""
+    """Changes ``current`` a step at a time.
+
+    Where the workers' trials only stand in for the system, ``real`` has the last word.
+    """
 
     def __init__(
-        self, start: Templates, rule: Rule, workers: Workers[Trials], journal: Journal, salt: str
+        self,
+        start: Templates,
+        rule: Rule,
+        workers: Workers[Trials],
+        real: Retrainer | None,
+        journal: Journal,
+        salt: str,
     ) -> None:
         self.current, self.rule = start, rule
-        self._workers, self._journal, self._salt = workers, journal, salt
+        self._workers, self._real, self._journal, self._salt = workers, real, journal, salt
+        self._last_shortlist: Sequence[Template] = ()
+        self._vetoed: dict[Template, Outcome] = {}
 
-    def _run(
-        self, task: Callable[[Trials, Any], Any], sets: Sequence[Templates], title: str
+    def _journalled(
+        self,
+        kind: str,
+        run: Callable[[list[Change]], Iterable[Any]],
+        sets: Sequence[Templates],
+        title: str,
     ) -> list[Any]:
-        """The task's result for each set, from the journal if it is there."""
+        """The result for each set, from the journal if it is there."""
 
         def key(templates: Templates) -> str:
             spelt = [[(sorted(t.names), t.min_count) for t in s] for s in (self.current, templates)]
-            digest = hashlib.sha256(repr((self._salt, task.__name__, spelt)).encode())
-            return digest.hexdigest()[:24]
+            return hashlib.sha256(repr((self._salt, kind, spelt)).encode()).hexdigest()[:24]
 
         new = [templates for templates in sets if key(templates) not in self._journal.results]
-        results = self._workers.map(task, [(self.current, templates) for templates in new])
+        results = run([(self.current, templates) for templates in new])
         for index, result in enumerate(track(results, title, len(new))):
             changed = "; ".join(str(t) for t in new[index] if t not in self.current)
-            self._journal.record(key(new[index]), f"{task.__name__} {changed[:200]}", list(result))
+            self._journal.record(key(new[index]), f"{kind} {changed[:200]}", list(result))
         return [self._journal.results[key(templates)] for templates in sets]
 
+    def _try(
+        self, task: Callable[[Trials, Change], Any], sets: Sequence[Templates], title: str
+    ) -> list[Any]:
+        return self._journalled(
+            task.__name__, lambda new: self._workers.map(task, new), sets, title
+        )
+
+    def _weigh(self, sets: Sequence[Templates]) -> list[Fall]:
+        return [Fall(*result) for result in self._try(Trials.weigh, sets, "Retraining")]
+
     def _compare(self, sets: Sequence[Templates]) -> list[Outcome]:
-        return [Outcome(*result) for result in self._run(Trials.compare, sets, "Retraining")]
+        return [Outcome(*result) for result in self._try(Trials.compare, sets, "Scoring")]
+
+    def _last_word(self, templates: Templates) -> Outcome:
+        if (real := self._real) is None:
+            return self._compare([templates])[0]
+        title = "Training the real system"
+        (result,) = self._journalled("real", lambda new: map(real.compare, new), [templates], title)
+        return Outcome(*result)
+
+    def _with_each(self, templates: Iterable[Template]) -> list[Templates]:
+        return [(*self.current, template) for template in templates]
 
     def start(self) -> Step:
         """The score of the starting set."""
-        return Step("start", f"{len(self.current)} templates", self._compare([self.current])[0])
+        return Step("start", f"{len(self.current)} templates", self._last_word(self.current))
 
-    def _shortlists(self, pool: Sequence[Template]) -> Sequence[Sequence[Template]]:
-        size = self.rule.shortlist
-        if not size:
-            return [pool]
+    def _shortlists(self, pool: Sequence[Template]) -> Iterator[Sequence[Template]]:
+        """The best by the screen. Those that begin with one atom are near copies, so they queue."""
+        if not self.rule.shortlist:
+            yield pool
+            return
         batches = [tuple(pool[i : i + _BATCH]) for i in range(0, len(pool), _BATCH)]
-        falls = [fall for batch in self._run(Trials.screen, batches, "Screening") for fall in batch]
-        ranked = [
-            pool[i] for i in sorted(range(len(pool)), key=lambda i: -falls[i]) if falls[i] > 0
-        ]
-        return [ranked[i : i + size] for i in range(0, len(ranked), size)][:_SHORTLISTS]
+        falls = [fall for batch in self._try(Trials.screen, batches, "Screening") for fall in batch]
+        order = sorted(range(len(pool)), key=lambda index: -falls[index])
+        ranked = [pool[index] for index in order if falls[index] > 0]
+        # The screen cannot see the first pass, so templates that do are always tried.
+        ranked = list(unique([*(t for t in pool if self._real and "stack" in t.names), *ranked]))
+        for _ in range(_SHORTLISTS):
+            firsts = {template.names[0]: template for template in reversed(ranked)}
+            shortlist = [t for t in ranked if firsts[t.names[0]] == t][: self.rule.shortlist]
+            ranked = [template for template in ranked if template not in shortlist]
+            if shortlist:
+                yield shortlist
 
-    def _best_addition(self, pool: Sequence[Template]) -> tuple[Template, Outcome] | None:
-        for shortlist in self._shortlists([t for t in pool if t not in self.current]):
-            outcomes = self._compare([(*self.current, template) for template in shortlist])
-            passed = [p for p in zip(shortlist, outcomes, strict=True) if self.rule.accepts(p[1])]
-            if passed:
-                return max(passed, key=lambda pair: pair[1].gain)
-        return None
+    def _hopeful(self, shortlist: Sequence[Template]) -> list[Template]:
+        """Those that pass their trial, best first."""
+        sets = self._with_each(shortlist)
+        if self.rule.judge == "likelihood":
+            merits = [one.fall if self.rule.is_clear(*one) else 0 for one in self._weigh(sets)]
+        else:
+            merits = [one.gain if self.rule.accepts(one) else 0 for one in self._compare(sets)]
+        ranked = sorted(zip(shortlist, merits, strict=True), key=lambda pair: -pair[1])
+        return [t for t, merit in ranked if merit or (self._real and "stack" in t.names)]
+
+    def _additions(self, shortlist: Sequence[Template]) -> Iterator[Step]:
+        self._last_shortlist, before = shortlist, self.current
+        for template in self._hopeful(shortlist):
+            if self.current != before and not self._hopeful([template]):
+                continue  # one that was just added does its work
+            outcome = self._last_word((*self.current, template))
+            if not self.rule.accepts(outcome):
+                self._vetoed[template] = outcome
+                continue
+            self.current = (*self.current, template)
+            yield Step("add", str(template), outcome)
+            if not self.rule.shortlist:  # as in the paper, all are tried again after each
+                return
 
     def forward(self, pool: Sequence[Template]) -> Iterator[Step]:
-        """Add the best template of the pool, for as long as one is accepted."""
-        while best := self._best_addition(pool):
-            self.current = (*self.current, best[0])
-            yield Step("add", str(best[0]), best[1])
+        """Add templates of the pool, for as long as some are accepted."""
+        start = self.current
+        while True:
+            before = self.current
+            grown = _grown([t for t in before if t not in start]) if self.rule.grows else ()
+            waiting = [t for t in unique([*pool, *grown]) if t not in (*before, *self._vetoed)]
+            for shortlist in self._shortlists(waiting):
+                yield from self._additions(shortlist)
+                if self.current != before:
+                    break
+            else:
+                return
+
+    def rejected(self) -> list[Step]:
+        """The last shortlist's templates that were not added, best first."""
+        left = [template for template in self._last_shortlist if template not in self.current]
+        untried = [template for template in left if template not in self._vetoed]
+        outcomes = self._vetoed | dict(
+            zip(untried, self._compare(self._with_each(untried)), strict=True)
+        )
+        steps = [Step("reject", str(template), outcomes[template]) for template in left]
+        return sorted(steps, key=lambda step: -self.rule.merit(step.outcome))
 
     def _without(self, unwanted: Callable[[Template], bool]) -> Templates:
         return tuple(template for template in self.current if not unwanted(template))
 
+    def _is_idle(self, outcome: Outcome) -> bool:
+        """Of a template whose removal has this outcome."""
+        if self.rule.judge == "metric":
+            return outcome.gain >= 0
+        return outcome.fall > -_LEAST_FALL / 2 and outcome.gain >= -outcome.error
+
     def backward(self) -> Iterator[Step]:
-        """Remove templates, for as long as that does not lower the score."""
+        """Remove templates, for as long as that does no harm."""
         while len(self.current) > 1:
-            outcomes = self._compare([self._without(t.__eq__) for t in self.current])
-            ranked = sorted(zip(self.current, outcomes, strict=True), key=lambda p: -p[1].gain)
-            idle = [template for template, outcome in ranked if outcome.gain >= 0]
-            if not idle:
-                return
-            for template in idle[: len(self.current) - 1]:
+            before, outcomes = (
+                self.current,
+                self._compare([self._without(t.__eq__) for t in self.current]),
+            )
+            ranked = sorted(
+                zip(before, outcomes, strict=True), key=lambda p: -self.rule.merit(p[1])
+            )
+            idle = [template for template, outcome in ranked if self._is_idle(outcome)]
+            for template in idle[: len(before) - 1]:
                 # Two idle templates may be covering for each other, so each is tried afresh.
-                (outcome,) = self._compare([rest := self._without(template.__eq__)])
-                if outcome.gain >= 0:
+                outcome = self._last_word(rest := self._without(template.__eq__))
+                if self._is_idle(outcome):
                     self.current = rest
                     yield Step("remove", str(template), outcome)
+            if self.current == before:
+                return
 
     def ablate(self) -> Iterator[Step]:
         """Measure the set without each group of atoms in turn."""
@@ -121,5 +225,15 @@ class Search:
         rests = [
             tuple(t for t in self.current if all(a.group != g for a in t.atoms)) for g in groups
         ]
-        for group, outcome in zip(groups, self._compare(rests), strict=True):
+        outcomes = map(self._last_word, rests) if self._real else self._compare(rests)
+        for group, outcome in zip(groups, outcomes, strict=True):
             yield Step("without", group, outcome)
+
+
+def _grown(accepted: Sequence[Template]) -> Iterator[Template]:
+    """Each accepted template in one more context, and with the first atom of the last few."""
+    atoms = dict.fromkeys([*CONTEXTS, *(template.names[0] for template in accepted[-3:])])
+    for template in accepted:
+        if len(template.names) < _MOST_ATOMS:
+            new = (name for name in atoms if name not in template.names)
+            yield from (Template((*template.names, name)) for name in new)

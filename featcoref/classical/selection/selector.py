@@ -1,7 +1,8 @@
 """Feature selection from end to end: examples and a plan in, a ``Selection`` out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
@@ -13,10 +14,12 @@ from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.learning.online import Layout
 from featcoref.classical.selection.columns import Columns
 from featcoref.classical.selection.journal import Journal
+from featcoref.classical.selection.measures import METRICS, Yardstick
 from featcoref.classical.selection.result import Selection
-from featcoref.classical.selection.search import Rule, Search, Step
-from featcoref.classical.selection.trials import METRICS, Templates, Trials
+from featcoref.classical.selection.search import CONTEXTS, Judge, Rule, Search, Step
+from featcoref.classical.selection.trials import Retrainer, Templates, Trials
 from featcoref.classical.systems.base import ClassicalSystem
+from featcoref.classical.systems.stacked import Stacked
 from featcoref.classical.templates import sets
 from featcoref.classical.templates.template import Template, expand, unique
 from featcoref.core.coreference import Example
@@ -26,7 +29,11 @@ from featcoref.core.settings import setting
 from featcoref.core.system import Run
 from featcoref.workers import workers
 
-_PLUGIN_CONTEXTS = "{, anaphor.kind, anaphor.category, match, sentence_distance * anaphor.kind}"
+_MIN_GAIN = 0.05  # points, where the metric is the judge
+_PLUGIN_CONTEXTS = (
+    "{, anaphor.kind, anaphor.category, anaphor.determiner, match, "
+    "sentence_distance * anaphor.kind}"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,19 +44,24 @@ class Plan:
     metric: str = "conll"
     protocol: Literal["folds", "paper"] = "folds"
     folds: int = setting(4, "Folds of documents", least=2)
-    min_gain: float = setting(0.05, "The least gain, in points", least=0)
-    clearance: float = setting(2.0, "The same, in standard errors", least=0)
+    judge: Judge = "likelihood"
+    min_gain: float | None = setting(None, "The least gain, in points", least=0)
+    clearance: float = setting(2.0, "The standard errors by which a change must help", least=0)
     shortlist: int = setting(8, "Candidates retrained at a time", least=0)
     max_added: int | None = setting(None, "Templates to stop after", least=0)
+    grow: bool | None = None  # by default, only with the default pool
     backward: bool = False
     ablate: bool = False
 
     @property
     def rule(self) -> Rule:
         """The test that a template must pass."""
+        judge: Judge = "metric" if self.protocol == "paper" else self.judge
+        min_gain = _MIN_GAIN if self.min_gain is None and judge == "metric" else self.min_gain
         if self.protocol == "paper":
-            return Rule(self.min_gain, 0, 0)
-        return Rule(self.min_gain, self.clearance, self.shortlist)
+            return Rule(judge, min_gain, 0, 0, bool(self.grow))
+        grows = self.pool is None if self.grow is None else self.grow
+        return Rule(judge, min_gain, self.clearance, self.shortlist, grows)
 
 
 class Selector:
@@ -65,8 +77,8 @@ class Selector:
             texts = [text for name in own for text in expand(f"{name} * {_PLUGIN_CONTEXTS}")]
             self.pool = unique([*self.pool, *map(Template.parse, texts)])
 
-    def trials(self, examples: Sequence[Example]) -> Trials:
-        """Compute every atom of the starting set and of the pool."""
+    def trials(self, examples: Sequence[Example]) -> tuple[Trials, Retrainer | None]:
+        """Compute every atom once. Where those trials only stand in, the real system's too."""
         folds = np.array(deal((example.document for example in examples), self.plan.folds))
         if not folds.any():
             raise FeatcorefError("selection holds documents out, so it needs at least two texts")
@@ -77,9 +89,15 @@ class Selector:
         corpus, stand_in = system.stand_in(examples)
         templates: Templates = (*self.system.templates, *self.pool)
         atoms = (atom for template in templates for atom in template.atoms)
-        columns = Columns.of(atoms, corpus, stand_in.learner.bits)
+        contexts = [ATOMS[name] for name in CONTEXTS] if self.plan.rule.grows else []
+        columns = Columns.of(chain(atoms, contexts), corpus, stand_in.learner.bits)
         golds = [document.gold for document in corpus]
-        return Trials(columns, Layout.of(corpus), golds, folds, stand_in, self.plan.metric)
+        yardstick = Yardstick(columns, Layout.of(corpus), golds, folds, stand_in, self.plan.metric)
+        if not isinstance(system, Stacked):
+            return Trials(yardstick), None
+        return Trials(yardstick), Retrainer(
+            partial(system.held_out_scores, corpus, folds), yardstick
+        )
 
     def run(
         self,
@@ -90,13 +108,21 @@ class Selector:
         report: Callable[[Step], None] = lambda step: None,
     ) -> Selection:
         """Search. The result is the same with any workers, and after any interruption."""
-        trials, steps, plan = self.trials(examples), [], self.plan
-        salt = trials.fingerprint()
-        with workers(trials, salt, jobs, scheduler) as pool:
-            search = Search(self.system.templates, plan.rule, pool, Journal(journal), salt)
-            phases: list[Iterator[Step]] = [islice(search.forward(self.pool), plan.max_added)]
-            phases += [search.backward()] * plan.backward + [search.ablate()] * plan.ablate
-            for step in chain([search.start()], *phases):
-                steps.append(step)
-                report(step)
-        return Selection(search.current, tuple(steps), plan.metric)
+        (trials, real), steps, plan = self.trials(examples), [], self.plan
+        salt = f"{trials.fingerprint()} {self.system.settings}"
+        with workers(trials, trials.fingerprint(), jobs, scheduler) as pool:
+            search = Search(self.system.templates, plan.rule, pool, real, Journal(journal), salt)
+
+            def take(phase: Iterable[Step]) -> None:
+                for step in phase:
+                    steps.append(step)
+                    report(step)
+
+            take([search.start()])
+            take(islice(search.forward(self.pool), plan.max_added))
+            rejected = search.rejected()
+            if plan.backward:
+                take(search.backward())
+            if plan.ablate:
+                take(search.ablate())
+        return Selection(search.current, tuple(steps), tuple(rejected), plan.metric)

@@ -2,41 +2,27 @@
 
 import hashlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from featcoref.classical.learning.decoders import sigmoid, softmax
-from featcoref.classical.learning.gold import Gold
 from featcoref.classical.learning.online import Encoded, Layout
-from featcoref.classical.learning.thresholds import Thresholds, climb
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.selection.columns import Columns, sees_only_anaphor
-from featcoref.classical.systems.base import StandIn
+from featcoref.classical.selection.measures import Fall, Measured, Outcome, Yardstick
 from featcoref.classical.templates.hashing import drop_rare
 from featcoref.classical.templates.template import Template
-from featcoref.evaluation import metrics
-from featcoref.evaluation.comparison import accuracy
-from featcoref.evaluation.significance import resampled
 
 Templates = tuple[Template, ...]
-Counts = NDArray[np.float64]
+Change = tuple[Templates, Templates]  # the current set, and another
 
-METRICS = ("conll", *metrics.METRICS, "pronouns")
-_RESAMPLES = 400
+_METHOD = 2  # which makes the trials of older journals stale
 _SETTLED = 0.003  # a pair less likely than this has nothing to teach the screen
 _SCREEN_BITS = 18
-
-
-class Outcome(NamedTuple):
-    """A set's score, its gain over the current set, and that gain's standard error."""
-
-    score: float
-    gain: float
-    error: float
+_REMEMBERED = 12  # sets: a shortlist, and the one that it is compared with
 
 
 class _Encoder:
@@ -71,55 +57,72 @@ class _Encoder:
         return np.array([held[template] for template in templates], np.int64)
 
 
+class Retrainer:
+    """Compares sets by ``held_out_scores``, and remembers the last few."""
+
+    def __init__(
+        self, held_out_scores: Callable[[Templates], Floats], yardstick: Yardstick
+    ) -> None:
+        self._scores, self._yardstick = held_out_scores, yardstick
+        self._lock, self._known = threading.Lock(), dict[Templates, Measured]()
+
+    def _measured(self, templates: Templates) -> Measured:
+        found = self._known.get(templates) or Measured(self._scores(templates), self._yardstick)
+        known = {other: one for other, one in self._known.copy().items() if other != templates}
+        self._known = dict([*known.items(), (templates, found)][-_REMEMBERED:])
+        return found
+
+    def baseline(self, templates: Templates) -> Measured:
+        """The set that all of a round's trials need, and that only one thread should train."""
+        with self._lock:
+            return self._measured(templates)
+
+    def weigh(self, change: Change) -> Fall:
+        """Retrain with the second set, and compare its likelihood with the first's."""
+        before = self.baseline(change[0])
+        return self._measured(change[1]).fall_from(before)
+
+    def compare(self, change: Change) -> Outcome:
+        """The same, and their scores, which takes twice as long."""
+        before = self.baseline(change[0])
+        return self._measured(change[1]).outcome_from(before)
+
+
 @dataclass(frozen=True, slots=True)
-class _Baseline:
-    """What the trials of one round share."""
+class _Open:
+    """The pairs that a set has not settled."""
 
     templates: Templates
-    thresholds: Thresholds
-    counts: Counts
-    open_columns: Columns  # the pairs that the current set has not settled
-    open_layout: Layout
-    open_scores: Floats
+    columns: Columns
+    layout: Layout
+    scores: Floats
 
 
 class Trials:
     """Everything that a worker needs. Its results depend on nothing but its data and the task."""
 
-    def __init__(
-        self,
-        columns: Columns,
-        layout: Layout,
-        golds: Sequence[Gold],
-        folds: Ints,
-        stand_in: StandIn,
-        metric: str,
-    ) -> None:
-        self.columns, self.layout, self.golds, self.folds = columns, layout, golds, folds
-        self.stand_in, self.metric = stand_in, metric
-        self.__setstate__({})
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+    def __init__(self, yardstick: Yardstick) -> None:
+        self.yardstick, self.stand_in = yardstick, yardstick.stand_in
+        self.columns, self.layout, self.folds = yardstick.columns, yardstick.layout, yardstick.folds
+        self._retrainer = Retrainer(self._scores, yardstick)
         self._lock, self._idle = threading.Lock(), list[list[_Encoder]]()
-        self._baseline: _Baseline | None = None
+        self._open: _Open | None = None
         chosen = self.stand_in.instances
         self._training = (
             None if chosen is None else (self.columns.only(chosen), self.layout.only(chosen))
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Trials, (self.yardstick,)
+
     def fingerprint(self) -> str:
         """A hash of all that a result depends on."""
-        s, digest = self.stand_in, hashlib.sha256(self.columns.fingerprint().encode())
-        how = s.learner, getattr(s.link, "keywords", None), s.thresholds, s.tunes, self.metric
-        digest.update(repr((how, [gold.sizes for gold in self.golds])).encode())
-        for array in (self.folds, s.instances, *(gold.entity for gold in self.golds)):
+        s, golds = self.stand_in, self.yardstick.golds
+        digest = hashlib.sha256(self.columns.fingerprint().encode())
+        how = _METHOD, s.learner, getattr(s.link, "keywords", None), s.thresholds, s.tunes
+        digest.update(repr((how, self.yardstick.metric, [gold.sizes for gold in golds])).encode())
+        for array in (self.folds, s.instances, self.layout.weights, *(g.entity for g in golds)):
             digest.update(b"" if array is None else array.tobytes())
-        if (self.layout.weights != 1).any():
-            digest.update(self.layout.weights.tobytes())
         return digest.hexdigest()[:16]
 
     def _scores(self, templates: Templates) -> Floats:
@@ -137,67 +140,42 @@ class Trials:
         self._idle.append(encoders)
         return scores
 
-    def _counts(self, scores: Floats, thresholds: Thresholds) -> Counts:
-        """The metric's counts for each held-out document."""
-        decoded = self.stand_in.link(self.columns, scores, thresholds)
-        clusters = np.split(decoded.clusters, self.layout.document_starts[1:-1])
-        judged = [(self.golds[i], clusters[i]) for i in np.flatnonzero(self.folds >= 0).tolist()]
-        if self.metric == "pronouns":
-            return np.array([gold.pronoun_counts(own) for gold, own in judged], np.float64)
-        names = metrics.CONLL if self.metric == "conll" else (self.metric,)
-        return np.array([gold.counts(own, names) for gold, own in judged])
+    def weigh(self, change: Change) -> Fall:
+        """By the likelihood alone."""
+        return self._retrainer.weigh(change)
 
-    def _value(self, summed: Counts) -> NDArray[np.float64]:
-        if self.metric == "pronouns":
-            return accuracy(summed)
-        return metrics.f1(summed, self.metric)
+    def compare(self, change: Change) -> Outcome:
+        """By the metric too."""
+        return self._retrainer.compare(change)
 
-    def _round(self, current: Templates) -> _Baseline:
+    def _unsettled(self, current: Templates) -> _Open:
         with self._lock:
-            if self._baseline is None or self._baseline.templates != current:
-                self._baseline = self._measure(current)
-            return self._baseline
+            if self._open is None or self._open.templates != current:
+                scores, is_ranking = (
+                    self._retrainer.baseline(current).scores,
+                    self.stand_in.learner.ranking,
+                )
+                shares = softmax(self.columns, scores) if is_ranking else sigmoid(scores)
+                is_open = (shares > _SETTLED) | self.layout.labels
+                if self.stand_in.instances is not None:
+                    is_open &= self.stand_in.instances
+                opened = self.columns.only(is_open), self.layout.only(is_open), scores[is_open]
+                self._open = _Open(current, *opened)
+            return self._open
 
-    def _measure(self, current: Templates) -> _Baseline:
-        scores, thresholds = self._scores(current), self.stand_in.thresholds
-        if self.stand_in.tunes:
-            thresholds = climb(
-                lambda limits: float(self._value(self._counts(scores, limits).sum(axis=0))),
-                thresholds,
-                step=0.25,
-                singly=False,
-            )
-        shares = softmax(self.columns, scores) if self.stand_in.learner.ranking else sigmoid(scores)
-        is_open = (shares > _SETTLED) | self.layout.labels
-        if self.stand_in.instances is not None:
-            is_open &= self.stand_in.instances
-        opened = self.columns.only(is_open), self.layout.only(is_open), scores[is_open]
-        return _Baseline(current, thresholds, self._counts(scores, thresholds), *opened)
-
-    def compare(self, task: tuple[Templates, Templates]) -> Outcome:
-        """Retrain with the second set, and compare it with the first, document by document."""
-        baseline = self._round(task[0])
-        counts = baseline.counts
-        if task[1] != task[0]:
-            counts = self._counts(self._scores(task[1]), baseline.thresholds)
-        both, seed = (baseline.counts, counts), self.stand_in.learner.seed
-        before, after = (float(self._value(own.sum(axis=0))) for own in both)
-        samples = [resampled(own, self._value, _RESAMPLES, seed) for own in both]
-        return Outcome(after, after - before, float(np.std(samples[1] - samples[0])))
-
-    def screen(self, task: tuple[Templates, Templates]) -> list[float]:
+    def screen(self, task: Change) -> list[float]:
         """For each candidate, how far its weights alone cut the held-out loss of the current set.
 
         The fall is measured against a lone bias weight, which any template could imitate.
         """
         from featcoref.classical.learning.adagrad import losses
 
-        baseline = self._round(task[0])
-        layout, encode = baseline.open_layout, _Encoder(baseline.open_columns)
-        learner = replace(self.stand_in.learner, bits=_SCREEN_BITS)
+        unsettled = self._unsettled(task[0])
+        layout, encode = unsettled.layout, _Encoder(unsettled.columns)
+        learner = replace(self.stand_in.learner, bits=_SCREEN_BITS, epochs=1)
 
         def loss(encoded: Encoded) -> float:
-            scores = learner.held_out_scores(encoded, layout, self.folds, baseline.open_scores)
+            scores = learner.held_out_scores(encoded, layout, self.folds, unsettled.scores)
             own = losses(scores, layout.offsets, layout.labels, learner.ranking)
             return float(own.sum(dtype=np.float64))
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from featcoref import storage
 from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.learning import detection
-from featcoref.classical.learning.decoders import Choices, Decoded
+from featcoref.classical.learning.decoders import Decoded
 from featcoref.classical.learning.gold import Gold, Labelled
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import OnlineLearner
@@ -44,10 +44,10 @@ class ClassicalSettings(CandidateSettings):
 
 @dataclass(frozen=True, slots=True)
 class StandIn:
-    """A system cut down to what feature selection can retrain hundreds of times."""
+    """A system as feature selection retrains it, hundreds of times."""
 
     learner: OnlineLearner
-    link: Callable[[Choices, Floats, Thresholds], Decoded]
+    link: Callable[[Any, Floats, Thresholds], Decoded]  # of a whole corpus's columns
     thresholds: Thresholds
     tunes: bool = True
     instances: Bools | None = None  # the pairs to train on, if not all

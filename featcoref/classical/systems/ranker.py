@@ -1,14 +1,15 @@
 """A linear mention ranker: a softmax over each mention's antecedents and a null antecedent."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from featcoref.classical.learning import constraints, detection
-from featcoref.classical.learning.decoders import Choices, Decoded, link_by_mass, softmax
+from featcoref.classical.learning.decoders import Decoded, link_by_mass, softmax
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import Encoded, Layout, OnlineLearner
@@ -91,9 +92,9 @@ class Ranker(RankingSystem):
     defaults = RankerSettings()
 
     def stand_in(self, examples: Sequence[Example]) -> tuple[list[Labelled], StandIn]:
-        """The ranker itself, for one epoch."""
-        learner = replace(self.learner, epochs=1)
-        return self.label(examples), StandIn(learner, _link_by_scores, (-1.0,) * len(Kind))
+        """The ranker itself."""
+        link = partial(_link_by_scores, constrained=self.settings.constraints)
+        return self.label(examples), StandIn(self.learner, link, (-1.0,) * len(Kind))
 
     def train(self, examples: Sequence[Example], run: Run) -> "RankerResolver":
         """Train, and tune the thresholds on held-out scores."""
@@ -114,8 +115,11 @@ class Ranker(RankingSystem):
         )
 
 
-def _link_by_scores(pairs: Choices, scores: Floats, thresholds: Thresholds) -> Decoded:
-    return link_by_mass(pairs, softmax(pairs, scores), thresholds)
+def _link_by_scores(
+    columns: Any, scores: Floats, thresholds: Thresholds, constrained: bool
+) -> Decoded:
+    marks = columns.marks if constrained else None
+    return link_by_mass(columns, softmax(columns, scores), thresholds, marks)
 
 
 @dataclass(frozen=True, slots=True)

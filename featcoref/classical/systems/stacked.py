@@ -27,7 +27,7 @@ from featcoref.classical.learning.instances import instances
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import OnlineLearner
 from featcoref.classical.learning.thresholds import Thresholds
-from featcoref.classical.mentions.columns import Bools, Floats
+from featcoref.classical.mentions.columns import Bools, Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.systems import non_referential
@@ -43,7 +43,7 @@ from featcoref.classical.templates.template import Template, unique
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import UsageError
-from featcoref.core.folds import cross_fit, deal
+from featcoref.core.folds import NEVER_HELD_OUT, cross_fit, deal
 from featcoref.core.progress import track
 from featcoref.core.settings import setting
 from featcoref.core.system import Options, Run
@@ -90,11 +90,15 @@ class Stacked(ClassicalSystem):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.first_templates = [t for t in self.templates if "stack" not in t.names]
+        self.first_templates, self.second_templates = self._passes(self.templates)
         if not self.first_templates:
             raise UsageError(f"every template of {self.feats} needs the first pass; add others")
+
+    def _passes(
+        self, templates: Sequence[Template]
+    ) -> tuple[Sequence[Template], Sequence[Template]]:
         stack = [Template.parse("stack")] if self.settings.stacking else []
-        self.second_templates = unique([*self.templates, *stack])
+        return [t for t in templates if "stack" not in t.names], unique([*templates, *stack])
 
     def first_pass(self, model: LinearModel, pairs: Pairs) -> Pairs:
         """The pairs, seeing the clusters that AMP makes with this model."""
@@ -129,6 +133,25 @@ class Stacked(ClassicalSystem):
             np.concatenate(self.instances(corpus)),
         )
 
+    def held_out_scores(
+        self, corpus: Sequence[Labelled], folds: Ints, templates: Sequence[Template]
+    ) -> Floats:
+        """Every pair's final score under other templates, as selection's last word.
+
+        Both passes use these ``folds``. A document that is never held out scores 0.
+        """
+        learner, (first, second) = _Learner(self, corpus), self._passes(templates)
+        pairs = [document.pairs for document in corpus]
+        if self.settings.stacking and first:
+            every_fold = np.where(folds == NEVER_HELD_OUT, np.arange(len(folds)) % 3 + 1, folds)
+            pairs = learner.after_first_pass(first, every_fold)
+        learner.encode(second, pairs)
+        scores = iter(learner.held_out_scores(pairs, folds))
+        held_out = zip(pairs, folds != NEVER_HELD_OUT, strict=True)
+        return np.concatenate(
+            [next(scores) if held else np.zeros(len(p), np.float32) for p, held in held_out]
+        )
+
     def instances(self, corpus: Sequence[Labelled]) -> list[Bools]:
         """For each document, the pairs to train on."""
         random = np.random.default_rng(self.options.seed)
@@ -142,24 +165,14 @@ class Stacked(ClassicalSystem):
         pairs = [document.pairs for document in corpus]
         documents = [example.document for example in examples]
         if settings.stacking:
-            learner.encode(self.first_templates, pairs)
-            pairs = cross_fit(
-                deal(documents, settings.stacking_folds),
-                learner.fit,
-                lambda model, index: self.first_pass(model, corpus[index].pairs),
-                "First pass",
-            )
+            folds = np.array(deal(documents, settings.stacking_folds))
+            pairs = learner.after_first_pass(self.first_templates, folds)
             first = learner.fit()
         learner.encode(self.second_templates, pairs)
         detector, mention_scores = self.fit_detector(corpus)
         tuning = Tuning((_log_odds(settings.threshold),) * len(Kind))
         if settings.tune:
-            scores = cross_fit(
-                deal(documents, _TUNING_FOLDS),
-                learner.fit,
-                lambda model, index: model.score(pairs[index]),
-                "Thresholds",
-            )
+            scores = learner.held_out_scores(pairs, np.array(deal(documents, _TUNING_FOLDS)))
             tuning = Tuning.fit(
                 corpus,
                 lambda index, limits: self.second_pass(pairs[index], scores[index], limits),
@@ -206,6 +219,7 @@ class _Learner:
     """The training instances of a corpus, encoded once and fitted on any of its documents."""
 
     def __init__(self, system: Stacked, corpus: Sequence[Labelled]) -> None:
+        self.system, self.corpus = system, corpus
         self.settings, self.seed = system.settings, system.options.seed
         self.chosen = list(map(np.flatnonzero, system.instances(corpus)))
         self.owner = np.repeat(np.arange(len(corpus)), list(map(len, self.chosen)))
@@ -229,6 +243,18 @@ class _Learner:
         instances = self.rows[kept], self.labels[kept], self.weights[kept]
         weights = logistic.fit(*instances, s.hash_bits, s.c, s.tolerance, self.seed)
         return LinearModel(self.templates, weights)
+
+    def after_first_pass(self, templates: Sequence[Template], folds: Ints) -> list[Pairs]:
+        """Each document's pairs, seeing the clusters of a first pass that never saw it."""
+        pairs = [document.pairs for document in self.corpus]
+        self.encode(templates, pairs)
+        return cross_fit(
+            folds, self.fit, lambda model, i: self.system.first_pass(model, pairs[i]), "First pass"
+        )
+
+    def held_out_scores(self, pairs: Sequence[Pairs], folds: Ints) -> list[Floats]:
+        """Under the templates that were last encoded."""
+        return cross_fit(folds, self.fit, lambda model, i: model.score(pairs[i]), "Second pass")
 
 
 @dataclass(frozen=True, slots=True)
