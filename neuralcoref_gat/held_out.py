@@ -29,8 +29,10 @@ def groups(links: Sequence[Link], document: Document, language: Language) -> lis
     return [0 if pronoun is None else 1 if pronoun.person == 3 else 2 for pronoun in pronouns]
 
 
-def calibrate(answers: Iterable[tuple[Example, Resolution]], language: Language) -> Calibration:
-    """A link is right if both its ends, exactly, are in one gold chain."""
+def calibrate(
+    answers: Iterable[tuple[Example, Resolution]], language: Language
+) -> Calibration | None:
+    """A link is right if both its ends, exactly, are in one gold chain. None, if too few are."""
     rows = []
     for example, resolution in answers:
         chain = {m: number for number, cluster in enumerate(example.clusters) for m in cluster}
@@ -38,4 +40,5 @@ def calibrate(answers: Iterable[tuple[Example, Resolution]], language: Language)
         for link, group in zip(links, groups(links, example.document, language), strict=True):
             is_right = chain.get(link.anaphor, -1) == chain.get(link.antecedent, -2)
             rows.append((group, link.confidence, is_right))
-    return Calibration.fit(GROUPS, *np.array(rows).reshape(-1, 3).T)
+    fitted = Calibration.fit(GROUPS, *np.array(rows).reshape(-1, 3).T)
+    return None if fitted == Calibration.none(GROUPS) else fitted

@@ -9,7 +9,7 @@ from featcoref.annotate.syntax import with_syntax
 from featcoref.classical.mentions.candidates import CandidateSettings, extract
 from featcoref.classical.mentions.pairs import candidate_pairs
 from featcoref.classical.mentions.tokens import Tokens
-from featcoref.core.coreference import Mention, in_text_order
+from featcoref.core.coreference import Example, Mention, in_text_order
 from featcoref.core.document import Document
 from featcoref.languages import get_language
 from featcoref.syntax.trees import TreeBuilder, leaves
@@ -32,6 +32,7 @@ QUICK = {
     "token_dropout": 0,
     "rate": 0.005,
 }
+FITTING = QUICK | {"epochs": 100, "hidden_size": 128, "rate": 0.003, "widest_span": 16}
 ODILE = "(S (NP (NNP Odile) (NNP Varenne)) (VP (MD will) (VP (VB introduce) (NP (PRP herself)))))"
 
 
@@ -45,6 +46,14 @@ def parsed(*trees, **layers):
         "d", tuple(words), tuple(starts), tuple(builder.tags), trees=builder.build()
     )
     return with_syntax(replace(document, **layers), ENGLISH, "converted")
+
+
+def opening(example, sentences):
+    document = example.document
+    end = document.sentence_starts[sentences]
+    chains = (tuple(m for m in cluster if m.end <= end) for cluster in example.clusters)
+    cut = Document(document.id, document.words[:end], document.sentence_starts[:sentences])
+    return Example(cut, tuple(chain for chain in chains if len(chain) > 1))
 
 
 def pairs_of(document, **settings):

@@ -27,6 +27,11 @@ def annotated(sample_train):
     return Trainer(Options()).annotate(sample_train[:4])[0]
 
 
+@pytest.fixture(scope="session")
+def shortest(sample_train):
+    return sorted(sample_train, key=lambda example: len(example.document.words))[:2]
+
+
 @pytest.fixture
 def training(tiny, annotated):
     """Makes an untrained ``gat`` or, with ``graph="none"``, ``span``."""

@@ -66,15 +66,20 @@ def test_held_out_texts_are_whole_and_never_trained_on(sample_train):
 
 
 def test_confidences_are_calibrated_on_them(tiny, sample_train, tmp_path):
-    settings = tiny | QUICK | {"epochs": 6, "threshold": 0.1}
-    featcoref.train(sample_train, system="span", settings=settings).save(tmp_path / "model")
+    corpus = [  # large enough that twelve texts are held out
+        replace(e, document=replace(e.document, id=f"{copy}/{e.document.id}"))
+        for copy in range(4)
+        for e in sample_train
+    ]
+    settings = tiny | QUICK | {"epochs": 3, "threshold": 0.1}
+    featcoref.train(corpus, system="span", settings=settings).save(tmp_path / "model")
     model = featcoref.load(tmp_path / "model")
-    assert model.manifest["learning_curve"][-1][0] == 6
+    assert model.manifest["learning_curve"][-1][0] == 3
 
     def overconfidence(resolver):
         """Of the links from third-person pronouns."""
         gaps = []
-        for example in held_out.split(sample_train, 12)[1]:
+        for example in held_out.split(corpus, 12)[1]:
             chain = {m: number for number, cluster in enumerate(example.clusters) for m in cluster}
             links = resolver.resolve(example.document).links
             for link, group in zip(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from builders import QUICK
+from builders import FITTING, QUICK
 
 pytest.importorskip("torch", reason="needs the extra `neural`")
 
@@ -13,13 +13,15 @@ from neuralcoref_gat.random_encoder import build
 from neuralcoref_gat.settings import settings_of
 
 
-@pytest.mark.parametrize(("system", "preset"), [("gat", "frozen"), ("span", "paper-base-zh")])
-def test_it_fits_a_few_chinese_documents(system, preset, tiny, tmp_path):
-    few = list(featcoref.read("sample-zh:train"))[:3]
+@pytest.mark.parametrize(
+    ("system", "preset", "floor"), [("gat", "frozen", 70), ("span", "paper-base-zh", 60)]
+)
+def test_it_fits_a_few_chinese_documents(system, preset, floor, tiny, tmp_path):
+    few = sorted(featcoref.read("sample-zh:train"), key=lambda own: len(own.document.words))[:2]
     encoder = build(tmp_path, (word for own in few for word in own.document.words), "tiny")
-    changes = {"encoder": str(encoder), "preset": preset, "epochs": 30, "encoder_rate": 0.003}
-    model = featcoref.train(few, system=system, language="zh", settings=tiny | QUICK | changes)
-    assert featcoref.score(few, model.predict(few)).conll > 5
+    changes = {"encoder": str(encoder), "preset": preset, "encoder_rate": 0.003}
+    model = featcoref.train(few, system=system, language="zh", settings=tiny | FITTING | changes)
+    assert featcoref.score(few, model.predict(few)).conll > floor
 
 
 def test_the_default_encoder_is_the_languages():

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from builders import ODILE, QUICK, parsed
+from builders import FITTING, ODILE, opening, parsed
 
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
@@ -37,17 +37,18 @@ def log_of(folder):
 
 
 @pytest.mark.parametrize(
-    ("system", "changes"),
+    ("system", "changes", "floor"),
     [
-        ("gat", QUICK),
-        ("span", {"preset": "paper-base", "rate": 0.01, "encoder_rate": 0.003}),
+        ("gat", {}, 75),
+        ("span", {"preset": "paper-base", "rate": 0.01, "encoder_rate": 0.003, "dropout": 0}, 70),
     ],
 )
 def test_a_saved_model_gives_the_reported_score_in_a_new_process(
-    system, changes, run, command, in_a_new_process
+    system, changes, floor, shortest, run, command, in_a_new_process
 ):
-    trained = run(*command(system, epochs=25, **changes), "--out", "model", "--json").stdout
-    assert json.loads(trained)["conll"] > 5
+    featcoref.write(shortest, "few.conll")
+    trained = run(*command(system, **FITTING | changes), "--out", "model", "--json").stdout
+    assert json.loads(trained)["conll"] > floor
     assert not Path("model.checkpoints").exists()
     assert Path("model/curve.png").exists()
     in_a_new_process("featcoref", "resolve", "few.conll", "--model", "model", "-o", "out.conll")
@@ -123,13 +124,13 @@ def test_raw_text_is_resolved_and_explained(tiny, annotated):
     assert 0 < sum(option.probability for option in account.options) < 1.001
 
 
-def test_the_baseline_needs_no_syntax(tiny, annotated):
+def test_the_baseline_needs_no_syntax(tiny, shortest):
     bare = [
         replace(e, document=Document(e.document.id, e.document.words, e.document.sentence_starts))
-        for e in annotated
+        for e in shortest
     ]
-    model = featcoref.train(bare, system="span", settings=tiny | QUICK | {"epochs": 25})
-    assert featcoref.score(bare, model.predict(bare)).conll > 10
+    model = featcoref.train(bare, system="span", settings=tiny | FITTING)
+    assert featcoref.score(bare, model.predict(bare)).conll > 55
 
 
 @pytest.mark.parametrize(
@@ -180,12 +181,12 @@ def test_a_changed_encoder_is_refused(tiny, annotated, tmp_path, monkeypatch):
         featcoref.load(tmp_path / "m")
 
 
-def test_the_published_configuration_fits_a_few_documents(annotated, downloaded):
+def test_the_published_configuration_fits_a_few_documents(sample_train, downloaded):
     """Only the encoder and the budget differ from the paper's, and the scorers are narrower."""
     encoder = downloaded("sentence-transformers/all-MiniLM-L6-v2")
-    few = sorted(annotated, key=lambda example: len(example.document.words))[:2]
-    settings = {"preset": "paper-base", "encoder": encoder, "depth": 0.5, "hidden_size": 300}
-    settings |= {"epochs": 60, "rate": 1e-3, "encoder_rate": 1e-4}
+    few = [opening(example, sentences=4) for example in sample_train[:3]]
+    settings = {"preset": "paper-base", "encoder": encoder, "depth": 0.3, "hidden_size": 300}
+    settings |= {"epochs": 70, "rate": 1e-3, "encoder_rate": 3e-4}
     model = featcoref.train(few, system="gat", settings=settings)
     assert featcoref.score(few, model.predict(few)).conll >= 90
 
