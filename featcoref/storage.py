@@ -133,9 +133,9 @@ def write_text(path: Path, text: str) -> None:
         stream.write(text.encode())
 
 
-def write_json(path: Path, value: object) -> None:
-    """Write indented JSON, all or nothing."""
-    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+def write_json(path: Path, value: object, indent: int | None = 2) -> None:
+    """Write JSON, all or nothing."""
+    write_text(path, json.dumps(value, indent=indent, ensure_ascii=False) + "\n")
 
 
 def read_json(path: Path, fix: str = RESTORE) -> dict[str, Any]:

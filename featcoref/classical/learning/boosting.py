@@ -10,7 +10,7 @@ from featcoref.classical.learning.dense import Named, Vocabulary, joined, rows_o
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.stages import Stage, Table, document_slices, of_both_sides
 from featcoref.classical.learning.tree_columns import MENTION_SCORE
-from featcoref.classical.learning.trees import Trees, grow
+from featcoref.classical.learning.trees import grow
 from featcoref.classical.mentions.columns import Bools, Floats, Ints
 
 _MENTION_ROUNDS = 200
@@ -55,8 +55,8 @@ class MentionTrees(_Rows):
         rows = self.to_learn(documents)
         labels, weights = self.labels[rows], self.weights[rows]
 
-        def trees(matrix: Floats) -> Trees:
-            return Trees.of(grow(matrix, labels, _MENTION_ROUNDS, None, weights, **self.options))
+        def trees(matrix: Floats) -> Any:
+            return grow(matrix, labels, _MENTION_ROUNDS, None, weights, **self.options)
 
         return Stage.fit(self.table.rows(rows), labels, trees) if rows.any() else None
 
@@ -105,8 +105,8 @@ class PairTrees(_Rows):
             self.weights[rows],
         )
 
-        def trees(matrix: Floats) -> Trees:
-            return Trees.of(grow(matrix, labels, self.rounds, loss, weights, **self.options))
+        def trees(matrix: Floats) -> Any:
+            return grow(matrix, labels, self.rounds, loss, weights, **self.options)
 
         return Stage.fit(self._table(rows, mentions), labels, trees), mentions
 

@@ -1,6 +1,6 @@
 """A whole corpus as one table of slots, and online learning on any of its documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +69,17 @@ class Encoded:
         drop_rare(shared, encoded.pair)
         drop_rare(own, encoded.anaphor)
         return encoded
+
+    def by_template(
+        self, templates: Sequence[Template], layout: Layout
+    ) -> Iterator[tuple[Template, Slots]]:
+        """The templates that were encoded, each with its slot for every pair."""
+        pair, anaphor = iter(self.pair), iter(self.anaphor)
+        for template in templates:
+            if template.side == "anaphor":
+                yield template, np.repeat(next(anaphor), np.diff(layout.offsets))
+            else:
+                yield template, next(pair)
 
     @property
     def arrays(self) -> tuple[Slots, Ints, Slots, Ints]:

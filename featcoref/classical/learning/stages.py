@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -46,13 +47,16 @@ class Stage:
     vocabulary: Vocabulary
     names: Sequence[str]
     trees: Trees
+    gains: Sequence[float] = ()  # of each column's splits, while it is newly grown
 
     @classmethod
-    def fit(cls, table: Table, labels: Bools, grow: Callable[[Floats], Trees]) -> "Stage":
+    def fit(cls, table: Table, labels: Bools, grow: Callable[[Floats], Any]) -> "Stage":
         """The label rates come from the same rows as the trees, and from no others."""
         vocabulary = Vocabulary.fit(table.atoms, labels)
         columns = table.columns(vocabulary)
-        return cls(vocabulary, list(columns), grow(matrix(columns, columns)))
+        booster = grow(matrix(columns, columns))
+        gains = booster.feature_importance("gain").tolist()
+        return cls(vocabulary, list(columns), Trees.of(booster), gains)
 
     def predict(self, columns: Named) -> Floats:
         """The score of each row. Columns that it was not trained on are passed over."""

@@ -40,6 +40,9 @@ class ClassicalSettings(CandidateSettings):
         22, "The table of weights has 2 to this power slots", least=10, most=28
     )
     predict_singletons: singletons.Choice = setting("auto", singletons.DOC)
+    kept_values: int = setting(
+        50, "Values of each template that the model keeps as text, for inspect", least=0
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from featcoref.classical.learning import detection, tree_columns
+from featcoref.classical.learning import detection, inspection, tree_columns
 from featcoref.classical.learning.boosting import MentionTrees, PairTrees
 from featcoref.classical.learning.decoders import softmax
 from featcoref.classical.learning.dense import atom_values
 from featcoref.classical.learning.evidence import FirstPass, mention_evidence, pair_evidence
+from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.stages import Stage, Table, of_both_sides
 from featcoref.classical.learning.tree_columns import DETECTOR_SCORE, MENTION_SCORE
@@ -70,7 +71,7 @@ class Boosted(RankingSystem):
     def train(self, examples: Sequence[Example], run: Run) -> "BoostedResolver":
         """Each stage learns from held-out scores of the one before, as it will meet in use."""
         corpus = self.label(examples)
-        ranker, held_out = self.fit_linear(corpus)
+        ranker, held_out, learnt = self.fit_linear(corpus)
         firsts = [self.first_pass(d.pairs, own) for d, own in zip(corpus, held_out, strict=True)]
         corpus = [replace(d, pairs=first.pairs) for d, first in zip(corpus, firsts, strict=True)]
         folds, everything = self.folds(corpus), np.ones(len(corpus), np.bool_)
@@ -86,7 +87,11 @@ class Boosted(RankingSystem):
         tuning = self.tune(corpus, scores, mention_scores if detector else [])
         mention_stage, fitted = mentions.fit(everything), pairs.fit(everything)
         assert mention_stage and fitted
-        return BoostedResolver(self, ranker, detector, mention_stage, fitted[0], tuning)
+        stages = {"mention": mention_stage, "pair": fitted[0]}
+        learnt["trees"] = {
+            name: inspection.importances(stage.names, stage.gains) for name, stage in stages.items()
+        }
+        return BoostedResolver(self, ranker, detector, mention_stage, fitted[0], tuning, learnt)
 
     @classmethod
     def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> "BoostedResolver":
@@ -101,6 +106,7 @@ class Boosted(RankingSystem):
             Stage.load(folder, "mention", names.get("mention", ())),
             Stage.load(folder, "pair", names.get("pair", ())),
             Tuning.load(folder, system.has_singletons),
+            inspection.load(folder),
         )
 
 
@@ -114,6 +120,7 @@ class BoostedResolver(ClassicalResolver):
     mention_stage: Stage
     pair_stage: Stage
     tuning: Tuning
+    learnt: Inspection | None
 
     def verdict(self, document: Document) -> Verdict | None:
         """Rank, correct the best candidates' scores, and link."""
@@ -144,3 +151,4 @@ class BoostedResolver(ClassicalResolver):
         self.pair_stage.save(folder, "pair")
         detection.save(self.detector, folder)
         self.tuning.save(folder)
+        inspection.save(self.learnt, folder)

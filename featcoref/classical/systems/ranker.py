@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from featcoref.classical.learning import constraints, detection
+from featcoref.classical.learning import constraints, detection, inspection
 from featcoref.classical.learning.decoders import Decoded, link_by_mass, softmax
 from featcoref.classical.learning.gold import Labelled
+from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import Encoded, Layout, OnlineLearner
 from featcoref.classical.learning.thresholds import Thresholds
@@ -61,13 +62,23 @@ class RankingSystem(ClassicalSystem):
         documents = (document.pairs.mentions.document for document in corpus)
         return np.array(deal(documents, self.settings.tuning_folds))
 
-    def fit_linear(self, corpus: Sequence[Labelled]) -> tuple[LinearModel, list[Floats]]:
-        """The model of all documents, and each document's scores from one that never saw it."""
+    def fit_linear(
+        self, corpus: Sequence[Labelled]
+    ) -> tuple[LinearModel, list[Floats], Inspection]:
+        """The model, each document's scores from one that never saw it, and what it learnt."""
         layout, folds = Layout.of(corpus), self.folds(corpus)
         encoded = Encoded.of(self.templates, corpus, self.settings.hash_bits)
         held_out = layout.split(self.learner.held_out_scores(encoded, layout, folds))
-        weights = self.learner.fit(encoded, layout, folds >= 0)[:, 0]
-        return LinearModel(self.templates, weights), held_out
+        model = LinearModel(self.templates, self.learner.fit(encoded, layout, folds >= 0)[:, 0])
+        values = inspection.strongest_values(
+            model,
+            encoded.by_template(self.templates, layout),
+            layout.labels,
+            lambda document: corpus[document].pairs,
+            layout.offsets[layout.document_starts],
+            self.settings.kept_values,
+        )
+        return model, held_out, {"templates": values}
 
     def link(self, pairs: Pairs, shares: Floats, thresholds: Thresholds) -> Decoded:
         """The final links."""
@@ -99,9 +110,10 @@ class Ranker(RankingSystem):
     def train(self, examples: Sequence[Example], run: Run) -> "RankerResolver":
         """Train, and tune the thresholds on held-out scores."""
         corpus = self.label(examples)
-        model, held_out = self.fit_linear(corpus)
+        model, held_out, learnt = self.fit_linear(corpus)
         detector, mention_scores = self.fit_detector(corpus)
-        return RankerResolver(self, model, detector, self.tune(corpus, held_out, mention_scores))
+        tuning = self.tune(corpus, held_out, mention_scores)
+        return RankerResolver(self, model, detector, tuning, learnt)
 
     @classmethod
     def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> "RankerResolver":
@@ -112,6 +124,7 @@ class Ranker(RankingSystem):
             LinearModel.load(system.templates, folder / "ranker.npz"),
             system.load_detector(folder),
             Tuning.load(folder, system.has_singletons),
+            inspection.load(folder),
         )
 
 
@@ -130,6 +143,7 @@ class RankerResolver(ClassicalResolver):
     model: LinearModel
     detector: LinearModel | None
     tuning: Tuning
+    learnt: Inspection | None
 
     def verdict(self, document: Document) -> Verdict | None:
         """Score the pairs and link."""
@@ -147,3 +161,4 @@ class RankerResolver(ClassicalResolver):
         self.model.save(folder / "ranker.npz")
         detection.save(self.detector, folder)
         self.tuning.save(folder)
+        inspection.save(self.learnt, folder)

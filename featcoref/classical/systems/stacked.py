@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from featcoref.classical.learning import detection, logistic
+from featcoref.classical.learning import detection, inspection, logistic
 from featcoref.classical.learning.decoders import (
     Decoded,
     Order,
@@ -23,6 +23,7 @@ from featcoref.classical.learning.decoders import (
     sigmoid,
 )
 from featcoref.classical.learning.gold import Labelled
+from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.instances import instances
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import OnlineLearner
@@ -179,7 +180,9 @@ class Stacked(ClassicalSystem):
                 tuning.thresholds,
                 mention_scores,
             )
-        return StackedResolver(self, pronoun_filter, first, learner.fit(), detector, tuning)
+        second = learner.fit()
+        learnt = {"templates": learner.strongest_values(second, pairs)}
+        return StackedResolver(self, pronoun_filter, first, second, detector, tuning, learnt)
 
     @classmethod
     def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> "StackedResolver":
@@ -195,6 +198,7 @@ class Stacked(ClassicalSystem):
             LinearModel.load(system.second_templates, folder / "second-pass.npz"),
             system.load_detector(folder),
             Tuning.load(folder, system.has_singletons),
+            inspection.load(folder),
         )
 
 
@@ -244,6 +248,17 @@ class _Learner:
         weights = logistic.fit(*instances, s.hash_bits, s.c, s.tolerance, self.seed)
         return LinearModel(self.templates, weights)
 
+    def strongest_values(self, model: LinearModel, pairs: Sequence[Pairs]) -> list[dict[str, Any]]:
+        """Of a model of the templates that were last encoded."""
+        return inspection.strongest_values(
+            model,
+            zip(self.templates, self.rows.T, strict=True),
+            self.labels,
+            lambda document: pairs[document].select(self.chosen[document]),
+            np.cumsum([0, *map(len, self.chosen)]),
+            self.settings.kept_values,
+        )
+
     def after_first_pass(self, templates: Sequence[Template], folds: Ints) -> list[Pairs]:
         """Each document's pairs, seeing the clusters of a first pass that never saw it."""
         pairs = [document.pairs for document in self.corpus]
@@ -267,6 +282,7 @@ class StackedResolver(ClassicalResolver):
     second: LinearModel
     detector: LinearModel | None
     tuning: Tuning
+    learnt: Inspection | None
 
     def verdict(self, document: Document) -> Verdict | None:
         """Filter, run the first pass, and link."""
@@ -290,3 +306,4 @@ class StackedResolver(ClassicalResolver):
         self.second.save(folder / "second-pass.npz")
         detection.save(self.detector, folder)
         self.tuning.save(folder)
+        inspection.save(self.learnt, folder)

@@ -1,0 +1,85 @@
+"""What a model learnt, in words. Weights are addressed by hashes, so training has to note this."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from featcoref import storage
+from featcoref.classical.learning.linear import LinearModel
+from featcoref.classical.mentions.columns import Bools, Ints
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.templates.hashing import Slots
+from featcoref.classical.templates.template import Template
+
+FILE = "inspection.json"
+Inspection = dict[str, Any]  # "templates", and for boosted trees "trees"
+
+
+def strongest_values(
+    model: LinearModel,
+    slots: Iterable[tuple[Template, Slots]],
+    labels: Bools,
+    pairs: Callable[[int], Pairs],
+    starts: Ints,
+    most: int,
+) -> list[dict[str, Any]]:
+    """For each template, the ``most`` values with the largest weights, and their training counts.
+
+    ``slots`` and ``labels`` run over some pairs of all documents. Document ``d`` has those from
+    ``starts[d]``, which ``pairs(d)`` gives.
+    """
+    entries, wanted = [], defaultdict[int, list[tuple[Template, int, dict[str, Any]]]](list)
+    row_of = np.zeros(len(model.weights), np.int32)
+    for template, row_slots in slots if most and len(labels) else ():
+        rows = np.arange(len(row_slots), dtype=np.int32)
+        row_of[row_slots[::-1]] = rows[::-1]  # each value's first row, which so stands for it
+        firsts = row_of[row_slots]
+        counts = np.bincount(firsts)
+        seen = np.flatnonzero(counts)
+        weights = model.weights[row_slots[seen]]
+        mean = np.average(weights, weights=counts[seen])
+        spread = np.sqrt(np.average((weights - mean) ** 2, weights=counts[seen]))
+        right, values = np.bincount(firsts[labels], minlength=len(counts)), []
+        for row in seen[np.argsort(-np.abs(weights), kind="stable")[:most]].tolist():
+            if weight := round(float(model.weights[row_slots[row]]), 3):
+                values.append(
+                    {
+                        "value": "",
+                        "weight": weight,
+                        "count": int(counts[row]),
+                        "right": int(right[row]),
+                    }
+                )
+                document = int(starts.searchsorted(row, "right")) - 1
+                wanted[document].append((template, row - int(starts[document]), values[-1]))
+        entry = {"template": str(template), "spread": round(float(spread), 3), "seen": len(seen)}
+        entries.append(entry | {"values": values})
+    for document, asked in wanted.items():
+        chosen = pairs(document).select(np.array([row for _, row, _ in asked]))
+        for row, (template, _, value) in enumerate(asked):
+            value["value"] = str(template.show(chosen, row)).encode(errors="replace").decode()
+        chosen.mentions.cache.clear()
+    return sorted(entries, key=lambda entry: -entry["spread"])
+
+
+def importances(names: Sequence[str], gains: Sequence[float]) -> list[dict[str, Any]]:
+    """Each column's share of all that some trees' splits gained, in percent, largest first."""
+    total = sum(gains) or 1
+    ranked = sorted(zip(names, gains, strict=True), key=lambda pair: -pair[1])
+    return [
+        {"column": name, "share": round(100 * gain / total, 2)} for name, gain in ranked if gain
+    ]
+
+
+def save(inspection: Inspection | None, folder: Path) -> None:
+    """Write it, if there is one."""
+    if inspection is not None:
+        storage.write_json(folder / FILE, inspection, indent=None)
+
+
+def load(folder: Path) -> Inspection | None:
+    """Read what ``save`` wrote. The first release's models have none."""
+    return storage.read_json(folder / FILE) if (folder / FILE).exists() else None
