@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from featcoref.pipeline.model import Model, load
     from featcoref.pipeline.result import Phrase, Result
     from featcoref.pipeline.training import train
+    from featcoref.syntax.nltk_trees import tree_node
 
 __all__ = [
     "Corpus",
@@ -40,6 +41,7 @@ __all__ = [
     "read",
     "score",
     "train",
+    "tree_node",
     "write",
 ]
 
@@ -56,6 +58,7 @@ _MODULES = {
     "pipeline.model": ("Model", "load"),
     "pipeline.result": ("Phrase", "Result"),
     "pipeline.training": ("train",),
+    "syntax.nltk_trees": ("tree_node",),
 }
 
 

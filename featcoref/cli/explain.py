@@ -10,8 +10,9 @@ from featcoref.cli import options
 from featcoref.core.errors import FeatcorefError, UsageError, printable
 
 if TYPE_CHECKING:
+    from featcoref.core.coreference import Mention
     from featcoref.pipeline.model import Model
-    from featcoref.pipeline.result import Account, Result
+    from featcoref.pipeline.result import Account, Phrase, Result
 
 
 @click.command("explain")
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     "--phrase", metavar="WORDS", help="Only these words, even where they were not linked."
 )
 @click.option("--top", type=click.IntRange(0), default=6, show_default=True, help="Features shown.")
+@click.option("--trees", is_flag=True, help="Draw each link's two mentions, and the path between.")
 @options.model
 @options.parser
 @options.plugins
@@ -30,6 +32,7 @@ def command(
     text: str | None,
     phrase: str | None,
     top: int,
+    trees: bool,
     model: str | None,
     parser: str | None,
     plugins: tuple[Path, ...],
@@ -41,15 +44,21 @@ def command(
 
     if bool(inputs) == (text is not None):
         raise UsageError('give files, or --text "Odile waved. She left."')
+    if trees and as_json:
+        raise UsageError("--trees draws for people, and --json is for programs; give one")
     options.load_plugins(plugins)
     resolver = load(model, parser=parser)
     accounts = _accounts(_results(resolver, inputs) if text is None else [resolver(text)], phrase)
     if as_json:
-        print_json_list("explanations", ({"id": name} | one.to_dict() for name, one in accounts))
+        print_json_list(
+            "explanations", ({"id": result.id} | one.to_dict() for result, _, one in accounts)
+        )
         return
     is_silent = True
-    for name, account in accounts:
-        _print(account, name if inputs else None, top)
+    for result, mention, account in accounts:
+        _print(account, result.id if inputs else None, top)
+        if trees and account.options:
+            _draw(result, mention, account.options[0].phrase)
         is_silent = False
     if is_silent:
         note(f"{phrase!r} does not occur" if phrase else "Nothing was linked; ask with --phrase")
@@ -57,11 +66,20 @@ def command(
 
 def _accounts(
     results: Iterable["Result"], phrase: str | None
-) -> Iterator[tuple[str | int, "Account"]]:
+) -> Iterator[tuple["Result", "Mention", "Account"]]:
     for result in results:
         links = [link.anaphor for link in result.resolution.links]
-        for account in result.each_account(result.find(phrase) if phrase else links):
-            yield result.id, account
+        mentions = result.find(phrase) if phrase else links
+        for mention, account in zip(mentions, result.each_account(mentions), strict=True):
+            yield result, mention, account
+
+
+def _draw(result: "Result", anaphor: "Mention", option: "Phrase") -> None:
+    from featcoref.syntax.nltk_trees import drawing
+
+    antecedent = result.mention(option)
+    assert antecedent
+    click.echo(printable(drawing(result.document, antecedent, anaphor)) + "\n")
 
 
 def _results(model: "Model", inputs: tuple[str, ...]) -> Iterator["Result"]:
@@ -82,9 +100,8 @@ def _results(model: "Model", inputs: tuple[str, ...]) -> Iterator["Result"]:
 
 def _print(account: "Account", name: str | int | None, top: int) -> None:
     from featcoref.cli.terminal import print_table
-    from featcoref.pipeline.result import Phrase
 
-    def shown(phrase: Phrase) -> str:
+    def shown(phrase: "Phrase") -> str:
         turn = "" if phrase.turn is None else f"turn {phrase.turn}, "
         return printable(f"{' '.join(phrase.text.split())} ({turn}{phrase.start}–{phrase.end})")
 

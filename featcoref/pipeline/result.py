@@ -1,6 +1,7 @@
 """A resolution in the user's terms: offsets into their own text."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -172,15 +173,15 @@ class Result:
                 raise UsageError(f"{phrase!r} does not occur; give a phrase of result.clusters")
             as_typed = (mention for mention in found if self.phrase(mention).text == phrase)
             return self.accounts([next(as_typed, found[0])])[0]
+        mention = self.mention(phrase)
+        return self.accounts([mention])[0] if mention else Account(phrase, None, ())
+
+    def mention(self, phrase: Phrase) -> Mention | None:
+        """The tokens that a phrase overlaps."""
         shift = 0 if phrase.turn is None else self.raw.turn_starts[phrase.turn]
-        inside = [
-            token
-            for token, (start, end) in enumerate(self._offsets)
-            if start < phrase.end + shift and end > phrase.start + shift
-        ]
-        if not inside:
-            return Account(phrase, None, ())
-        return self.accounts([Mention(inside[0], inside[-1] + 1)])[0]
+        first = bisect_right(self._offsets, phrase.start + shift, key=lambda span: span[1])
+        end = bisect_left(self._offsets, phrase.end + shift, key=lambda span: span[0])
+        return Mention(first, end) if first < end else None
 
     def to_dict(self, rewrite: bool = False) -> dict[str, Any]:
         """What ``resolve --to json`` prints."""
