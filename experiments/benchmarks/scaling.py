@@ -18,7 +18,7 @@ from pathlib import Path
 
 import featcoref
 from featcoref import Document
-from featcoref.experiments.measuring import peak_megabytes
+from featcoref.experiments.costs import peak_megabytes
 from featcoref.syntax.trees import TreeBuilder, to_brackets
 
 Measure = tuple[int, float, float]  # tokens, seconds, peak gigabytes

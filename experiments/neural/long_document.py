@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from scaling import joined
 
 import featcoref
-from featcoref.experiments.measuring import peak_megabytes
+from featcoref.experiments.costs import peak_megabytes
 
 
 def main(folder: str) -> None:

@@ -35,14 +35,18 @@ def _data(
     options.check_data(corpus, train_paths, dev_path)
     data = experiment.data
     if corpus:
-        dev = data.dev and f"{corpus}:dev"
-        return replace(data, train=(f"{corpus}:train",), dev=dev, language=language_of(corpus))
+        dev, test = data.dev and f"{corpus}:dev", data.test and f"{corpus}:test"
+        return replace(
+            data, train=(f"{corpus}:train",), dev=dev, test=test, language=language_of(corpus)
+        )
     if not train_paths:
         return located(data, experiment.folder)
     if not dev_path and not data.folds:
         raise UsageError("this experiment scores on dev; add --dev")
     return located(
-        replace(data, train=train_paths, dev=dev_path, folds=None if dev_path else data.folds),
+        replace(
+            data, train=train_paths, dev=dev_path, test=None, folds=None if dev_path else data.folds
+        ),
         Path(),
     )
 
@@ -53,24 +57,26 @@ def _publish(experiment: "Experiment", out: Path) -> None:
     from featcoref.experiments.summary import Summary
 
     write_tables(summary := Summary(experiment, out), out)
-    scores = summary.scores()
-    print_table(scores.headings, scores.rows, numeric=True)
-    click.echo(scores.caption)
+    for scores in (one.scores() for one in (summary, summary.on_test) if one):
+        print_table(scores.headings, scores.rows, numeric=True)
+        click.echo(scores.caption)
     note(f"Wrote {out / 'table.md'}; LaTeX, CSV and plots are in {out / 'tables'}")
 
 
 @command.command("run")
 @_path
 @options.data
+@options.test
 @_out
 @click.option("--only", multiple=True, metavar="NAME", help="Only this run. May be repeated.")
-@click.option("--keep", is_flag=True, help="Keep each run's model, in models/.")
+@click.option("--keep", is_flag=True, help="Keep each run's model and responses.")
 @options.workers
 def run(
     path: Path,
     out: Path | None,
     only: tuple[str, ...],
     keep: bool,
+    test_path: str | None,
     jobs: int,
     scheduler: str | None,
     **given: Any,
@@ -80,7 +86,12 @@ def run(
 
     experiment = spec.read(path)
     out = out or experiment.folder
-    failures = runner.run(experiment, _data(experiment, **given), out, only, jobs, scheduler, keep)
+    data = _data(experiment, **given)
+    if test_path and data.folds:
+        raise UsageError("folds leave no one model to test; add --train and --dev")
+    if test_path:
+        data = replace(data, test=runner.located(replace(data, test=test_path), Path()).test)
+    failures = runner.run(experiment, data, out, only, jobs, scheduler, keep)
     _publish(experiment, out)
     if failures:
         raise FeatcorefError(f"{failures} runs failed; the same command tries them again")
@@ -110,8 +121,8 @@ def report(path: Path, out: Path | None, pair: tuple[str, str] | None, **given: 
     from featcoref import storage
     from featcoref.cli.terminal import note
     from featcoref.experiments import publishing, spec
-    from featcoref.experiments.measuring import splits
     from featcoref.experiments.summary import Summary
+    from featcoref.experiments.task import splits
 
     experiment = spec.read(path)
     out, data = out or experiment.folder, _data(experiment, **given)

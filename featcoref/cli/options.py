@@ -31,6 +31,9 @@ min_confidence = click.option(
     default=0.0,
     help="Drop links that are less sure.",
 )
+test = click.option(
+    "--test", "test_path", metavar="PATH", help="Documents to score once, such as ontogum:test."
+)
 plugins = click.option(
     "--plugin",
     "plugins",
@@ -181,7 +184,6 @@ def read_data(
     given: dict[str, Any], with_dev: bool = True
 ) -> tuple[list["Example"], list["Example"]]:
     """The training documents, and the dev documents if there are any."""
-    from featcoref.annotate.other_parses import with_dependencies_from
     from featcoref.cli.terminal import note
     from featcoref.core.keys import as_key
     from featcoref.corpora.catalogue import read, split_path
@@ -205,8 +207,18 @@ def read_data(
         mixed(corpora, get_language(given["language"])),
         as_key(read(dev)) if dev and with_dev else [],
     ]
-    warn_of_overlap(*splits)
-    if given["deps_from"]:
-        parses = list(read(given["deps_from"]))
-        splits = [with_dependencies_from(examples, parses) for examples in splits]
-    return splits[0], splits[1]
+    warn_of_overlap(splits[0], splits[1], "dev")
+    return with_other_parses(splits[0], given), with_other_parses(splits[1], given)
+
+
+def with_other_parses(examples: list["Example"], given: dict[str, Any]) -> list["Example"]:
+    """The examples with the dependencies of ``--deps-from``, if that was given."""
+    from featcoref.annotate.other_parses import with_dependencies_from
+
+    if not given["deps_from"]:
+        return examples
+    if "parses" not in given:  # it may be standard input
+        from featcoref.corpora.catalogue import read
+
+        given["parses"] = list(read(given["deps_from"]))
+    return with_dependencies_from(examples, given["parses"])

@@ -11,6 +11,7 @@ from featcoref.cli import options
 
 @click.command("train")
 @options.recipe
+@options.test
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Also cross-validate on train.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Save the model here.")
 @click.option("--overwrite", is_flag=True, help="Replace a model that is already there.")
@@ -23,6 +24,7 @@ from featcoref.cli import options
 @options.matching
 @options.as_json
 def command(
+    test_path: str | None,
     folds: int | None,
     out: Path | None,
     overwrite: bool,
@@ -32,16 +34,22 @@ def command(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Train a resolver, and score it on dev."""
+    """Train a resolver, and score it on dev and on test."""
     from featcoref import storage
     from featcoref.cli.terminal import note, print_json, print_scores
+    from featcoref.core.keys import as_key
+    from featcoref.corpora.catalogue import read
     from featcoref.evaluation.scorer import score
     from featcoref.pipeline.folder import check_destination
+    from featcoref.pipeline.mixing import warn_of_overlap
 
     trainer = options.make_trainer(given)
     if out:
         check_destination(out, overwrite)
     train, dev = options.read_data(given)
+    # It is checked now, so that a slip shows before the training. Only the finished model sees it.
+    test = options.with_other_parses(as_key(read(test_path)), given) if test_path else []
+    warn_of_overlap(train, test, "test")
     scored = partial(score, match=match, singletons=singletons, language=trainer.language.code)
     crossed = scored(*trainer.cross_validate(train, folds)) if folds else None
     temporary = Path(f"{storage.real(out)}.checkpoints") if out and not checkpoints else None
@@ -53,16 +61,20 @@ def command(
     if temporary:
         trainer.system.discard(temporary)
     scores = scored(dev, model.predict(dev)) if dev else None
+    tested = scored(test, model.predict(test)) if test else None
     if as_json:
         report: dict[str, Any] = scores.to_dict() if scores else {"conll": None}
         report |= {"chosen_on_dev": True} if trainer.system.uses_dev else {}
+        report |= {"test": tested.to_dict()} if tested else {}
         print_json(report | ({"cross_validation": crossed.to_dict()} if crossed else {}))
     else:
         if crossed:
             print_scores(crossed, f"Train, {folds} folds")
         if scores:
             print_scores(scores, "Dev (chosen on it)" if trainer.system.uses_dev else "Dev")
-    if not scores and not crossed:
+        if tested:
+            print_scores(tested, "Test")
+    if not (scores or crossed or tested):
         note("No score, as there is no --dev; --folds 5 cross-validates instead.")
     note(
         f"Saved the model in {out}"

@@ -24,6 +24,14 @@ def resampled(counts: Counts, measure: Measure, rounds: int = ROUNDS, seed: int 
     return measure(_sums(draws, counts))
 
 
+def seed_noise(
+    scores: Sequence[float], random: np.random.Generator, rounds: int = ROUNDS
+) -> Counts:
+    """How far the mean of a few seeds' scores may be from that of all seeds, by Student's t."""
+    error = np.std(scores, ddof=1) / np.sqrt(len(scores))
+    return error * random.standard_t(len(scores) - 1, rounds)
+
+
 def interval(samples: Counts) -> tuple[float, float]:
     """The middle 95% of some bootstrap samples."""
     low, high = np.percentile(samples, [2.5, 97.5]).tolist()

@@ -14,7 +14,7 @@ def _png(figure: Any) -> bytes:
 
 
 def plots(summary: Summary) -> dict[str, bytes]:
-    """The scores with their intervals, and accuracy against speed."""
+    """The scores with their intervals, accuracy against speed, and any learning curves."""
     if not summary.results or not find_spec("matplotlib"):
         return {}
     from matplotlib.figure import Figure
@@ -40,4 +40,25 @@ def plots(summary: Summary) -> dict[str, bytes]:
     axes.set(xlabel="Tokens resolved a second", ylabel="CoNLL score", xscale="log")
     axes.margins(0.15)
     axes.grid(alpha=0.3, which="both")
-    return {"scores": _png(scores)} | ({"speed": _png(speed)} if axes.lines else {})
+    drawn = {"scores": _png(scores)} | ({"speed": _png(speed)} if axes.lines else {})
+    return drawn | _learning_curves(summary)
+
+
+def _learning_curves(summary: Summary) -> dict[str, bytes]:
+    """A line for each neural run, in a colour for each row. Tuning goes on from the frozen run."""
+    from matplotlib.figure import Figure
+
+    figure, lines = Figure((8, 4.5), layout="constrained"), {}
+    axes = figure.subplots()
+    for number, (name, results) in enumerate(summary.results.items()):
+        for model in (result.model for result in results if result.model.get("learning_curve")):
+            before = model["settings"]["epochs"] if model["settings"].get("tuned_layers") else 0
+            points = [(before + epoch, score) for epoch, score in model["learning_curve"]]
+            (lines[name],) = axes.plot(*zip(*points, strict=True), f"C{number}.-", linewidth=1)
+    if not lines:
+        return {}
+    for text in figure.legend(lines.values(), lines, loc="outside right upper").get_texts():
+        text.set_parse_math(False)
+    axes.set(xlabel="Epoch", ylabel="CoNLL score on held-out training documents")
+    axes.grid(alpha=0.3)
+    return {"curves": _png(figure)}

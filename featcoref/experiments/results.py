@@ -1,7 +1,7 @@
 """Result files: all that the tables need of one run, and no text of the corpus."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from featcoref.evaluation.breakdowns import Breakdown
 from featcoref.experiments.spec import Row
 
 FORMAT = 1
+_DOCUMENT_LISTS = ("documents", "test_documents")
 _RERUN = "delete it, and run the experiment again"
 
 
@@ -46,17 +47,24 @@ class RunResult:
     costs: dict[str, float]
     documents: list[Scored]
     inputs: dict[str, str] = field(default_factory=dict)  # hashes of the files that it read
+    test: dict[str, Any] | None = None  # the size and hash of the test documents
+    test_documents: list[Scored] = field(default_factory=list)
 
     def write(self, path: Path) -> None:
         """JSON, with a line for each document."""
         fields = {"format": FORMAT, **asdict(self)}
-        lines = ",\n".join(
-            json.dumps(one, separators=(",", ":")) for one in fields.pop("documents")
-        )
-        head = "".join(
-            f"{json.dumps(key)}: {json.dumps(value)},\n" for key, value in fields.items()
-        )
-        storage.write_text(path, f'{{\n{head}"documents": [\n{lines}\n]}}\n')
+        if not self.test:
+            del fields["test"], fields["test_documents"]
+        lists = {key: fields.pop(key) for key in _DOCUMENT_LISTS if key in fields}
+        entries = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items()]
+        for key, documents in lists.items():
+            lines = ",\n".join(json.dumps(one, separators=(",", ":")) for one in documents)
+            entries.append(f'"{key}": [\n{lines}\n]')
+        storage.write_text(path, "{\n" + ",\n".join(entries) + "\n}\n")
+
+    def on_test(self) -> "RunResult":
+        """The same result, with the test documents as those that were scored."""
+        return replace(self, data=self.data | {"scored": self.test}, documents=self.test_documents)
 
     @classmethod
     def read(cls, path: Path) -> "RunResult":
@@ -64,7 +72,8 @@ class RunResult:
         fields = storage.read_json(path, _RERUN)
         storage.check_format(path, fields.pop("format", None), FORMAT)
         try:
-            fields["documents"] = [Scored(**one) for one in fields["documents"]]
+            for key in fields.keys() & _DOCUMENT_LISTS:
+                fields[key] = [Scored(**one) for one in fields[key]]
             return cls(**fields)
         except (KeyError, TypeError):
             raise InputError(path, None, f"not a whole result file; {_RERUN}") from None

@@ -7,18 +7,23 @@ import subprocess
 import sys
 from collections.abc import Collection, Iterator
 from concurrent.futures import BrokenExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from featcoref import storage
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
+from featcoref.core.keys import as_key
 from featcoref.core.progress import track
+from featcoref.corpora.catalogue import read
 from featcoref.corpora.specification import Specification
-from featcoref.experiments.measuring import Task, data_of, layers_digest, measure, splits
+from featcoref.experiments.measuring import measure
 from featcoref.experiments.results import RunResult, finished, result_path
 from featcoref.experiments.spec import FILE, Data, Experiment, Row
+from featcoref.experiments.task import Kept, Task, data_of, layers_digest, splits
 from featcoref.formats.folders import matching
 from featcoref.pipeline.mixing import warn_of_overlap
+from featcoref.pipeline.training import describe
 from featcoref.workers import in_own_process, workers
 
 log = logging.getLogger(__name__)
@@ -32,7 +37,8 @@ def located(data: Data, folder: Path) -> Data:
         is_here = (folder / path).exists() or any(matching(folder / path))
         return str((folder / path).absolute()) + text.removeprefix(path) if is_here else text
 
-    return replace(data, train=tuple(map(find, data.train)), dev=data.dev and find(data.dev))
+    dev, test = (path and find(path) for path in (data.dev, data.test))
+    return replace(data, train=tuple(map(find, data.train)), dev=dev, test=test)
 
 
 def _has_gpu() -> bool:
@@ -40,42 +46,70 @@ def _has_gpu() -> bool:
     return not subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode
 
 
+@dataclass(frozen=True, slots=True)
+class _Identity:
+    """The hashes by which results name their data."""
+
+    data: dict[str, Any]
+    layers: str
+    test: dict[str, Any] | None
+
+    @classmethod
+    def of(cls, data: Data) -> "_Identity":
+        train, key = splits(data)
+        test = as_key(read(data.test)) if data.test else []
+        warn_of_overlap(train, key if data.dev else (), "dev")
+        warn_of_overlap(train, test, "test")
+        layers = layers_digest([*train, *key])
+        return cls(data_of(data, train, key), layers, describe(test) if data.test else None)
+
+
+def _check_current(result: RunResult, path: Path, task: Task, identity: _Identity) -> None:
+    """Refuse a finished result whose data or files have changed."""
+    data = task.data
+    signature = f"match:{data.match}|singletons:{data.singletons}|"
+    is_same_test = not (result.test and identity.test) or result.test == identity.test
+    if (
+        result.data != identity.data
+        or not is_same_test
+        or not result.signature.startswith(signature)
+    ):
+        problem = "this result is for other data, or another way of scoring"
+        raise InputError(path, None, f"{problem}; name a new folder with --out")
+    task.load_plugins()
+    now = {"the corpus": identity.layers} | task.inputs()
+    if changed := [name for name, then in result.inputs.items() if now.get(name, then) != then]:
+        fix = "delete it to run it again, or name a new folder with --out"
+        raise InputError(path, None, f"{changed[0]} has changed; {fix}")
+
+
 def _waiting(
     experiment: Experiment, data: Data, out: Path, rows: list[Row], keep: bool
 ) -> Iterator[tuple[Task, Path]]:
-    (train, key), folder = splits(data), experiment.folder.absolute()
-    if data.dev:
-        warn_of_overlap(train, key)
-    identity, corpus = data_of(data, train, key), {"the corpus": layers_digest([*train, *key])}
-    signature = f"match:{data.match}|singletons:{data.singletons}|"
+    identity, folder = _Identity.of(data), experiment.folder.absolute()
     has_gpu = any(row.needs_gpu for row in rows) and _has_gpu()
     for row in experiment.rows:
-        done = {result.seed: result for result in finished(out, row)}
-        for seed, result in done.items():
-            if result.data != identity or not result.signature.startswith(signature):
-                problem = "this result is for other data, or another way of scoring"
-                raise InputError(
-                    result_path(out, row, seed), None, f"{problem}; name a new folder with --out"
-                )
-            now = corpus | Task(row.name, row.recipe, seed, data, folder, out).inputs()
-            changed = [name for name, then in result.inputs.items() if now.get(name, then) != then]
-            if changed:
-                fix = "delete it to run it again, or name a new folder with --out"
-                problem = f"{changed[0]} has changed; {fix}"
-                raise InputError(result_path(out, row, seed), None, problem)
-        if row not in rows or len(done) == len(row.seeds):
+        done, tasks = {result.seed: result for result in finished(out, row)}, []
+        for seed in row.seeds:
+            label = ascii((identity.data, str(out.absolute()), row.slug, row.recipe.digest, seed))
+            work = storage.home() / "runs" / hashlib.sha256(label.encode()).hexdigest()[:16]
+            kept, result = Kept.under(out.absolute(), f"{row.slug}.{seed}"), done.get(seed)
+            is_kept = keep or (result is not None and kept.model.exists())
+            task = Task(
+                row.name, row.recipe, seed, data, folder, work, kept if is_kept else None, result
+            )
+            if result:
+                _check_current(result, result_path(out, row, seed), task, identity)
+            if result is None or (data.test and not result.test):
+                tasks.append((task, result_path(out, row, seed)))
+        if row not in rows or not tasks:
             continue
         if row.needs_gpu and not has_gpu:
             log.warning("%s is not run: it needs a GPU", row.name)
         elif (file := row.recipe.response or row.recipe.syntax) and not (folder / file).exists():
             log.warning("%s is not run: there is no %s", row.name, file)
         else:
-            for seed in (seed for seed in row.seeds if seed not in done):
-                label = ascii((identity, str(out.absolute()), row.slug, row.recipe.digest, seed))
-                work = storage.home() / "runs" / hashlib.sha256(label.encode()).hexdigest()[:16]
-                model = out.absolute() / "models" / f"{row.slug}.{seed}" if keep else None
-                task = Task(row.name, row.recipe, seed, data, folder, work, model)
-                yield task, result_path(out, row, seed)
+            yield from tasks
 
 
 def _attempt(_: None, task: Task) -> RunResult | str:
@@ -101,10 +135,11 @@ def run(
     for name in set(only) - set(names):
         raise unknown("run", name, names)
     rows = [row for row in experiment.rows if row.name in only or not only]
-    waiting, failures = list(_waiting(experiment, data, out, rows, keep)), 0
+    waiting, failures = list(_waiting(experiment, data, out, rows, keep or experiment.keep)), 0
     for task, path in waiting:
         storage.check_writable(path)
         try:
+            task.load_plugins()
             task.selector(task.trainer())
         except UsageError as error:
             raise InputError(

@@ -25,6 +25,7 @@ class Data:
     language: str = "en"
     match: str = "exact"
     singletons: str = "keep"
+    test: str | None = None  # scored by the model of all the training documents
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class Recipe:
     syntax: str | None = None  # the same, for those that a parser has already put in this file
     gold_mentions: bool = False
     response: str | None = None  # another tool's output, in place of training
+    plugin: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
@@ -77,21 +79,26 @@ class Experiment:
     title: str
     data: Data
     rows: tuple[Row, ...]
+    keep: bool = False  # the models and the responses
 
 
 _DATA = {
     "corpus": str,
     "train": list,
     "dev": str,
+    "test": str,
     "folds": int,
     "language": str,
     "match": str,
     "singletons": str,
 }
 _RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "syntax", "response"], str)
-_RECIPE_TYPES = _RECIPE | {"settings": dict, "select": dict, "reparse": bool, "gold_mentions": bool}
+_RECIPE_TYPES = _RECIPE | {"settings": dict, "select": dict, "plugin": list}
+_RECIPE_TYPES |= {"reparse": bool, "gold_mentions": bool}
 _ROW = _RECIPE_TYPES | {"name": str, "seeds": list, "against": str, "needs_gpu": bool}
 _TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list}
+_TOP |= {"plugin": list, "keep": bool}
+_PATHS = ("train", "plugin")  # each may be one, or a list
 _WANTED = {
     str: "a string",
     int: "a whole number",
@@ -107,6 +114,10 @@ class _File(storage.TomlFile):
             raise self.error("run", "a run is a table; begin each with [[run]]")
         for key, value in table.items():
             self.check_key(key, types)
+            if key in _PATHS:
+                value = table[key] = value if isinstance(value, list) else [value]
+                if {type(path) for path in value} != {str}:
+                    raise self.error(key, f"{key} is {value!r}; give a path, or a list of them")
             if type(value) is not types[key]:
                 raise self.error(key, f"{key} is {value!r}; make it {_WANTED[types[key]]}")
         return table
@@ -116,6 +127,11 @@ class _File(storage.TomlFile):
             **defaults,
             **own,
             "settings": defaults.get("settings", {}) | own.get("settings", {}),
+            "plugin": tuple(
+                dict.fromkeys(
+                    p for table in (self.fields, defaults, own) for p in table.get("plugin", ())
+                )
+            ),
         }
         if "name" not in own:
             raise self.error("[[run]]", 'a run has no name; add name = "..."')
@@ -138,8 +154,8 @@ class _File(storage.TomlFile):
         if ("dev" in given) == ("folds" in given):
             raise self.error("folds", "say what to score on: dev, or else folds")
         train = tuple(given.pop("train"))
-        if {type(path) for path in train} != {str}:
-            raise self.error("train", f"train is {list(train)!r}; give a path, or a list of them")
+        if "test" in given and "folds" in given:
+            raise self.error("test", "folds leave no one model to test; use dev in their place")
         given.setdefault("language", language_of(train[0]))
         return Data(train, **given)
 
@@ -147,8 +163,8 @@ class _File(storage.TomlFile):
 def read(path: Path) -> Experiment:
     """Read a folder's experiment file, or the file itself."""
     file = _File(path / FILE if path.is_dir() else path, FORMAT, "correct it")
-    if isinstance(file.fields.get("train"), str):
-        file.fields["train"] = [file.fields["train"]]
+    if file.fields.get("test") is True and "corpus" in file.fields:
+        file.fields["test"] = f"{file.fields['corpus']}:test"
     fields = file.checked(file.fields, _TOP)
     defaults = file.checked(fields.get("defaults", {}), _ROW)
     rows = [file.row(defaults, file.checked(own, _ROW)) for own in fields.get("run", [])]
@@ -164,4 +180,5 @@ def read(path: Path) -> Experiment:
                 str(row.against), f"no run is named {row.against!r}; correct `against`"
             )
     folder = file.path.parent
-    return Experiment(folder, fields.get("title", folder.resolve().name), file.data(), tuple(rows))
+    title = fields.get("title", folder.resolve().name)
+    return Experiment(folder, title, file.data(), tuple(rows), fields.get("keep", False))

@@ -1,6 +1,7 @@
 """An experiment's tables, from its result files alone."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,12 +11,16 @@ from featcoref.core.errors import FeatcorefError
 from featcoref.evaluation import metrics
 from featcoref.evaluation.breakdowns import DOCUMENT_LENGTHS, bucket
 from featcoref.evaluation.comparison import Comparison, accuracy, compare
-from featcoref.evaluation.significance import Counts
+from featcoref.evaluation.significance import Counts, interval, resampled, seed_noise
 from featcoref.experiments.results import RunResult, Scored, finished
 from featcoref.experiments.spec import Experiment
 from featcoref.report.tables import Table, shown_interval, shown_p
 
 NOT_RUN = "not run"
+_FEWEST, _TOO_FEW = 20, "–"
+_WHY_TOO_FEW = f"{_TOO_FEW} stands for a share of fewer than {_FEWEST}."
+_AGAINST = ("Against", "Gain", "Its 95%", "p")
+_TESTS = "p is the permutation test of the gain, with Holm's correction."
 _COSTS = {
     "training_seconds": "Training (s)",
     "tokens_a_second": "Tokens a second",
@@ -29,15 +34,29 @@ def _counts(result: RunResult) -> Counts:
 
 
 def _percent(part: float, whole: float) -> str:
-    return f"{100 * part / whole:.1f}" if whole else ""
+    return f"{100 * part / whole:.1f}" if whole >= _FEWEST else _TOO_FEW
+
+
+def _class_cell(counts: Counts) -> str:
+    gold, detected, resolved = counts
+    return f"{_percent(detected, gold)} / {_percent(resolved, detected)} of {detected:.0f}"
+
+
+def _against(row: Comparison) -> list[str]:
+    gain = "" if row.difference is None else f"{row.difference:+.1f}"
+    return [row.baseline or "", gain, shown_interval(row.difference_interval), shown_p(row.p_holm)]
 
 
 class Summary:
     """A row's seeds are pooled: each document's counts are their mean."""
 
-    def __init__(self, experiment: Experiment, out: Path) -> None:
+    def __init__(self, experiment: Experiment, out: Path, is_test: bool = False) -> None:
         self.experiment, self.rows = experiment, experiment.rows
-        self.results = {row.name: own for row in self.rows if (own := finished(out, row))}
+        self._out, self._is_test = out, is_test
+        found = {row.name: finished(out, row) for row in self.rows}
+        if is_test:
+            found = {name: [r.on_test() for r in seeds if r.test] for name, seeds in found.items()}
+        self.results = {name: seeds for name, seeds in found.items() if seeds}
         every = [result for own in self.results.values() for result in own]
         if any((one.data, one.signature) != (every[0].data, every[0].signature) for one in every):
             raise FeatcorefError(f"{out}: its results are on different data; delete the stale ones")
@@ -48,13 +67,21 @@ class Summary:
         self.caption = "No run has finished."
         if every:
             folds, size = every[0].data["folds"], len(self.documents)
-            scope = f"{size} documents in {folds} folds" if folds else f"{size} held-out documents"
+            scope = f"{size} {'test' if is_test else 'held-out'} documents"
+            scope = f"{size} documents in {folds} folds" if folds else scope
             self.caption = f"{scope}; {every[0].signature}."
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
         """By CoNLL score."""
         return {one.name: one for one in compare(self.counts, self._baselines)}
+
+    @cached_property
+    def on_test(self) -> "Summary | None":
+        """The same on the test documents, if any run has scored them."""
+        results = (result for seeds in self.results.values() for result in seeds)
+        is_tested = not self._is_test and any(result.test for result in results)
+        return Summary(self.experiment, self._out, is_test=True) if is_tested else None
 
     @property
     def _baselines(self) -> dict[str, str]:
@@ -91,13 +118,35 @@ class Summary:
         ]
         return Table(name, title, f"{note} {self.caption}".strip(), ["System", *headings], rows)
 
+    def _by_seed(self, name: str) -> list[float]:
+        return [float(metrics.f1(_counts(one).sum(axis=0))) for one in self.results[name]]
+
+    def gains(self) -> Table | None:
+        """The gains whose two rows each have several seeds, with the seeds' noise counted."""
+        rows = []
+        for pair in self._baselines.items():
+            if all(len(self.results.get(name, ())) > 1 for name in pair):
+                random = np.random.default_rng(0)
+                own, other = (
+                    resampled(self.counts[name], metrics.f1)
+                    + seed_noise(self._by_seed(name), random)
+                    for name in pair
+                )
+                baseline, gain, over_documents, _ = _against(self.comparisons[pair[0]])
+                over_both = shown_interval(interval(own - other))
+                rows.append([pair[0], baseline, gain, over_documents, over_both])
+        headings = ["System", "Against", "Gain", "95% over documents", "And over seeds"]
+        note = "The last column adds, to the bootstrap, Student's t for each row's mean over seeds."
+        title = "Gains, with the noise of seeds"
+        return Table("gains", title, f"{note} {self.caption}", headings, rows) if rows else None
+
     def scores(self) -> Table:
         """The main table."""
         wanted = {row.name: len(row.seeds) for row in self.rows}
 
         def cells(name: str) -> list[str]:
             own, total = self.comparisons[name], self.counts[name].sum(axis=0)
-            each = [float(metrics.f1(_counts(one).sum(axis=0))) for one in self.results[name]]
+            each = self._by_seed(name)
             seeds = (
                 str(len(each)) if len(each) == wanted[name] else f"{len(each)} of {wanted[name]}"
             )
@@ -107,25 +156,11 @@ class Summary:
                 f"{own.score:.1f}" + " (chosen on dev)" * chosen,
                 shown_interval(own.interval),
                 seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
-                own.baseline or "",
-                "" if own.difference is None else f"{own.difference:+.1f}",
-                shown_interval(own.difference_interval),
-                shown_p(own.p_holm),
+                *_against(own),
             ]
 
-        headings = [
-            "MUC",
-            "B³",
-            "CEAF-e",
-            "CoNLL",
-            "95%",
-            "Seeds",
-            "Against",
-            "Gain",
-            "Its 95%",
-            "p",
-        ]
-        note = "F1, with bootstrap intervals; p is the permutation test with Holm's correction."
+        headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95%", "Seeds", *_AGAINST]
+        note = f"F1, with bootstrap intervals; {_TESTS}"
         return self._by_system("scores", "Scores", note, headings, cells)
 
     def pronouns(self) -> Table | None:
@@ -137,12 +172,17 @@ class Summary:
         tested = {one.name: one for one in compare(totals, self._baselines, accuracy)}
 
         def cells(name: str) -> list[str]:
-            shares = [_percent(*own.sum(axis=0)) for own in (*found[name].values(), totals[name])]
-            return [*shares, shown_p(tested[name].p_t_holm)]
+            shares = [_percent(*kind.sum(axis=0)) for kind in (*found[name].values(), totals[name])]
+            return [*shares, *_against(tested[name])]
 
-        headings = [*map(str.capitalize, next(iter(found.values()))), "All", "p"]
-        note = "p is the paired t-test over documents with Holm's correction."
-        return self._by_system("pronouns", "Pronoun accuracy", note, headings, cells)
+        first = next(iter(found))
+        headings = [*map(str.capitalize, found[first]), "All", *_AGAINST]
+        note = f"{_TESTS} {_WHY_TOO_FEW}"
+        table = self._by_system("pronouns", "Pronoun accuracy", note, headings, cells)
+        judged = [f"{kind[:, 1].sum():.0f}" for kind in (*found[first].values(), totals[first])]
+        return replace(
+            table, rows=[*table.rows, ["Pronouns judged", *judged, *[""] * len(_AGAINST)]]
+        )
 
     def costs(self) -> Table:
         """Time and space."""
@@ -181,35 +221,47 @@ class Summary:
         members: Mapping[str, Counts] = {
             group: np.array(groups) == group for group in order if group in groups
         }
+        gold = next(iter(self.counts.values()))[:, metrics.ROWS["mentions"], 1]
         rows = [
             [
                 group,
                 str(own.sum()),
-                *(f"{metrics.f1(c[own].sum(axis=0)):.1f}" for c in self.counts.values()),
+                f"{(mentions := gold[own].sum()):.0f}",
+                *(
+                    f"{metrics.f1(c[own].sum(axis=0)):.1f}" if mentions >= _FEWEST else _TOO_FEW
+                    for c in self.counts.values()
+                ),
             ]
             for group, own in members.items()
         ]
         return Table(
-            name, title, f"CoNLL score. {self.caption}", [title, "Documents", *self.results], rows
+            name,
+            title,
+            f"CoNLL score. {self.caption}",
+            [title, "Documents", "Gold mentions", *self.results],
+            rows,
         )
 
     def tables(self) -> list[Table]:
-        """Every table that the results allow."""
-        tables = [self.scores(), *filter(None, [self.pronouns()])]
+        """Every table that the results allow, and then the same on the test documents."""
+        tested = (
+            [table for table in self.on_test._tables() if table.name != "costs"]
+            if self.on_test
+            else []
+        )
+        renamed = (replace(t, name=f"test-{t.name}", title=f"{t.title}, on test") for t in tested)
+        return [*self._tables(), *renamed]
+
+    def _tables(self) -> list[Table]:
+        tables = [self.scores(), *filter(None, [self.gains(), self.pronouns()])]
         if not self.results:
             return tables
         tables.append(self.costs())
-        note = "Mention detection recall / resolution accuracy of those detected."
+        note = f"Mention detection recall / resolution accuracy of those detected. {_WHY_TOO_FEW}"
+        tables += self._by_row("classes", "Resolution class", note, _class_cell, 0)
+        note = f"F1 of detecting exact spans. {_WHY_TOO_FEW}"
         tables += self._by_row(
-            "classes",
-            "Resolution class",
-            note,
-            lambda c: f"{_percent(c[1], c[0])} / {_percent(c[2], c[1])}".strip(" /"),
-            0,
-        )
-        note = "F1 of detecting exact spans."
-        tables += self._by_row(
-            "lengths", "Mention length", note, lambda c: _percent(2 * c[0], c[1] + c[2]), 1
+            "lengths", "Mention length", note, lambda c: _percent(c[0], (c[1] + c[2]) / 2), 1
         )
         note = "Recall / precision errors, as spanning-tree edges from anaphor to antecedent. "
         note += "PN is a name, CN a common noun, PR a pronoun."

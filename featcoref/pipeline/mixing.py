@@ -95,13 +95,15 @@ def _warn_of_chainless(examples: Sequence[Example]) -> None:
         )
 
 
-def warn_of_overlap(train: Sequence[Example], dev: Sequence[Example]) -> None:
+def warn_of_overlap(train: Sequence[Example], scored: Sequence[Example], split: str) -> None:
     """A score on training documents flatters the model."""
     trained_on = {example.document.words for example in train} - {()}
-    if shared := [example.document.id for example in dev if example.document.words in trained_on]:
+    if shared := [
+        example.document.id for example in scored if example.document.words in trained_on
+    ]:
         log.warning(
-            "%d of %d dev documents are also training documents (%s), so the score is too high",
-            *(len(shared), len(dev), some(shared)),
+            "%d of %d %s documents are also training documents (%s), so the score is too high",
+            *(len(shared), len(scored), split, some(shared)),
         )
 
 

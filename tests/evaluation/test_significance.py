@@ -15,6 +15,7 @@ from featcoref.evaluation.significance import (
     paired_t_test,
     permutation_test,
     resampled,
+    seed_noise,
 )
 
 
@@ -77,3 +78,10 @@ def test_compare_gives_p_of_one_to_a_system_against_itself(run, sample_dev, ship
     assert (perfect["conll"], perfect["p_holm"]) == (100, 2 * perfect["p"])
     assert perfect["p"] < 0.02
     assert "100.00" in run(*arguments).stdout
+
+
+def test_the_noise_of_seeds_gives_students_interval():
+    scores = [66.0, 67.5, 68.1, 66.9]
+    noise = seed_noise(scores, np.random.default_rng(0), 200_000)
+    expected = stats.ttest_1samp(scores, 0).confidence_interval()
+    assert interval(np.mean(scores) + noise) == pytest.approx(expected, abs=0.03)

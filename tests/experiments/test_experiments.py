@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from builders import wait_for
 
 import featcoref
+from featcoref import storage
 from featcoref.report.tables import Table
 
 EXAMPLE = re.search(
@@ -88,6 +90,59 @@ def test_folds_selection_and_gold_mentions_on_a_cluster(run, cluster):
     assert len(chosen["model"]["templates"]) > len(gold["model"]["templates"])
 
 
+@pytest.mark.usefixtures("run")
+@pytest.mark.parametrize("is_on_a_cluster", [False, True])
+def test_a_plugin_with_seeds_and_selection_inside_folds(is_on_a_cluster, spawn, request):
+    write(
+        'train = "sample:train"\nfolds = 2\nplugin = "mine.py"\n[[run]]\nname = "a"\n'
+        'system = "ranker"\nfeats = "start.toml"\nseeds = [0, 1]\n'
+        'select = { pool = "pool.toml", folds = 2 }\n'
+    )
+    Path("e/start.toml").write_text('pair = ["sentence_distance"]')
+    Path("e/pool.toml").write_text('pair = ["same_last"]')
+    Path("e/mine.py").write_text(
+        "import featcoref\n\n@featcoref.pair_feature\ndef same_last(d, a, b):\n"
+        "    return d.words[a.end - 1].lower() == d.words[b.end - 1].lower()\n"
+    )
+    workers = ["--jobs", 2]
+    if is_on_a_cluster:
+        address, start_worker = request.getfixturevalue("cluster")
+        start_worker()
+        workers = ["--scheduler", address]
+    assert spawn("featcoref", "experiment", "run", "e", *workers).wait(180) == 0
+    for seed in (0, 1):
+        result = json.loads(Path(f"e/results/a.{seed}.json").read_bytes())
+        assert "same_last" in result["model"]["templates"]
+    assert table("scores")["a"]["Seeds"].startswith("2")
+
+
+def test_kept_models_score_the_test_documents_later(run, sample_dev):
+    featcoref.write(sample_dev[:5], "dev.conllu")
+    featcoref.write(sample_dev[5:], "test.conllu")
+    top = 'train = "sample:train"\ndev = "dev.conllu"\nkeep = true\n'
+    row = '[[run]]\nname = "a"\nsystem = "ranker"\n'
+    Path("experiment.toml").write_text(top + row)
+    run("experiment", "run", ".")
+    assert not Path("tables/test-scores.csv").exists()
+    trained_at = Path("models/a.0/manifest.json").stat().st_mtime_ns
+    Path("experiment.toml").write_text(f'{top}test = "test.conllu"\n{row}')
+    run("experiment", "run", ".")
+    assert Path("models/a.0/manifest.json").stat().st_mtime_ns == trained_at
+    for split, response, name in (("dev", "a.0", "scores"), ("test", "a.0.test", "test-scores")):
+        scored = run("score", f"{split}.conllu", f"responses/{response}.jsonlines", "--json")
+        assert table(name, ".")["a"]["CoNLL"] == f"{json.loads(scored.stdout)['conll']:.1f}"
+
+
+def test_a_share_of_a_few_is_withheld_and_its_count_is_shown(run, sample_dev):
+    featcoref.write(sample_dev[:1], "one.conllu")
+    write('train = "sample:train"\ndev = "../one.conllu"\n[[run]]\nname = "a"\nsystem = "ranker"')
+    run("experiment", "run", "e")
+    shares, counts = table("pronouns").values()
+    kinds = [kind for kind, count in counts.items() if count.isdigit()]
+    assert [shares[kind] == "–" for kind in kinds] == [int(counts[kind]) < 20 for kind in kinds]
+    assert "–" in shares.values()
+
+
 def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_path):
     pytest.importorskip("torch", reason="needs the extra `neural`")
     from neuralcoref_gat.random_encoder import build
@@ -103,6 +158,26 @@ def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_pa
     assert "bad, seed 0: the encoder" in run("experiment", "run", "e", status=1).stderr
     assert float(table("scores")["gat"]["CoNLL"]) > 35
     assert float(table("costs")["gat"]["Model (MB)"]) > 0
+
+
+def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(run, spawn, sample_dev):
+    pytest.importorskip("torch", reason="needs the extra `neural`")
+    from neuralcoref_gat.random_encoder import build
+
+    write(
+        'train = "sample:dev"\ndev = "sample:dev"\n[[run]]\nname = "a"\nsystem = "span"\n'
+        '[run.settings]\npreset = "paper-base"\nencoder = "maker/model"\nhidden_size = 32\n'
+        "epochs = 8\ncheckpoint_every = 4\n"
+    )
+    build(Path("e/maker/model"), sample_dev[0].document.words, "tiny")
+    stopped = spawn("featcoref", "experiment", "run", "e")
+    wait_for(lambda: any((storage.home() / "runs").rglob("checkpoint.safetensors")))
+    stopped.terminate()
+    stopped.wait()
+    assert not Path("e/results/a.0.json").exists()
+    run("experiment", "run", "e")
+    costs = json.loads(Path("e/results/a.0.json").read_bytes())["costs"]
+    assert "training_seconds" not in costs  # as it was resumed
 
 
 @pytest.mark.parametrize(

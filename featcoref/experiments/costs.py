@@ -1,0 +1,38 @@
+"""What a run costs, and on what machine."""
+
+import os
+import platform
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+
+def clock() -> float:
+    """Processor time, which other work on the machine leaves alone. A GPU's time is not in it."""
+    torch = sys.modules.get("torch")
+    return time.perf_counter() if torch and torch.cuda.is_available() else time.process_time()
+
+
+def hardware() -> dict[str, Any]:
+    """The processor, and the card if the run used one."""
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text("utf-8").splitlines()
+        processor = next(line for line in lines if line.startswith("model name")).split(": ")[1]
+    found = {"processor": processor, "cores": os.cpu_count(), "python": platform.python_version()}
+    if torch := sys.modules.get("torch"):  # only if the run imported it
+        found["threads"] = torch.get_num_threads()
+        found["gpu"] = torch.cuda.get_device_name() if torch.cuda.is_available() else None
+    return found
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held, or 0 where the platform does not say."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)

@@ -1,0 +1,139 @@
+"""One run of one seed: its recipe with the paths resolved, and the data that it sees."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, cast
+
+from featcoref.annotate.other_parses import parses_of
+from featcoref.classical.features.plugins import load_plugin
+from featcoref.classical.selection.selector import Plan, Selector
+from featcoref.classical.systems.base import ClassicalSystem
+from featcoref.classical.templates import sets
+from featcoref.core.coreference import Example, text_order
+from featcoref.core.errors import UsageError
+from featcoref.core.keys import as_key
+from featcoref.core.settings import override
+from featcoref.core.system import Options
+from featcoref.corpora.catalogue import read
+from featcoref.corpora.specification import Specification
+from featcoref.experiments.results import RunResult
+from featcoref.experiments.spec import Data, Recipe
+from featcoref.languages import get_language
+from featcoref.pipeline.mixing import mixed, scorable
+from featcoref.pipeline.training import Trainer, describe
+
+_PARSED_LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities")
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """Where a run's model and responses go."""
+
+    model: Path
+    response: Path
+    test_response: Path
+
+    @classmethod
+    def under(cls, out: Path, name: str) -> "Kept":
+        """In an experiment's folder of results."""
+        responses = (out / "responses" / f"{name}{part}.jsonlines" for part in ("", ".test"))
+        return cls(out / "models" / name, *responses)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """The recipe's paths are relative to ``folder``. ``work`` holds what a killed run needs."""
+
+    name: str
+    recipe: Recipe
+    seed: int
+    data: Data
+    folder: Path
+    work: Path
+    kept: Kept | None = None
+    finished: RunResult | None = None  # an earlier result, which lacks only the test documents
+
+    def load_plugins(self) -> None:
+        """Run the recipe's plugins in this process."""
+        for name in self.recipe.plugin:
+            load_plugin(self.folder / name)
+
+    def _located(self, feats: str) -> str:
+        paths = ((part, self.folder / part) for part in feats.split("+"))
+        return "+".join(str(path) if path.is_file() else part for part, path in paths)
+
+    def inputs(self) -> dict[str, str]:
+        """A hash of each of the user's files that the recipe names, and that is still there."""
+        recipe, contents = self.recipe, {}
+        for feats in (recipe.feats, (recipe.select or {}).get("pool")):
+            if isinstance(feats, str) and (paths := self._located(feats)) != feats:
+                templates = sets.load(paths, self.data.language)
+                contents[feats] = sets.dumps(templates, version=1).encode()  # as results have it
+        for name in (recipe.response, recipe.syntax, *recipe.plugin):
+            if name and (self.folder / name).is_file():
+                contents[name] = (self.folder / name).read_bytes().replace(b"\r\n", b"\n")
+        return {name: hashlib.sha256(data).hexdigest()[:16] for name, data in contents.items()}
+
+    def trainer(self, feats: str | None = None) -> Trainer:
+        """The recipe, checked."""
+        recipe = self.recipe
+        feats = feats or (recipe.feats and self._located(recipe.feats))
+        settings = dict(recipe.settings)
+        if (encoder := self.folder / str(settings.get("encoder"))).is_dir():
+            settings["encoder"] = str(encoder)
+        options = Options(recipe.system, feats, self.data.language, settings, self.seed)
+        return Trainer(options, cast(Any, recipe.deps), recipe.parser)
+
+    def selector(self, trainer: Trainer) -> Selector | None:
+        """The search for templates, checked, if the recipe has one."""
+        if (options := self.recipe.select) is None:
+            return None
+        if not isinstance(trainer.system, ClassicalSystem) or self.recipe.system == "boosted":
+            raise UsageError(f"{self.recipe.system} cannot select templates; remove `select`")
+        if (pool := self.folder / str(options.get("pool"))).is_file():
+            options = {**options, "pool": str(pool)}
+        return Selector(trainer.system, override(Plan(), options))
+
+
+def shown(examples: Sequence[Example], task: Task) -> list[Example]:
+    """The examples with the layers that the run may see."""
+    recipe, seen = task.recipe, []
+    parses = parses_of(examples, read(task.folder / recipe.syntax)) if recipe.syntax else None
+    for number, example in enumerate(examples):
+        document = example.document
+        if parses or recipe.reparse:
+            parse = parses[number] if parses else None
+            layers: dict[str, Any] = {name: getattr(parse, name, None) for name in _PARSED_LAYERS}
+            document = replace(document, **layers)
+        if recipe.gold_mentions:
+            mentions = sorted((m for chain in example.clusters for m in chain), key=text_order)
+            spans = dict.fromkeys((m.start, m.end) for m in mentions if m.start < m.end)
+            document = replace(document, mentions=tuple(spans))
+        seen.append(replace(example, document=document))
+    return seen
+
+
+def splits(data: Data) -> tuple[list[Example], list[Example]]:
+    """What is trained on, and what is scored."""
+    corpora = [Specification.parse(text).corpus() for text in data.train]
+    train = mixed(corpora, get_language(data.language))
+    return train, as_key(read(data.dev)) if data.dev else [train[i] for i in scorable(train)]
+
+
+def layers_digest(examples: Sequence[Example]) -> str:
+    """A hash of what ``data_of`` leaves out: the annotation that systems read."""
+    digest = hashlib.sha256()
+    for own in (example.document for example in examples):
+        trees = own.trees and (own.trees.labels, own.trees.parents)
+        arcs = own.dependencies and (own.dependencies.governors, own.dependencies.relations)
+        entities = [(entity.start, entity.end, entity.label) for entity in own.entities or ()]
+        columns = own.sentence_starts, own.tags, own.lemmas, own.speakers, own.genre
+        digest.update(ascii((columns, trees, arcs, entities)).encode())
+    return digest.hexdigest()[:16]
+
+
+def data_of(data: Data, train: Sequence[Example], key: Sequence[Example]) -> dict[str, Any]:
+    """What identifies a result's data."""
+    return {"train": describe(train), "scored": describe(key), "folds": data.folds}
