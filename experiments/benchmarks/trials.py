@@ -41,7 +41,7 @@ def main() -> None:
     trainer = Trainer(Options("ranker", "bl-2012"))
     system, examples = trainer.system, trainer.annotate(featcoref.read("ontogum:train"))[0]
     selector = Selector(system, Plan(protocol="paper"))
-    trials, start, pool = selector.trials(examples), system.templates, selector.pool
+    trials, start, pool = selector.trials(examples)[0], system.templates, selector.pool
     corpus = list(zip(system.label(examples), trials.folds, strict=True))
     split = [[document for document, fold in corpus if fold == own] for own in (-1, 0)]
     trials.screen((start, pool[:1]))  # the baseline, which all the trials of a round share

@@ -28,7 +28,7 @@ def steps(run, *options):
 def test_what_is_selected_helps_on_unseen_documents(system, run):
     found = steps(run, "--system", system)
     assert [step["action"] for step in found[:2]] == ["start", "add"]
-    assert all(step["gain"] >= 2 * step["error"] > 0 for step in found[1:])
+    assert all(step["fall"] >= 2 * step["fall_error"] > 0 for step in found[1:])
     assert f"gain {found[1]['gain']:+.2f}" in Path("found.toml").read_text(encoding="utf-8")
     assert Path("found.png").read_bytes().startswith(b"\x89PNG")
     before, after = (
@@ -36,6 +36,40 @@ def test_what_is_selected_helps_on_unseen_documents(system, run):
         for feats in ("start.toml", "found.toml")
     )
     assert after > before + 5
+
+
+def test_the_metric_can_be_the_judge(run):
+    _, *added = steps(run, "--judge", "metric")
+    assert added
+    assert all(step["gain"] >= 2 * step["error"] > 0 for step in added)
+
+
+def test_a_trial_scores_what_cross_validation_would(run):
+    start, added = steps(run, "--max-added", 1)
+    for feats, step in (("start.toml", start), ("found.toml", added)):
+        folds = ["--system", "ranker", "--set", "hash_bits=16", "--folds", 4, "--feats", feats]
+        real = json.loads(run("train", *folds, "--json").stdout)["cross_validation"]["conll"]
+        assert step["score"] == pytest.approx(real, abs=1.5)
+
+
+def test_the_best_rejected_are_shown_with_their_gains(run):
+    search = [*SEARCH, "--out", "found.toml", "--min-gain", 50]
+    report = json.loads(run(*search, "--json").stdout)
+    assert len(report["steps"]) == 1
+    best = report["rejected"][0]
+    assert best["fall"] == max(other["fall"] for other in report["rejected"]) > 0
+    shown = run(*search, "--overwrite").output
+    assert best["subject"] in shown
+    assert f"{best['gain']:+.2f}" in shown
+
+
+def test_an_accepted_template_is_grown(run):
+    Path("pool.toml").write_text('pair = ["match"]')
+    assert [step["subject"] for step in steps(run)[1:]] == ["match"]
+    first, *grown = (step["subject"] for step in steps(run, "--grow", "--overwrite")[1:])
+    assert first == "match"
+    assert grown
+    assert all(subject.startswith("match * ") for subject in grown)
 
 
 @pytest.mark.parametrize("options", [("--protocol", "paper"), ("--metric", "pronouns")])

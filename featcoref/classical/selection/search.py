@@ -16,6 +16,7 @@ Judge = Literal["likelihood", "metric"]
 
 _BATCH = 25  # candidates in one screening task
 _SHORTLISTS = 3  # tried in turn before the search gives up
+_REJECTED_SHOWN = 8
 _LEAST_FALL = 0.1  # in percent of the loss, which is a few hundredths of a point
 _MOST_ATOMS = 4  # in a template that is grown
 CONTEXTS = ("anaphor.kind", "anaphor.category", "antecedent.kind", "match", "sentence_distance")
@@ -74,7 +75,7 @@ class Search:
     ) -> None:
         self.current, self.rule = start, rule
         self._workers, self._real, self._journal, self._salt = workers, real, journal, salt
-        self._last_shortlist: Sequence[Template] = ()
+        self._passed_over: list[Template] = []  # since the last addition
         self._vetoed: dict[Template, Outcome] = {}
 
     def _journalled(
@@ -109,6 +110,11 @@ class Search:
 
     def _compare(self, sets: Sequence[Templates]) -> list[Outcome]:
         return [Outcome(*result) for result in self._try(Trials.compare, sets, "Scoring")]
+
+    def _merits(self, sets: Sequence[Templates]) -> list[float]:
+        if self.rule.judge == "likelihood":
+            return [one.fall for one in self._weigh(sets)]
+        return [one.gain for one in self._compare(sets)]
 
     def _last_word(self, templates: Templates) -> Outcome:
         if (real := self._real) is None:
@@ -153,7 +159,8 @@ class Search:
         return [t for t, merit in ranked if merit or (self._real and "stack" in t.names)]
 
     def _additions(self, shortlist: Sequence[Template]) -> Iterator[Step]:
-        self._last_shortlist, before = shortlist, self.current
+        before = self.current
+        self._passed_over += shortlist
         for template in self._hopeful(shortlist):
             if self.current != before and not self._hopeful([template]):
                 continue  # one that was just added does its work
@@ -161,7 +168,7 @@ class Search:
             if not self.rule.accepts(outcome):
                 self._vetoed[template] = outcome
                 continue
-            self.current = (*self.current, template)
+            self.current, self._passed_over = (*self.current, template), []
             yield Step("add", str(template), outcome)
             if not self.rule.shortlist:  # as in the paper, all are tried again after each
                 return
@@ -181,8 +188,10 @@ class Search:
                 return
 
     def rejected(self) -> list[Step]:
-        """The last shortlist's templates that were not added, best first."""
-        left = [template for template in self._last_shortlist if template not in self.current]
+        """The best of the templates that were tried in vain in the last round, best first."""
+        tried = self._passed_over
+        merits = dict(zip(tried, self._merits(self._with_each(tried)), strict=True))
+        left = sorted(tried, key=lambda template: -merits[template])[:_REJECTED_SHOWN]
         untried = [template for template in left if template not in self._vetoed]
         outcomes = self._vetoed | dict(
             zip(untried, self._compare(self._with_each(untried)), strict=True)
