@@ -22,7 +22,7 @@ SYSTEMS = {  # the classical ones, with settings that train quickly
     "boosted": {"tuning_folds": 2},
 }
 # A point under what each scores on sample:dev, which has only nine documents.
-FLOORS = {"stacked": 71, "stacked-2012": 60, "ranker": 78.5, "boosted": 80.5}
+FLOORS = {"stacked": 72.5, "stacked-2012": 60, "ranker": 78.5, "boosted": 81.5}
 # Neural settings that fit a few documents in a hundred steps, even around a random encoder.
 QUICK = {
     "token_size": 64,

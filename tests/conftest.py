@@ -132,6 +132,15 @@ def run(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def forget_plugins():
+    from featcoref.classical.features.registry import ATOMS
+
+    yield
+    for name in [name for name, atom in ATOMS.items() if atom.plugin]:
+        del ATOMS[name]
+
+
+@pytest.fixture
 def read_text(tmp_path):
     """Read documents from a file with this content."""
 

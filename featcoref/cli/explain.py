@@ -57,8 +57,8 @@ def command(
     is_silent = True
     for result, mention, account in accounts:
         _print(account, result.id if inputs else None, top)
-        if trees and account.options:
-            _draw(result, mention, account.options[0].phrase)
+        if trees and account.antecedent:
+            _draw(result, mention, account.antecedent)
         is_silent = False
     if is_silent:
         note(f"{phrase!r} does not occur" if phrase else "Nothing was linked; ask with --phrase")

@@ -38,8 +38,7 @@ _HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
 @click.option(
     "--judge",
     type=click.Choice(["likelihood", "metric"]),
-    default="likelihood",
-    help="What must improve. The metric is too noisy to show small gains.",
+    help="What must improve. [default: likelihood; with --min-gain, metric]",
 )
 @click.option(
     "--min-gain", type=click.FloatRange(0), help="The least gain in the metric, in points."

@@ -94,14 +94,15 @@ def _waiting(
             label = ascii((identity.data, str(out.absolute()), row.slug, row.recipe.digest, seed))
             work = storage.home() / "runs" / hashlib.sha256(label.encode()).hexdigest()[:16]
             kept, result = Kept.under(out.absolute(), f"{row.slug}.{seed}"), done.get(seed)
-            is_kept = keep or (result is not None and kept.model.exists())
-            task = Task(
-                row.name, row.recipe, seed, data, folder, work, kept if is_kept else None, result
-            )
+            is_kept = keep or kept.model.exists()  # or a stale model would outlive its result
+            task = Task(row.name, row.recipe, seed, data, folder, work, experiment.version)
+            task = replace(task, kept=kept if is_kept else None, finished=result)
             if result:
                 _check_current(result, result_path(out, row, seed), task, identity)
             if result is None or (data.test and not result.test):
                 tasks.append((task, result_path(out, row, seed)))
+            elif keep and row in rows and not (kept.model.exists() or row.recipe.response):
+                log.warning("%s has no kept model; delete its result to train it again", row.name)
         if row not in rows or not tasks:
             continue
         if row.needs_gpu and not has_gpu:
@@ -119,6 +120,15 @@ def _attempt(_: None, task: Task) -> RunResult | str:
         return str(error)
     except BrokenExecutor:
         return "its process was killed, perhaps for memory; use fewer --jobs"
+
+
+def _write(result: RunResult, task: Task, path: Path) -> None:
+    """A run that was trained again for its test must not silently replace its reported score."""
+    old = task.finished
+    if old and [one.counts for one in old.documents] != [one.counts for one in result.documents]:
+        old.write(superseded := path.with_suffix(".superseded"))
+        log.warning("%s now scores otherwise on dev; its old result is %s", task.name, superseded)
+    result.write(path)
 
 
 def run(
@@ -152,7 +162,7 @@ def run(
                 log.error("%s, seed %d: %s", task.name, task.seed, result)
                 failures += 1
             else:
-                result.write(path)
+                _write(result, task, path)
                 shutil.rmtree(task.work, ignore_errors=True)
                 log.info("Finished %s, seed %d", task.name, task.seed)
     return failures

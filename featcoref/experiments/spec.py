@@ -11,7 +11,7 @@ from featcoref import storage
 from featcoref.core.errors import InputError
 from featcoref.corpora.catalogue import language_of
 
-FORMAT = 1
+FORMAT = 2  # in format 1, a named set of templates is its first edition
 FILE = "experiment.toml"
 
 
@@ -80,6 +80,7 @@ class Experiment:
     data: Data
     rows: tuple[Row, ...]
     keep: bool = False  # the models and the responses
+    version: int | None = FORMAT  # as the file states it
 
 
 _DATA = {
@@ -93,7 +94,7 @@ _DATA = {
     "singletons": str,
 }
 _RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "syntax", "response"], str)
-_RECIPE_TYPES = _RECIPE | {"settings": dict, "select": dict, "plugin": list}
+_RECIPE_TYPES: dict[str, type] = _RECIPE | {"settings": dict, "select": dict, "plugin": list}
 _RECIPE_TYPES |= {"reparse": bool, "gold_mentions": bool}
 _ROW = _RECIPE_TYPES | {"name": str, "seeds": list, "against": str, "needs_gpu": bool}
 _TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list}
@@ -181,4 +182,5 @@ def read(path: Path) -> Experiment:
             )
     folder = file.path.parent
     title = fields.get("title", folder.resolve().name)
-    return Experiment(folder, title, file.data(), tuple(rows), fields.get("keep", False))
+    keep, version = fields.get("keep", False), fields.get("format")
+    return Experiment(folder, title, file.data(), tuple(rows), keep, version)

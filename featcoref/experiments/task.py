@@ -19,7 +19,7 @@ from featcoref.core.system import Options
 from featcoref.corpora.catalogue import read
 from featcoref.corpora.specification import Specification
 from featcoref.experiments.results import RunResult
-from featcoref.experiments.spec import Data, Recipe
+from featcoref.experiments.spec import FILE, Data, Recipe
 from featcoref.languages import get_language
 from featcoref.pipeline.mixing import mixed, scorable
 from featcoref.pipeline.training import Trainer, describe
@@ -52,6 +52,7 @@ class Task:
     data: Data
     folder: Path
     work: Path
+    version: int | None  # of the experiment file
     kept: Kept | None = None
     finished: RunResult | None = None  # an earlier result, which lacks only the test documents
 
@@ -61,8 +62,12 @@ class Task:
             load_plugin(self.folder / name)
 
     def _located(self, feats: str) -> str:
-        paths = ((part, self.folder / part) for part in feats.split("+"))
-        return "+".join(str(path) if path.is_file() else part for part, path in paths)
+        def locate(part: str) -> str:
+            if (self.folder / part).is_file():
+                return str(self.folder / part)
+            return sets.meant_by(part, self.data.language, self.folder / FILE, self.version)
+
+        return "+".join(map(locate, feats.split("+")))
 
     def inputs(self) -> dict[str, str]:
         """A hash of each of the user's files that the recipe names, and that is still there."""
@@ -84,7 +89,10 @@ class Task:
         if (encoder := self.folder / str(settings.get("encoder"))).is_dir():
             settings["encoder"] = str(encoder)
         options = Options(recipe.system, feats, self.data.language, settings, self.seed)
-        return Trainer(options, cast(Any, recipe.deps), recipe.parser)
+        trainer = Trainer(options, cast(Any, recipe.deps), recipe.parser)
+        if not feats and isinstance(trainer.system, ClassicalSystem):
+            return self.trainer(self._located(trainer.system.default_feats))
+        return trainer
 
     def selector(self, trainer: Trainer) -> Selector | None:
         """The search for templates, checked, if the recipe has one."""
@@ -92,8 +100,8 @@ class Task:
             return None
         if not isinstance(trainer.system, ClassicalSystem) or self.recipe.system == "boosted":
             raise UsageError(f"{self.recipe.system} cannot select templates; remove `select`")
-        if (pool := self.folder / str(options.get("pool"))).is_file():
-            options = {**options, "pool": str(pool)}
+        if isinstance(pool := options.get("pool"), str):
+            options = {**options, "pool": self._located(pool)}
         return Selector(trainer.system, override(Plan(), options))
 
 

@@ -10,11 +10,7 @@ TUTORIAL = (Path(__file__).parents[2] / "docs" / "selection.md").read_text(encod
 FEATURE = "import featcoref\n\n@featcoref.mention_feature\ndef {}(document, mention):\n    {}\n"
 
 
-@pytest.fixture(autouse=True)
-def forget_plugins():
-    yield
-    for name in [name for name, atom in ATOMS.items() if atom.plugin]:
-        del ATOMS[name]
+pytestmark = pytest.mark.usefixtures("forget_plugins")
 
 
 def test_the_tutorial_runs_and_its_model_names_its_plugin(run):

@@ -53,7 +53,7 @@ def test_a_trial_scores_what_cross_validation_would(run):
 
 
 def test_the_best_rejected_are_shown_with_their_gains(run):
-    search = [*SEARCH, "--out", "found.toml", "--min-gain", 50]
+    search = [*SEARCH, "--out", "found.toml", "--min-gain", 50, "--judge", "likelihood"]
     report = json.loads(run(*search, "--json").stdout)
     assert len(report["steps"]) == 1
     best = report["rejected"][0]

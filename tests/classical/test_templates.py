@@ -32,7 +32,7 @@ def test_the_2012_sets_never_change():
 def test_a_file_joins_includes_and_round_trips(tmp_path):
     path = tmp_path / "a+b.toml"
     path.write_text(
-        'include = ["bl"]\npair = ["nested × stack", "stack*nested",'
+        'format = 2\ninclude = ["bl"]\npair = ["nested × stack", "stack*nested",'
         ' { template = "antecedent.text", min_count = 3 }]',
         encoding="utf-8-sig",
     )

@@ -133,6 +133,16 @@ def test_kept_models_score_the_test_documents_later(run, sample_dev):
         assert table(name, ".")["a"]["CoNLL"] == f"{json.loads(scored.stdout)['conll']:.1f}"
 
 
+def test_a_retrained_run_replaces_its_kept_model(run):
+    write('format = 2\ncorpus = "sample"\n[[run]]\nname = "a"\nsystem = "ranker"\nfeats = "bl"')
+    run("experiment", "run", "e", "--keep")
+    write(Path("e/experiment.toml").read_text().replace('"bl"', '"bl-2012"'))
+    Path("e/results/a.0.json").unlink()
+    run("experiment", "run", "e")
+    run("experiment", "run", "e", "--test", "sample:dev")
+    assert table("test-scores")["a"]["CoNLL"] == table("scores")["a"]["CoNLL"]
+
+
 def test_a_share_of_a_few_is_withheld_and_its_count_is_shown(run, sample_dev):
     featcoref.write(sample_dev[:1], "one.conllu")
     write('train = "sample:train"\ndev = "../one.conllu"\n[[run]]\nname = "a"\nsystem = "ranker"')
@@ -192,7 +202,7 @@ def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(run, spawn,
         (('"Both kinds"', '"no-syntax"'), "two runs have the name"),
         (('"ps+dt"', '"ps+dp"'), "run 'Both kinds': 'dp' is neither"),
         (("seeds = [0, 1]", "select = { folds = 'x' }"), "run 'Both kinds': setting folds must be"),
-        (("format = 1", "format = 2"), "upgrade featcoref"),
+        (("format = 2", "format = 3"), "upgrade featcoref"),
         (("[defaults]", "[defaults"), "experiment.toml:5: not valid TOML"),
     ],
 )

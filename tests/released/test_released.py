@@ -12,9 +12,10 @@ from released import snapshots
 import featcoref
 from featcoref.classical.learning import evidence, tree_columns
 from featcoref.classical.selection.journal import Journal
-from featcoref.classical.selection.trials import Trials
 from featcoref.classical.templates import sets
 from featcoref.core.rules import Rules
+from featcoref.experiments import spec
+from featcoref.experiments.task import Task
 from featcoref.languages import get_language
 from featcoref.languages.en import lexicon
 from featcoref.languages.en import words as english
@@ -159,9 +160,32 @@ def test_a_stopped_neural_run_resumes(run):
     assert now == pytest.approx(then, rel=1e-4)
 
 
-def test_a_journal_resumes_its_search(run, monkeypatch):
-    shutil.copy(FIRST / "selected.journal", ".")
-    monkeypatch.setattr(Trials, "_round", None)  # so no trial can be run again
+def test_a_journal_is_kept_whole_and_its_stale_trials_are_run_again(run):
+    then = Path(shutil.copy(FIRST / "selected.journal", ".")).read_bytes()
     command = (FIRST / "selected.toml").read_text("utf-8").splitlines()[0].split()[4:]
     run(*command, "--out", "selected.toml")
-    assert sets.load("selected.toml", "en") == sets.load(str(FIRST / "selected.toml"), "en")
+    run(*command, "--out", "afresh.toml")
+    assert sets.load("selected.toml", "en") == sets.load("afresh.toml", "en")
+    assert Path("selected.journal").read_bytes().startswith(then)
+    assert len(Journal(Path("selected.journal")).results) > then.count(b"\n")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_template_file_keeps_the_sets_that_it_included(version):
+    path = Path(__file__).parent / str(version) / "included.toml"
+    templates = sets.load(str(path), "en")
+    assert list(map(str, templates)) == json.loads(path.with_suffix(".json").read_bytes())
+
+
+@pytest.mark.parametrize(("version", "meant"), [(1, ["ps-1+dt-1", "bl-1"]), (2, ["ps+dt", "bl"])])
+def test_an_experiment_file_keeps_the_sets_that_it_named(version, meant, tmp_path):
+    found = spec.read(Path(__file__).parent / str(version) / "named-sets.toml")
+    for row, feats in zip(found.rows, meant, strict=True):
+        task = Task(row.name, row.recipe, 0, found.data, found.folder, tmp_path, found.version)
+        assert task.trainer().system.templates == sets.load(feats, "en")
+
+
+def test_a_template_file_of_no_format_is_of_the_first(tmp_path, caplog):
+    (path := tmp_path / "mine.toml").write_text('include = ["bl"]')
+    assert sets.load(str(path), "en") == sets.load("bl-1", "en")
+    assert "add format = 2" in caplog.text

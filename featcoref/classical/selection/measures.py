@@ -98,7 +98,8 @@ class Yardstick:
 
         start = np.array([1.0, *[0.0] * len(Kind)])
         line = minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-6).x
-        return np.bincount(document, each(line)[0], len(self.folds))[self.folds >= 0]
+        by_document = np.bincount(document, each(line)[0], len(self.folds))
+        return np.asarray(by_document[self.folds >= 0], np.float64)
 
 
 class Measured:

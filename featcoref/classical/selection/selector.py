@@ -44,7 +44,7 @@ class Plan:
     metric: str = "conll"
     protocol: Literal["folds", "paper"] = "folds"
     folds: int = setting(4, "Folds of documents", least=2)
-    judge: Judge = "likelihood"
+    judge: Judge | None = None  # by default the likelihood, unless a least gain is given
     min_gain: float | None = setting(None, "The least gain, in points", least=0)
     clearance: float = setting(2.0, "The standard errors by which a change must help", least=0)
     shortlist: int = setting(8, "Candidates retrained at a time", least=0)
@@ -56,7 +56,8 @@ class Plan:
     @property
     def rule(self) -> Rule:
         """The test that a template must pass."""
-        judge: Judge = "metric" if self.protocol == "paper" else self.judge
+        judge: Judge = self.judge or ("likelihood" if self.min_gain is None else "metric")
+        judge = "metric" if self.protocol == "paper" else judge
         min_gain = _MIN_GAIN if self.min_gain is None and judge == "metric" else self.min_gain
         if self.protocol == "paper":
             return Rule(judge, min_gain, 0, 0, bool(self.grow))

@@ -1,8 +1,10 @@
 """Template files, and the named sets that ship with the package."""
 
 import json
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from featcoref import storage
 from featcoref.classical.templates.template import Template, TemplateError, expand, unique
 from featcoref.core.errors import InputError, UsageError
 
-FORMAT = 1
+FORMAT = 2  # see meant_by
 _KEYS = ("format", "include", "anaphor", "pair")
 
 
@@ -45,11 +47,25 @@ def named_within(
     both = set(load(feats, language)) & set(kept)
     named = {name: set(read(path, language)) for name, path in shipped_sets(language).items()}
     names, covered = [], set[Template]()
+    named = {name: own for name, own in named.items() if f"{name}-1" not in named}  # these change
     for name, own in sorted(named.items(), key=lambda item: -len(item[1])):
         if own <= both and not own <= covered:
             names.append(name)
             covered |= own
     return names, covered
+
+
+def meant_by(name: str, language: str, path: Path, version: int | None) -> str:
+    """A file of format 1, or of none, may date from the first release, so it means those sets."""
+    first = f"{name.strip().lower()}-1"
+    if (version or 1) > 1 or first not in shipped_sets(language):
+        return name
+    if version is None:
+        _warn_once(f"{path}: {name} is read as {first}; for the newest set, add format = 2")
+    return first
+
+
+_warn_once = cache(logging.getLogger(__name__).warning)
 
 
 def _find(name: str, folder: Path, language: str) -> Path | None:
@@ -65,7 +81,8 @@ def read(path: Path, language: str, including: Sequence[Path] = ()) -> tuple[Tem
     file = _File(path)
     templates: list[Template] = []
     for name in file.items("include"):
-        included = _find(str(name), path.parent, language)
+        meant = meant_by(str(name), language, path, file.fields.get("format"))
+        included = _find(meant, path.parent, language)
         if included is None:
             names = ", ".join(shipped_sets(language))
             raise file.error(name, f"cannot include {name!r}; name a file or one of: {names}")
@@ -117,9 +134,10 @@ def dumps(
     header: Sequence[str] = (),
     include: Sequence[str] = (),
     notes: Mapping[Template, str] | None = None,
+    version: int = FORMAT,
 ) -> str:
     """The text of a template file, with comments at its top and beside its templates."""
-    lines = [*(f"# {line}".rstrip() for line in header), f"format = {FORMAT}"]
+    lines = [*(f"# {line}".rstrip() for line in header), f"format = {version}"]
     if include:
         lines.append(f"include = {json.dumps(list(include), ensure_ascii=False)}")
     for key in ("anaphor", "pair"):
