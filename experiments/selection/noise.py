@@ -34,11 +34,11 @@ def main() -> None:
     trainer = Trainer(Options("ranker", "bl-2012"))
     examples = trainer.annotate(featcoref.read("ontogum:train"))[0]
     pool = tuple(map(add_noise, range(100)))
-    for name, plan in {"default": Plan(), "paper": Plan(protocol="paper")}.items():
-        selector = Selector(trainer.system, plan)
-        selector.pool = pool
-        steps = selector.run(examples, jobs=2).steps
-        print(f"{name} protocol: {len(steps) - 1} of {len(pool)} accepted")
+    selector = Selector(trainer.system, Plan())
+    selector.pool = pool
+    for corpus in (examples[::6], examples):
+        accepted = len(selector.run(corpus).steps) - 1
+        print(f"{len(corpus)} documents: {accepted} of {len(pool)} accepted")
 
 
 if __name__ == "__main__":
