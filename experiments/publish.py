@@ -3,7 +3,7 @@
 python experiments/publish.py
 
 A block runs from `<!-- table: EXPERIMENT/TABLE -->` to `<!-- end -->`. Headings after the table's
-name, parted by commas, keep only those columns.
+name, parted by commas, keep only those columns. Rows named after `; without` are left out.
 """
 
 import re
@@ -22,9 +22,10 @@ def _filled(block: re.Match[str]) -> str:
     folder = ROOT / "experiments" / block[2]
     (table,) = (t for t in Summary(spec.read(folder), folder).tables() if t.name == block[3])
     if block[4]:
-        kept = [0, *map(table.headings.index, block[4].split(", "))]
+        columns, _, unwanted = block[4].partition("; without ")
+        kept = [0, *map(table.headings.index, columns.split(", "))]
         headings, *rows = ([row[i] for i in kept] for row in (table.headings, *table.rows))
-        rows = [row for row in rows if any(row[1:])]
+        rows = [row for row in rows if any(row[1:]) and row[0] not in unwanted.split(", ")]
         table = replace(
             table, headings=headings, rows=rows, caption=table.caption.rpartition(". ")[2]
         )
