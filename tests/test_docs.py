@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import csv
 import json
 import re
 import runpy
@@ -61,10 +62,17 @@ def follow(page, run):
     return printed
 
 
-def test_the_researchers_tutorial(run):
-    Path("experiment.toml").write_text(blocks("tutorial-research.md", "toml")[0], encoding="utf-8")
-    follow("tutorial-research.md", run)
+def test_the_researchers_tutorial(run, forget_plugins):
+    page = "tutorial-research.md"
+    contents = [*blocks(page, "python"), *blocks(page, "toml")]
+    for name, text in zip(("idea.py", "pool.toml", "experiment.toml"), contents, strict=True):
+        Path(name).write_text(text, encoding="utf-8")
+    follow(page, run)
+    assert "antecedent.is_subject" in Path("mine.toml").read_text(encoding="utf-8")
     assert "Selected" in Path("tables/scores.tex").read_text(encoding="utf-8")
+    _, selected = csv.DictReader(Path("tables/scores.csv").read_text("utf-8-sig").splitlines())
+    assert selected["Against"] == "Baseline"
+    assert 0 < float(selected["p"]) <= 1
     assert Path("report.html").exists()
 
 
