@@ -75,7 +75,8 @@ def test_every_classical_system_learns_it(system, train, dev):
 
 def test_every_named_set_loads_and_every_atom_has_an_example(run):
     assert all(sets.load(name, "zh") for name in sets.shipped_sets("zh"))
-    assert sets.shipped_sets("zh").keys() == sets.shipped_sets("en").keys()
+    english_editions = {"bl-2", "dt-1", "dt-2", "ps-1", "ps-2"}
+    assert sets.shipped_sets("zh").keys() == sets.shipped_sets("en").keys() - english_editions
     listed = json.loads(run("features", "--language", "zh", "--json").stdout)["features"]
     assert {atom["name"] for atom in listed} == set(ATOMS)
 

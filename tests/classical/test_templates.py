@@ -32,12 +32,12 @@ def test_the_2012_sets_never_change():
 def test_a_file_joins_includes_and_round_trips(tmp_path):
     path = tmp_path / "a+b.toml"
     path.write_text(
-        'format = 2\ninclude = ["bl"]\npair = ["nested × stack", "stack*nested",'
+        'include = ["bl-1"]\npair = ["nested × stack", "stack*nested",'
         ' { template = "antecedent.text", min_count = 3 }]',
         encoding="utf-8-sig",
     )
-    templates = sets.load(f"{path}+bl", "en")
-    assert [str(t) for t in templates[len(sets.load("bl", "en")) :]] == [
+    templates = sets.load(f"{path}+bl-1", "en")
+    assert [str(t) for t in templates[len(sets.load("bl-1", "en")) :]] == [
         *("nested * stack", "antecedent.text")
     ]
     path.write_text(sets.dumps(templates), encoding="utf-8")
