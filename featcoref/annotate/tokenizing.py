@@ -17,6 +17,7 @@ _RULE = r"[!-/:-@\[-`{-~\u2010-\u2017\u2022\u2500-\u25ff]{12,}"
 _UNBROKEN = re.compile(rf"(?<!\S)\S{{300,}}|{_RULE}")
 _UNBROKEN_ASCII = re.compile(rf"(?<![!-~])[!-~]{{300,}}|{_RULE}")
 _WRAP = re.compile(r"(?<=[^\s!-~])(?:\r\n|\r|\n)(?=[^\s!-~])")
+_ACCENT = re.compile(r"(?<=[^\W\d])[\u0300-\u036f]+")
 _LINE = re.compile(r"[^\r\n]+")
 _FULL = 0.75  # of the longest line
 
@@ -60,7 +61,9 @@ def _runs(text: str, simple: str, parser: Parser, language: Language) -> Iterato
 def tokenize(raw: RawText, parser: Parser, language: Language) -> Document:
     """A document whose sentences a parser may still split."""
     simple, offsets, starts = plain(raw.text, language), list[Span](), []
-    for run in filter(None, _runs(raw.text, simple, parser, language)):
+    # spaCy parts a full stop only from a letter, and a decomposed accent is none.
+    lettered = _ACCENT.sub(lambda marks: "e" * len(marks[0]), simple)
+    for run in filter(None, _runs(raw.text, lettered, parser, language)):
         starts.append(len(offsets))
         offsets += run
     speakers = None

@@ -105,6 +105,11 @@ def test_the_encoding_is_detected_and_line_ends_are_kept(encoding, run):
     assert ("Windows-1252" in result.stderr) == (encoding == "cp1252")
 
 
+def test_a_decomposed_accent_changes_no_chain(shipped):
+    (chain,) = shipped("Odile left the cafe\u0301. She waved.").clusters
+    assert [phrase.text for phrase in chain] == ["Odile", "She"]
+
+
 def test_chains_reach_the_end_of_a_long_text(shipped):
     text = "Odile repaired the gate. She was pleased. " * 12_000
     result = shipped(text)
