@@ -15,6 +15,7 @@ from click.testing import CliRunner
 
 import featcoref
 from featcoref import Document, FeatcorefError
+from featcoref.core.system import Run
 from neuralcoref_gat import check
 from neuralcoref_gat.schedule import rate_factors
 from neuralcoref_gat.trainer import Training
@@ -179,6 +180,18 @@ def test_a_changed_encoder_is_refused(tiny, annotated, tmp_path, monkeypatch):
     monkeypatch.setattr("neuralcoref_gat.encoder.Encoder.fingerprint", lambda _: "other")
     with pytest.raises(FeatcorefError, match="not those that it was trained on"):
         featcoref.load(tmp_path / "m")
+
+
+def test_fine_tuning_a_real_encoder_fits_a_few_documents(training, annotated, downloaded):
+    encoder, few = downloaded("sentence-transformers/all-MiniLM-L6-v2"), annotated[:2]
+    changes = {"epochs": 40, "rate": 2e-3, "encoder_rate": 1e-4, "hidden_size": 256}
+    changes |= {"label_size": 64, "widest_span": 30, "dropout": 0, "token_dropout": 0}
+    run = training(few, encoder=encoder, fine_tune=True, depth=0.5, **changes)
+    embeddings = next(run.passages.encoder.parameters())
+    before, resolver = embeddings.detach().clone(), run.run(Run())
+    assert not torch.equal(embeddings, before)
+    found = [replace(e, clusters=resolver.resolve(e.document).clusters) for e in few]
+    assert featcoref.score(few, found).conll >= 90
 
 
 def test_the_published_configuration_fits_a_few_documents(sample_train, downloaded):
