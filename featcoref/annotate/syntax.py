@@ -29,7 +29,7 @@ def with_syntax(document: Document, language: Language, deps: Deps) -> Document:
         upos = tuple(universal_tags(document) or ())
         return replace(document, tags=document.tags or upos, upos=upos)
     assert document.tags is not None
-    tags = tuple(map(language.native_tag, document.tags, document.words))
+    tags = language.native_tags(document.tags, document.words)
     trees, dependencies = language.with_trees(document).trees, document.dependencies
     assert trees is not None
     if dependencies is None or deps == "converted":

@@ -124,8 +124,8 @@ class PhraseRules:
     heads: HeadRules
     published_heads: HeadRules
     relations: RelationRules
-    # The candidate mentions other than pronouns and named entities, from trees and their children.
-    candidates: Callable[[Text, Trees, Sequence[Sequence[int]]], dict[Span, Candidate]]
+    # The candidate mentions other than pronouns and named entities.
+    candidates: Callable[[Text, Trees], dict[Span, Candidate]]
     entities_are_candidates: bool
     worked_example: tuple[str, ...]  # the trees from which each atom's example is computed
 
@@ -181,14 +181,20 @@ class Language:
         """A document's tokens as the rules see them."""
         words = list(map(self.normal_word, document.words))
         tags = list(self.tags_of(document) or [""] * len(words))
-        return Text(words, [word.lower() for word in words], tags, document)
+        return Text(words, list(map(str.lower, words)), tags, document)
+
+    def native_tags(self, tags: Sequence[str], words: Sequence[str]) -> tuple[str, ...]:
+        """Tags as the rules expect them. Usually they are that already."""
+        if not self.is_universal and self.universal_tags.keys() >= set(tags):
+            return tuple(tags)
+        return tuple(map(self.native_tag, tags, words))
 
     def with_trees(self, document: Document) -> Document:
         """A parsed document with phrase structure, projected if it has none."""
         tags, arcs = self.tags_of(document), document.dependencies
         if document.trees or not (tags and arcs):
             return document
-        tags = list(map(self.native_tag, tags, document.words))
+        tags = list(self.native_tags(tags, document.words))
         return replace(
             document, trees=to_phrases(arcs, tags, document.sentences(), self.projection)
         )

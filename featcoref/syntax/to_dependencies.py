@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from featcoref.core.document import Dependencies, Trees
+from featcoref.syntax.trees import leaf_nodes, productions
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,20 +33,20 @@ class RelationRules:
 def to_dependencies(trees: Trees, words: Sequence[str], rules: RelationRules) -> Dependencies:
     """Convert bottom-up: a phrase's analysis links the head words of its children."""
     governors, relations = [-1] * len(words), ["root"] * len(words)
-    heads, categories, children = list(trees.starts), list(trees.labels), trees.children()
-    tags = [label for label, below in zip(categories, children, strict=True) if not below]
-    leaves, analyse = rules.word_categories(tags, words), rules.analyse
-    for node in range(len(heads) - 1, -1, -1):
-        below = children[node]
-        if not below:
-            categories[node] = leaves[heads[node]]
-            continue
-        analysis = analyse(categories[node], tuple([categories[child] for child in below]))
+    heads, categories, leaves = list(trees.starts), list(trees.labels), leaf_nodes(trees)
+    tags = [categories[leaf] for leaf in leaves]
+    for leaf, category in zip(leaves, rules.word_categories(tags, words), strict=True):
+        categories[leaf] = category
+    analyse, category_of = rules.analyse, categories.__getitem__
+    for node, below in productions(trees):
+        analysis = analyse(categories[node], tuple(map(category_of, below)))
         categories[node], heads[node] = analysis.category, heads[below[analysis.head]]
         for dependent, governor, relation in analysis.arcs:
             token = heads[below[dependent]]
             governors[token], relations[token] = heads[below[governor]], relation
-    for token, governor in enumerate(governors):
+    raisable = {relation for relation, _ in rules.raised}
+    for token in [token for token, relation in enumerate(relations) if relation in raisable]:
+        governor = governors[token]
         if lifted := rules.raised.get((relations[token], relations[governor])):
             governors[token], relations[token] = governors[governor], lifted
     return Dependencies(tuple(governors), tuple(relations), "converted")

@@ -1,11 +1,16 @@
 """Dependencies to phrase structure. Each word projects a few nested phrases, its shells."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from featcoref.core.document import Dependencies, Span, Trees
-from featcoref.syntax.trees import TreeBuilder
+from featcoref.syntax.trees import ROOT
+
+Phrase = tuple[int, int, str]  # start, end and label
+Node = tuple[str, int, int, int]  # label, parent, start and end
 
 
 class Word(NamedTuple):
@@ -29,13 +34,49 @@ class Shells:
     levels: tuple[int | None, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ProjectionRules:
-    """A language's projection."""
+class _Shell(NamedTuple):
+    """One that is made. Its edges are places among the word's dependents, if they moved."""
 
-    shells: Callable[[Word, tuple[Word, ...], tuple[Word, ...]], Shells]  # word, left, right
-    trim: Callable[[int, int, Sequence[str]], Span]  # sheds edge punctuation and conjunctions
-    telling: frozenset[str]
+    label: str
+    is_kept: bool
+    leftmost: int | None
+    rightmost: int | None
+
+
+class ProjectionRules:
+    """A language's projection. ``trim`` sheds a span's edge punctuation and conjunctions."""
+
+    def __init__(
+        self,
+        shells: Callable[[Word, tuple[Word, ...], tuple[Word, ...]], Shells],  # word, left, right
+        trim: Callable[[int, int, Sequence[str]], Span],
+        telling: frozenset[str],
+    ) -> None:
+        self._shells, self.trim, self.telling = shells, trim, telling
+        # Most words have dependents like those of an earlier one.
+        self.word = lru_cache(maxsize=1 << 13)(Word)
+        self.made = lru_cache(maxsize=1 << 14)(self._made)
+
+    def _made(self, word: Word, on_left: int, *dependents: Word) -> tuple[_Shell, ...]:
+        shells = self._shells(word, dependents[:on_left], dependents[on_left:])
+        left = _outermost(range(on_left)[::-1], shells.levels)
+        right = _outermost(range(on_left, len(dependents)), shells.levels)
+        return tuple(
+            _Shell(label, level in shells.kept, left.get(level), right.get(level))
+            for level, label in enumerate(shells.labels)
+            if level in shells.kept or level in left or level in right
+        )
+
+
+def _outermost(outward: range, levels: Sequence[int | None]) -> dict[int, int]:
+    """The last of one side's dependents in each shell. None is further in than a nearer one."""
+    reached, found = 0, {}
+    for place in outward:
+        level = levels[place]
+        if level is not None or place == outward[-1]:
+            reached = max(reached, level or 0)
+            found[reached] = place
+    return found
 
 
 def to_phrases(
@@ -45,18 +86,22 @@ def to_phrases(
     rules: ProjectionRules,
 ) -> Trees:
     """Project every sentence. Crossing arcs are lifted first, as no tree can hold them."""
-    builder = TreeBuilder()
+    governs = [frozenset[str]()] * len(tags)
+    for governor, relation in zip(dependencies.governors, dependencies.relations, strict=True):
+        if relation in rules.telling and governor >= 0:
+            governs[governor] |= {relation}
+    words = list(map(rules.word, tags, dependencies.relations, governs))
+    nodes: list[Node] = []
     for start, end in sentences:
         governors = [g - start if g >= 0 else -1 for g in dependencies.governors[start:end]]
-        relations = dependencies.relations[start:end]
-        governs: list[frozenset[str]] = [frozenset()] * (end - start)
-        for governor, relation in zip(governors, relations, strict=True):
-            if governor >= 0 and relation in rules.telling:
-                governs[governor] |= {relation}
-        words = list(map(Word, tags[start:end], relations, governs))
-        phrases = _phrases(_projective(governors), words, rules)
-        _add_sentence(builder, phrases, tags[start:end])
-    return builder.build("converted")
+        inside_out = list(
+            zip(range(end - start), range(1, end - start + 1), tags[start:end], strict=True)
+        )
+        inside_out += _phrases(governors, words[start:end], tags[start:end], rules)
+        inside_out.append((0, end - start, ROOT))
+        nodes += _in_preorder(inside_out, start, len(nodes))
+    labels, parents, starts, ends = zip(*nodes, strict=True) if nodes else [()] * 4
+    return Trees(labels, parents, starts, ends, "converted")
 
 
 def _bottom_up(governors: Sequence[int]) -> tuple[list[int], list[list[int]]]:
@@ -70,7 +115,7 @@ def _bottom_up(governors: Sequence[int]) -> tuple[list[int], list[list[int]]]:
     return order[::-1], dependents
 
 
-def _projective(governors: list[int]) -> list[int]:
+def _lifted(governors: list[int]) -> list[int]:
     """Lift to its grandparent each dependent that is cut off from its governor's other words."""
     order, dependents = _bottom_up(governors)
     extent = [(token, token + 1) for token in range(len(governors))]
@@ -89,63 +134,41 @@ def _projective(governors: list[int]) -> list[int]:
 
 
 def _phrases(
-    governors: Sequence[int], words: Sequence[Word], rules: ProjectionRules
-) -> list[tuple[int, int, str]]:
-    """Every phrase of a projective sentence, each after those inside it."""
+    governors: list[int], words: Sequence[Word], tags: Sequence[str], rules: ProjectionRules
+) -> list[Phrase]:
+    """Every phrase of a sentence, each after those inside it."""
     order, dependents = _bottom_up(governors)
-    tags = [word.tag for word in words]
-    extent = [(token, token + 1) for token in range(len(words))]
-    phrases = []
+    starts, ends, sizes = list(range(len(words))), list(range(1, len(words) + 1)), [1] * len(words)
+    phrases, word_at, size_of = [], words.__getitem__, sizes.__getitem__
     for token in order:
-        left = [d for d in dependents[token] if d < token]
-        right = dependents[token][len(left) :]
-        shells = rules.shells(
-            words[token], tuple([words[d] for d in left]), tuple([words[d] for d in right])
-        )
-        joining: list[list[int]] = [[] for _ in shells.labels]
-        _assign(left[::-1], shells.levels[: len(left)][::-1], joining)
-        _assign(right, shells.levels[len(left) :], joining)
-        start, end = extent[token]
-        made = None
-        for level, label in enumerate(shells.labels):
-            for dependent in joining[level]:
-                start, end = min(start, extent[dependent][0]), max(end, extent[dependent][1])
-            if joining[level] or level in shells.kept:
-                span = rules.trim(start, end, tags)
-                if span[0] < span[1] and (span != made or level in shells.kept):
-                    phrases.append((*span, label))
-                    made = span
-        extent[token] = start, end
+        below, start, end, made = dependents[token], token, token + 1, None
+        shells = rules.made(words[token], bisect_left(below, token), *map(word_at, below))
+        for label, is_kept, leftmost, rightmost in shells:
+            start = start if leftmost is None else starts[below[leftmost]]
+            end = end if rightmost is None else ends[below[rightmost]]
+            span = rules.trim(start, end, tags)
+            if span[0] < span[1] and (span != made or is_kept):
+                phrases.append((*span, label))
+                made = span
+        if below:
+            starts[token], ends[token] = start, end
+            sizes[token] += sum(map(size_of, below))
+            if end - start != sizes[token]:
+                return _phrases(_lifted(governors), words, tags, rules)
         if governors[token] < 0 and made and made[1] - made[0] > 1:
             phrases[-1] = (start, end, phrases[-1][2])  # final punctuation has nowhere higher
     return phrases
 
 
-def _assign(outward: list[int], levels: Sequence[int | None], joining: list[list[int]]) -> None:
-    """Put one side's dependents in shells. None can be further in than one nearer the word."""
-    reached, waiting = 0, []
-    for dependent, level in zip(outward, levels, strict=True):
-        waiting.append(dependent)
-        if level is not None:
-            reached = max(reached, level)
-            joining[reached] += waiting
-            waiting = []
-    joining[reached] += waiting
-
-
-def _add_sentence(
-    builder: TreeBuilder, phrases: list[tuple[int, int, str]], tags: Sequence[str]
-) -> None:
-    opening: list[list[tuple[int, str]]] = [[] for _ in tags]
-    for start, end, label in reversed(phrases):
-        opening[start].append((end, label))
-    ends: list[int] = []
-    for token, tag in enumerate(tags):
-        for end, label in sorted(opening[token], key=lambda phrase: -phrase[0]):
-            builder.open(label)
-            ends.append(min(end, ends[-1]) if ends else end)
-        builder.leaf(tag)
-        while ends and ends[-1] == token + 1:
-            builder.close()
-            ends.pop()
-    builder.end_sentence()
+def _in_preorder(inside_out: list[Phrase], first_token: int, first_node: int) -> list[Node]:
+    """A sentence's nodes, placed in their document. No phrase ends after its parent."""
+    inside_out.sort(key=lambda phrase: (-phrase[0], phrase[1]))
+    nodes, path, ends = list[Node](), [-1], [len(inside_out)]
+    for node, (start, end, label) in enumerate(reversed(inside_out), first_node):
+        while ends[-1] <= start:
+            del path[-1], ends[-1]
+        end = end if end < ends[-1] else ends[-1]
+        nodes.append((label, path[-1], first_token + start, first_token + end))
+        path.append(node)
+        ends.append(end)
+    return nodes

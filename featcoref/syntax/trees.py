@@ -142,3 +142,20 @@ def to_brackets(trees: Trees, words: Sequence[str]) -> list[str]:
             sentences.append(" ".join(pieces))
             pieces = []
     return sentences
+
+
+def leaf_nodes(trees: Trees) -> list[int]:
+    """The node of each token. In preorder, a phrase's first child comes right after it."""
+    return [node for node, parent in enumerate((*trees.parents[1:], -1)) if parent != node]
+
+
+def productions(trees: Trees) -> Iterator[tuple[int, list[int]]]:
+    """Each phrase with its children, after all the phrases below it."""
+    waiting: dict[int, list[int]] = {}  # the children met so far, from the right
+    for node, parent in zip(range(len(trees.parents))[::-1], trees.parents[::-1], strict=True):
+        if node in waiting:
+            yield node, waiting.pop(node)[::-1]
+        if parent in waiting:
+            waiting[parent].append(node)
+        else:
+            waiting[parent] = [node]

@@ -1,7 +1,5 @@
 """English dependencies to Penn-style phrases. One rule set reads both UD and ClearNLP labels."""
 
-from functools import lru_cache
-
 from featcoref.languages.en.treebank import ADJECTIVES, NOUNS, VERBS, trim
 from featcoref.languages.language import word_set
 from featcoref.syntax.to_phrases import ProjectionRules, Shells, Word
@@ -77,7 +75,6 @@ def _level(dependent: Word, is_left: bool, base: str, is_clause: bool) -> int | 
     return _S if is_left and role not in _IN_BASE else _VP
 
 
-@lru_cache(maxsize=1 << 16)
 def shells(word: Word, left: tuple[Word, ...], right: tuple[Word, ...]) -> Shells:
     """The phrases that a word projects, given its dependents."""
     role, dependents = _kind(word.relation), {_kind(d.relation) for d in (*left, *right)}

@@ -6,6 +6,7 @@ subject), ``S:small`` (no tense). A production's children are reduced until one 
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from featcoref.languages.en.relation_labels import CLAUSES, NOMINALS, Child, relation
@@ -56,18 +57,16 @@ class _Reduced(NamedTuple):
 
 def word_categories(lists: WordLists, tags: Sequence[str], words: Sequence[str]) -> list[str]:
     """Each word's tag, refined for the few words that the rules treat specially."""
-    categories, existential_until = [], -1
-    for token, (tag, word) in enumerate(zip(tags, words, strict=True)):
-        category = _word_category(lists, tag, word)
-        if tag == "EX":
-            existential_until = token + 4
-        elif token <= existential_until and category.endswith(":be"):
-            category, existential_until = f"{tag}:exist", -1
-        categories.append(category)
+    categories = list(map(_word_category, repeat(lists), tags, words))
+    theres = [token for token, tag in enumerate(tags) if tag == "EX"]
+    for there, next_there in pairwise([*theres, len(tags)]):
+        following = range(there + 1, min(there + 5, next_there))
+        if verb := next((token for token in following if categories[token].endswith(":be")), 0):
+            categories[verb] = f"{tags[verb]}:exist"
     return categories
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _word_category(lists: WordLists, tag: str, word: str) -> str:
     word = word.lower().replace("’", "'")
     mark = _verb_mark(lists, word) if tag in VERBS else _OTHER_MARKS.get((tag, word))
@@ -88,7 +87,7 @@ def _verb_mark(lists: WordLists, word: str) -> str | None:
     return "get" if word in lists.get else None
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def analyse(label: str, categories: tuple[str, ...]) -> Analysis:
     """Attach the children of one phrase."""
     children = [Child(i, *category.partition(":")[::2]) for i, category in enumerate(categories)]

@@ -13,6 +13,7 @@ PROPER = word_set("NNP NNPS")
 VERBS = word_set("VB VBD VBG VBN VBP VBZ")
 ADJECTIVES = word_set("JJ JJR JJS")
 PUNCTUATION = word_set(", . : `` '' -LRB- -RRB- HYPH NFP _SP")
+_SHED = PUNCTUATION | {"CC"}  # at the edges of a span
 
 TAGS = TagClasses(
     noun_phrase=word_set("NP"),
@@ -128,11 +129,11 @@ def native_tag(lists: WordLists, tag: str, word: str) -> str:
 def trim(start: int, end: int, tags: Sequence[str]) -> Span:
     """A span without the punctuation and conjunctions at its edges, but for paired marks."""
     left, right = start, end
-    while left < right and (tags[left] in PUNCTUATION or tags[left] == "CC"):
+    while left < right and tags[left] in _SHED:
         left += 1
-    while left < right and (tags[right - 1] in PUNCTUATION or tags[right - 1] == "CC"):
+    while left < right and tags[right - 1] in _SHED:
         right -= 1
-    if (left, right) != (start, end):
+    if right - left < end - start:
         inside = tags[left:right]
         for opening, closing in (("``", "''"), ("-LRB-", "-RRB-")):
             unclosed = inside.count(opening) - inside.count(closing)

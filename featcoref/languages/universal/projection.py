@@ -1,7 +1,6 @@
 """UD's trees as phrases, by relations alone, so in any word order."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from featcoref.core.document import Span
 from featcoref.languages.language import word_set
@@ -34,7 +33,6 @@ def _level(dependent: Word, is_verb: bool, is_clause: bool) -> int | None:
     return _VP if is_clause else _MODIFIED
 
 
-@lru_cache(maxsize=1 << 16)
 def shells(word: Word, left: tuple[Word, ...], right: tuple[Word, ...]) -> Shells:
     """The phrases that a word projects, given its dependents."""
     role, is_verb = word.relation.partition(":")[0], word.tag == "VERB"

@@ -1,7 +1,5 @@
 """Chinese dependencies to treebank-style phrases. It reads UD's labels, and spaCy's."""
 
-from functools import lru_cache
-
 from featcoref.languages.language import word_set
 from featcoref.languages.zh.treebank import NOUNS, VERBS, trim
 from featcoref.syntax.to_phrases import ProjectionRules, Shells, Word
@@ -38,7 +36,6 @@ def _level(dependent: Word, is_left: bool, base: str, is_clause: bool) -> int | 
     return {"conj": _JOINED, "appos": _APPOSED}.get(role, _MODIFIED)
 
 
-@lru_cache(maxsize=1 << 16)
 def shells(word: Word, left: tuple[Word, ...], right: tuple[Word, ...]) -> Shells:
     """The phrases that a word projects, given its dependents."""
     role, roles = _kind(word.relation), {_kind(d.relation) for d in (*left, *right)}

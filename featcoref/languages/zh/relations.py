@@ -77,7 +77,7 @@ def _relation(parent: str, children: Sequence[str], index: int, head: int) -> st
     return {"IP": "ccomp", "CP": "ccomp", "LCP": "advmod:loc"}.get(child, "dep")
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def analyse(label: str, children: tuple[str, ...]) -> Analysis:
     """Every child depends on the head child."""
     head = _CONTENT_HEADS.head_child(label, children)
