@@ -69,7 +69,7 @@ def pairs_of(document, **settings):
 
 
 def texts(mentions):
-    return [mentions.mention(i).text(mentions.document) for i in range(len(mentions))]
+    return [mentions.mention(i).text(mentions.tokens.document) for i in range(len(mentions))]
 
 
 def row_of(pairs, antecedent, anaphor):

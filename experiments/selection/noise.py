@@ -21,7 +21,9 @@ def add_noise(number: int) -> Template:
 
     @pair_feature("noise", f"noise_{number}", "Random values.")
     def _(pairs):
-        random = np.random.default_rng([number, zlib.crc32(pairs.mentions.document.id.encode())])
+        random = np.random.default_rng(
+            [number, zlib.crc32(pairs.mentions.tokens.document.id.encode())]
+        )
         first, second = random.integers(2 << number % 5, size=(2, len(pairs.mentions)))
         sides = first[pairs.antecedent], second[pairs.anaphor]
         return (*sides, sides[0] ^ sides[1])[number % 3]

@@ -81,7 +81,9 @@ class SpacyParser:
     def _piece(self, document: Document, start: int, end: int, split: bool) -> Doc:
         offsets = document.offsets and document.offsets[start:end]
         spaces = [*(a[1] < b[0] for a, b in pairwise(offsets)), True] if offsets else None
-        words = [plain(word, self.language).strip() or "_" for word in document.words[start:end]]
+        words = list(document.words[start:end])
+        if " " in (text := "".join(words)) or plain(text, self.language) != text or not all(words):
+            words = [plain(word, self.language).strip() or "_" for word in words]
         starts: Any = None if split else [True] + [False] * (end - start - 1)
         return Doc(self.nlp.vocab, words, spaces, sent_starts=starts)
 

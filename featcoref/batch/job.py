@@ -110,18 +110,24 @@ class Job:
         tokens = iter(
             model.annotator.complete([i.document for i in items if isinstance(i, Example)])
         )
-        return [
-            item
-            if isinstance(item, Failure)
-            else self._outcome(model, item, next(texts if isinstance(item, RawText) else tokens))
-            for item in items
-        ]
+        sound = [item for item in items if not isinstance(item, Failure)]
+        documents = [next(texts if isinstance(item, RawText) else tokens) for item in sound]
+        outcomes = iter(self._outcomes(model, sound, documents))
+        return [item if isinstance(item, Failure) else next(outcomes) for item in items]
 
-    def _outcome(self, model: Model, item: RawText | Example, document: Document) -> Outcome:
+    def _outcomes(
+        self, model: Model, items: Sequence[RawText | Example], documents: Sequence[Document]
+    ) -> list[Outcome]:
+        pairs = zip(items, documents, strict=True)
         if self.writer.name in files.WRITERS:
-            clusters = model.resolution(document, self.min_confidence).clusters
-            example = item if isinstance(item, Example) else Example(document)
-            return replace(example, clusters=clusters, judged=None)
-        if isinstance(item, Example):
-            item, document = spelt_out(document, model.manifest["language"])
-        return self.writer.document(model.result(item, document, self.min_confidence), Written())
+            examples = (item if isinstance(item, Example) else Example(d) for item, d in pairs)
+            found = zip(examples, model.resolutions(documents, self.min_confidence), strict=True)
+            return [replace(e, clusters=answer.clusters, judged=None) for e, answer in found]
+        language = model.manifest["language"]
+        texts = [
+            (item, d) if isinstance(item, RawText) else spelt_out(d, language) for item, d in pairs
+        ]
+        results = model.results(
+            [raw for raw, _ in texts], [d for _, d in texts], self.min_confidence
+        )
+        return [self.writer.document(result, Written()) for result in results]

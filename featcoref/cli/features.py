@@ -38,5 +38,5 @@ def command(word: str, language: str, plugins: tuple[Path, ...], as_json: bool) 
         name for name in rows if name.replace("anaphor.", "antecedent.") in rows.keys() - {name}
     }
     print_table(["Atom", "Group", "Meaning", "Example"], [rows[n] for n in rows if n not in twins])
-    note(f"The examples come from: {' '.join(pairs.mentions.document.words)}")
+    note(f"The examples come from: {' '.join(pairs.mentions.text.words)}")
     note("Every antecedent.NAME has a twin, anaphor.NAME.")

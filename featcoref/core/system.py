@@ -32,7 +32,7 @@ class Run:
 
 
 class Resolver(Protocol):
-    """A trained model."""
+    """A trained model. One that is quicker on many documents at once also has ``resolve_all``."""
 
     def resolve(self, document: Document) -> Resolution:
         """Find the clusters of a document that has the layers its system needs."""

@@ -37,7 +37,7 @@ class MentionTypes:
         self._heads = dict[Span, int]()
         if (rules := language.phrase_rules) and (trees := language.with_trees(document).trees):
             spans = zip(trees.starts, trees.ends, strict=True)
-            heads = rules.heads.head_words(trees, trees.children())
+            heads = rules.heads.head_words(trees)
             self._heads = dict(zip(spans, heads, strict=True))
         self._named = {
             i for entity in document.entities or () for i in range(entity.start, entity.end)

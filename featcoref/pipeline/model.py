@@ -1,8 +1,9 @@
 """A trained model: it fills in a document's missing layers, resolves it, and lives in a folder."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
@@ -97,34 +98,53 @@ class Model:
             raise UsageError("pipe takes many texts; for one, call the model itself")
         if on_error not in ("raise", "skip"):
             raise unknown("value for on_error:", on_error, ("raise", "skip"))
-        for batch in batches(_raw_texts(texts, as_tuples, on_error), lambda own: len(own[0].text)):
-            documents = self.annotator.read([raw for raw, _ in batch])
-            for (raw, context), document in zip(batch, documents, strict=True):
-                result = self.result(raw, document, min_confidence)
-                yield (result, context) if as_tuples else result
+        for batch in batches(
+            _raw_texts(texts, as_tuples, on_error), lambda item: len(item[0].text)
+        ):
+            raws, contexts = zip(*batch, strict=True)
+            results = self.results(raws, self.annotator.read(raws), min_confidence)
+            yield from zip(results, contexts, strict=True) if as_tuples else results
 
-    def resolution(self, complete: Document, min_confidence: float = 0) -> Resolution:
-        """Resolve a document that has been through ``annotator``."""
-        found = self._resolver.resolve(complete) if complete.words else Resolution((), ())
-        if code := set(complete.verbatim):
-            barred = {m for own in found.clusters for m in own if not code.isdisjoint(m.tokens)}
-            found = found.without(barred, self._has_singletons)
-        return self._cut(found, min_confidence)
+    def resolutions(
+        self, complete: Sequence[Document], min_confidence: float = 0
+    ) -> list[Resolution]:
+        """Resolve a batch of documents that have been through ``annotator``."""
+        with_words = [document for document in complete if document.words]
+        resolve_all = getattr(self._resolver, "resolve_all", partial(map, self._resolver.resolve))
+        found = iter(resolve_all(with_words) if with_words else ())
+        wholes = (
+            self._without_code(d, next(found)) if d.words else Resolution((), ()) for d in complete
+        )
+        return [self._cut(whole, min_confidence) for whole in wholes]
+
+    def _without_code(self, document: Document, found: Resolution) -> Resolution:
+        if not (code := set(document.verbatim)):
+            return found
+        barred = {m for chain in found.clusters for m in chain if not code.isdisjoint(m.tokens)}
+        return found.without(barred, self._has_singletons)
 
     def _cut(self, whole: Resolution, min_confidence: float) -> Resolution:
         return whole.surer_than(min_confidence, self._has_singletons) if min_confidence else whole
 
+    def results(
+        self, raws: Sequence[RawText], complete: Sequence[Document], min_confidence: float = 0
+    ) -> list[Result]:
+        """The same, for documents with offsets into raw texts."""
+        resolver, language, calibration = self._resolver, self._language, self._edit_calibration
+        return [
+            Result(raw, d, self._cut(whole, min_confidence), resolver, language, whole, calibration)
+            for raw, d, whole in zip(raws, complete, self.resolutions(complete), strict=True)
+        ]
+
     def result(self, raw: RawText, complete: Document, min_confidence: float = 0) -> Result:
-        """The same, for a document with offsets into ``raw``."""
-        kept = self._cut(whole := self.resolution(complete), min_confidence)
-        resolver, calibration = self._resolver, self._edit_calibration
-        return Result(raw, complete, kept, resolver, self._language, whole, calibration)
+        """The same, for one."""
+        return self.results([raw], [complete], min_confidence)[0]
 
     def resolve(self, document: Document) -> Resolution:
         """The clusters of a document that comes as tokens, and the links that made them."""
         if not isinstance(document, Document):
             raise _wrong_call("resolve", "a Document", document)
-        return self.resolution(self.annotator.complete([document])[0])
+        return self.resolutions(self.annotator.complete([document]))[0]
 
     def predict(self, examples: Iterable[Example]) -> Iterator[Example]:
         """The same examples with predicted clusters, ready to be written or scored."""
@@ -133,12 +153,18 @@ class Model:
         return self._predicted(examples)
 
     def _predicted(self, examples: Iterable[Example]) -> Iterator[Example]:
+        for batch in batches(self._completed(examples), lambda item: sum(map(len, item[1].words))):
+            found = self.resolutions([document for _, document in batch])
+            for (example, _), resolution in zip(batch, found, strict=True):
+                yield replace(example, clusters=resolution.clusters, judged=None)
+
+    def _completed(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Document]]:
         for example in track(examples, "Resolving"):
             if not isinstance(example, Example):
                 raise _wrong_call("predict", "examples, as featcoref.read gives them", example)
             with example.blamed():
-                clusters = self.resolve(example.document).clusters
-            yield replace(example, clusters=clusters, judged=None)
+                (document,) = self.annotator.complete([example.document])
+            yield example, document
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, all or nothing."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from featcoref.core.document import Dependencies, Trees
+from featcoref.syntax.trees import productions
 
 
 class HeadRules:
@@ -21,7 +23,7 @@ class HeadRules:
             for label in labels.split():
                 self._rules[label] = side == "right", [g.split() for g in groups.split(">")]
         # A treebank has few distinct productions, so most lookups are repeats.
-        self.head_child = lru_cache(maxsize=1 << 16)(self._head_child)
+        self.head_child = lru_cache(maxsize=1 << 13)(self._head_child)
 
     def _head_child(self, label: str, children: tuple[str, ...]) -> int:
         from_right, groups = self._rules.get(label, (True, []))
@@ -32,16 +34,15 @@ class HeadRules:
                     return index
         return order[0]
 
-    def head_words(self, trees: Trees, children: Sequence[Sequence[int]]) -> list[int]:
+    def head_words(self, trees: Trees) -> list[int]:
         """The position of each node's head word."""
         heads, labels, head_child = list(trees.starts), trees.labels, self.head_child
-        for node in range(len(labels) - 1, -1, -1):
-            below = children[node]
-            if len(below) > 1:
-                index = head_child(labels[node], tuple([labels[child] for child in below]))
-                heads[node] = heads[below[index]]
-            elif below:
-                heads[node] = heads[below[0]]
+        for node, children in productions(trees):
+            if len(children) == 1:
+                heads[node] = heads[children[0]]
+            else:
+                place = head_child(labels[node], itemgetter(*children)(labels))
+                heads[node] = heads[children[place]]
         return heads
 
 

@@ -13,7 +13,7 @@ from featcoref.classical.learning import adagrad
 from featcoref.classical.learning.decoders import link_by_mass, softmax
 from featcoref.classical.learning.evidence import FirstPass, pair_evidence
 from featcoref.classical.learning.gold import Gold
-from featcoref.classical.learning.trees import Trees, grow
+from featcoref.classical.learning.trees import BoostedTrees, View, grow
 from featcoref.core.calibration import Calibration
 
 STORY = (
@@ -57,9 +57,13 @@ def test_our_trees_predict_what_lightgbm_does(leaves, tmp_path):
     rows = np.c_[random.normal(size=(2000, 3)), random.integers(-1, 4, (2000, 3))].astype("f4")
     labels = np.sin(3 * rows[:, 0]) + rows[:, 1] * rows[:, 3] > random.normal(size=2000)
     booster = grow(rows[:1200], labels[:1200], 30, num_leaves=leaves, min_data_in_leaf=2)
-    Trees.of(booster).save(tmp_path / "trees.npz")
-    found = Trees.load(tmp_path / "trees.npz").predict(rows)
+    BoostedTrees.of(booster).save(tmp_path / "trees.npz")
+    trees, columns = BoostedTrees.load(tmp_path / "trees.npz"), dict(enumerate(rows.T))
+    found = trees.predict(len(rows), View(columns))
     assert found == pytest.approx(booster.predict(rows, raw_score=True), abs=1e-5)
+    distinct, places = np.unique(rows[:, 3:], axis=0, return_inverse=True)
+    looked_up = View(dict(enumerate(distinct.T, 3)), places.ravel())
+    assert (trees.predict(len(rows), View(dict(enumerate(rows.T[:3]))), looked_up) == found).all()
 
 
 def scored(pairs, odds):

@@ -45,7 +45,7 @@ def mentions_of(document, scheme=UNLEARNT):
 
 
 def by_text(mentions):
-    texts = (" ".join(mentions.document.words[start:end]) for start, end in mentions.spans)
+    texts = (" ".join(mentions.tokens.document.words[start:end]) for start, end in mentions.spans)
     return dict(zip(texts, mentions.profiles, strict=True))
 
 

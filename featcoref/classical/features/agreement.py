@@ -1,5 +1,6 @@
 """What kind of thing a mention names, and whether two mentions could name the same."""
 
+from collections.abc import Callable
 from enum import IntEnum
 
 import numpy as np
@@ -90,8 +91,11 @@ def gender(m: Mentions) -> Values:
 @mention_feature("agreement")
 def overt_gender(m: Mentions) -> Values:
     """Gender from the pronoun or a title alone, as in the 2012 system."""
-    rule, heads = m.language.published_gender, m.head.tolist()
-    genders = [int(rule(m.text, *span, head)) for span, head in zip(m.spans, heads, strict=True)]
+    genders = [
+        int(m.language.published_gender(part.text, *span, head))
+        for part in m.parts
+        for span, head in zip(part.spans, part.head.tolist(), strict=True)
+    ]
     return _enumerated(genders, Gender)
 
 
@@ -112,7 +116,7 @@ _VERDICTS = np.array([[0 if not (a and b) else 1 + (a != b) for b in range(4)] f
 
 
 def _agree(p: Pairs, values: Ints) -> Column:
-    verdicts = _VERDICTS.ravel()[(values * 4)[p.antecedent] + values[p.anaphor]]
+    verdicts = _VERDICTS.ravel()[4 * values[p.antecedent] + values[p.anaphor]]
     return Column.named(verdicts, ("unknown", "agree", "clash"))
 
 
@@ -139,9 +143,9 @@ def _compatibility(m: Mentions) -> tuple[Ints, Bools, Ints]:
     """Each mention's class of agreement; which mentions fit each class; and running counts."""
     traits = np.stack([column(m).values for column in (person, gender, number, animacy)])
     _, first, classes = np.unique([64, 16, 4, 1] @ traits, return_index=True, return_inverse=True)
-    own, other = traits[:, first, None], traits[:, None, :]
-    fits = ((own == other) | (own == 0) | (other == 0)).all(axis=0)
-    return classes * len(m), fits.ravel(), fits.cumsum(axis=1).ravel()
+    one, other = traits[:, first, None], traits[:, None, first]
+    fits = ((one == other) | (one == 0) | (other == 0)).all(axis=0)[:, classes]
+    return classes * len(m), fits.ravel(), fits.cumsum(axis=1, dtype=np.int32).ravel()
 
 
 @pair_feature("agreement")
@@ -155,23 +159,31 @@ def compatible(p: Pairs) -> Values:
 def compatible_rank(p: Pairs) -> Values:
     """The antecedent's rank, going back, among mentions that fit the anaphor; else 0."""
     row, _, counts = _compatibility(p.mentions)
-    own = row[p.anaphor]
-    steps = np.abs(counts[own + p.anaphor] - counts[own + p.antecedent])
+    start = row[p.anaphor]
+    steps = np.abs(counts[start + p.anaphor] - counts[start + p.antecedent])
     return _RANKS(steps * compatible(p).values)
 
 
-def rank_among(p: Pairs, wanted: Bools) -> Ints:
+@cached
+def _fitting(m: Mentions, wanted: Callable[[Mentions], Bools]) -> tuple[Bools, Ints]:
+    """For each class of agreement, the wanted mentions that fit it, and counts of those before."""
+    counted = _compatibility(m)[1].reshape(-1, len(m)) & wanted(m)
+    return counted.ravel(), (counted.cumsum(axis=1, dtype=np.int32) - counted).ravel()
+
+
+def rank_among(p: Pairs, wanted: Callable[[Mentions], Bools]) -> Ints:
     """The antecedent's rank, going back, among the wanted mentions that fit the anaphor; else 0."""
-    row, fits, _ = _compatibility(p.mentions)
-    counted = fits.reshape(-1, len(wanted)) & wanted
-    before = (counted.cumsum(axis=1) - counted).ravel()
-    start = row[p.anaphor]
+    counted, before = _fitting(p.mentions, wanted)
+    start = _compatibility(p.mentions)[0][p.anaphor]
     steps = np.abs(before[start + p.anaphor] - before[start + p.antecedent])
-    return np.asarray(steps * counted.ravel()[start + p.antecedent])
+    return np.asarray(steps * counted[start + p.antecedent])
+
+
+def _is_outermost_noun(m: Mentions) -> Bools:
+    return (m.kind <= Kind.NOMINAL) & (m.container < 0)
 
 
 @pair_feature("agreement")
 def noun_rank(p: Pairs) -> Values:
     """The same rank, among nouns and names that no other candidate contains."""
-    m = p.mentions
-    return _RANKS(rank_among(p, (m.kind <= Kind.NOMINAL) & (m.container < 0)))
+    return _RANKS(rank_among(p, _is_outermost_noun))

@@ -1,13 +1,17 @@
 """Dependencies: paths between two mentions' heads, and the local trees around one."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from featcoref.classical.features.lexical import token_position
+from featcoref.classical.features.lexical import token_position, token_trait
 from featcoref.classical.features.registry import cached, mention_feature, pair_feature
 from featcoref.classical.mentions.candidates import Mentions
-from featcoref.classical.mentions.columns import MISSING, Buckets, Column, Ints, Values
+from featcoref.classical.mentions.columns import Buckets, Column, Ints, Values
+from featcoref.classical.mentions.forest import Forest, Paths
 from featcoref.classical.mentions.pairs import Pairs
-from featcoref.syntax.paths import arc_path, local_tree, node_path
+from featcoref.syntax.paths import arc_path, node_path
 
 _DEPTHS = Buckets(0, 1, 2, 3, 4, 5, 7)
 _NAMES = {"": "labels", "pos": "tags", "form": "words"}
@@ -26,32 +30,27 @@ def word(m: Mentions) -> Ints:
 
 
 @cached
-def _governor(m: Mentions) -> Ints:
+def governor(m: Mentions) -> Ints:
+    """The governor of that token, or -1."""
     return np.asarray(m.tokens.arcs.parents[word(m)])
 
 
-def _dependent(m: Mentions, index: int) -> Ints:
-    below = m.tokens.dependents
-    return np.array([below[t][index] if below[t] else -1 for t in word(m).tolist()], np.int64)
-
-
-def _sibling(m: Mentions, step: int) -> Ints:
-    governors = m.tokens.arcs.parents[:-1]
-    order = np.argsort(governors, kind="stable")[::step]
-    related = (governors[order[:-1]] == governors[order[1:]]) & (governors[order[1:]] >= 0)
-    siblings = np.full(len(governors), -1)
-    siblings[order[:-1][related]] = order[1:][related]
-    return np.asarray(siblings[word(m)])
-
-
 token_position("word", "the token that carries the mention's arc", "dependency", word)
-token_position("governor", "the governor", "dependency", _governor)
-token_position("left_dependent", "the leftmost dependent", "dependency", lambda m: _dependent(m, 0))
-token_position(
-    "right_dependent", "the rightmost dependent", "dependency", lambda m: _dependent(m, -1)
-)
-token_position("left_sibling", "the nearest left sibling", "dependency", lambda m: _sibling(m, -1))
-token_position("right_sibling", "the nearest right sibling", "dependency", lambda m: _sibling(m, 1))
+token_position("governor", "the governor", "dependency", governor)
+_NEIGHBOURS: dict[str, tuple[str, Callable[[Forest, Ints], Ints]]] = {
+    "left_dependent": ("the leftmost dependent", lambda arcs, at: arcs.edge_child(at, False)),
+    "right_dependent": ("the rightmost dependent", lambda arcs, at: arcs.edge_child(at, True)),
+    "left_sibling": ("the nearest left sibling", lambda arcs, at: arcs.sibling(at, -1)),
+    "right_sibling": ("the nearest right sibling", lambda arcs, at: arcs.sibling(at, 1)),
+}
+
+
+def _neighbour(find: Callable[[Forest, Ints], Ints], m: Mentions) -> Ints:
+    return find(m.tokens.arcs, word(m))
+
+
+for _name, (_where, _find) in _NEIGHBOURS.items():
+    token_position(_name, _where, "dependency", partial(_neighbour, _find))
 
 
 @cached
@@ -62,15 +61,19 @@ def _top(p: Pairs) -> Ints:
     return top
 
 
+@cached
+def _paths(m: Mentions, trait: str) -> Paths:
+    return Paths(m.tokens.arcs, getattr(m.tokens, trait or "relation"))
+
+
 def _path(p: Pairs, trait: str, across: bool) -> Column:
-    tokens, words = p.mentions.tokens, word(p.mentions)
-    names: Column = getattr(tokens, trait or "relation")
-    applies = p.in_one_sentence != across
+    tokens, words, paths = p.mentions.tokens, word(p.mentions), _paths(p.mentions, trait)
+    names, applies = paths.names, p.in_one_sentence != across
     rows = np.flatnonzero(applies)
     target, source = p.select(rows).both(words)
     top = np.full(len(rows), -1) if across else _top(p)[rows]
     values = np.zeros(len(p), np.int64)
-    values[rows] = tokens.arcs.path_codes(names.values, source, top, target)
+    values[rows] = paths.codes(source, top, target)
     if trait:  # a label belongs to an arc, but a tag or a word to the token at the top as well
         values[rows] += names.take(top).values
 
@@ -81,10 +84,8 @@ def _path(p: Pairs, trait: str, across: bool) -> Column:
     return Column(values, show, applies)
 
 
-def _local_trees(m: Mentions, heads: Ints, trait: str) -> list[str]:
-    below, name = m.tokens.dependents, getattr(m.tokens, trait or "relation").show
-    trees = {t: local_tree(t, below[t], name) if t >= 0 else MISSING for t in set(heads.tolist())}
-    return [trees[token] for token in heads.tolist()]
+def _local_trees(m: Mentions, heads: Ints, trait: str) -> Column:
+    return m.tokens.arcs.local_trees(getattr(m.tokens, trait or "relation"), heads)
 
 
 def _register(trait: str, what: str) -> None:
@@ -102,7 +103,7 @@ def _register(trait: str, what: str) -> None:
     )
     mention_feature(
         "dependency", f"governor_dependents{suffix}", f"The {what} of the governor {doc}"
-    )(lambda m: _local_trees(m, _governor(m), trait))
+    )(lambda m: _local_trees(m, governor(m), trait))
 
 
 for _trait, _what in _NAMES.items():
@@ -118,6 +119,6 @@ def dependency_depth(m: Mentions) -> Values:
 @pair_feature("dependency")
 def governors(p: Pairs) -> Values:
     """Whether one word governs both, as it does co-arguments, or two copies of a word do."""
-    above = _governor(p.mentions)
-    twins = p.same(p.mentions.tokens.lower.take(above).values) & (above >= 0)[p.anaphor]
+    above = governor(p.mentions)
+    twins = p.same(token_trait(p.mentions, "governor", "lower").values) & (above[p.anaphor] >= 0)
     return Column.named(twins * (1 + p.same(above)), ("different", "same word", "same token"))

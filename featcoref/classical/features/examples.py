@@ -71,5 +71,5 @@ def example(atom: Atom, pairs: Pairs) -> str:
     row = next((row for row, value in enumerate(values) if value not in dull), 0)
     sides = ("antecedent", "anaphor") if atom.side == "pair" else (atom.side,)
     spans = (pairs.mentions.spans[getattr(pairs, side)[row]] for side in sides)
-    texts = (" ".join(pairs.mentions.document.words[start:end]) for start, end in spans)
+    texts = (" ".join(pairs.mentions.text.words[start:end]) for start, end in spans)
     return f"{' ← '.join(texts)}: {values[row]}"

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from featcoref.classical.features.registry import cached, mention_feature
+from featcoref.classical.features.registry import ATOMS, cached, mention_feature
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import MISSING, Bools, Buckets, Column, Ints, Values
+from featcoref.classical.mentions.ranges import sums_before
 
 TRAITS = {
     "form": "word",
@@ -29,6 +30,11 @@ def token_position(name: str, where: str, group: str, find: Callable[[Mentions],
 
         trait_group = "dependency" if trait == "relation" else group
         mention_feature(trait_group, f"{name}.{trait}", f"The {what} of {where}.")(column)
+
+
+def token_trait(m: Mentions, position: str, trait: str) -> Column:
+    """The column of a token atom, for other features to build on."""
+    return ATOMS[f"anaphor.{position}.{trait}"].column(m)
 
 
 def _in_sentence(m: Mentions, tokens: Ints) -> Ints:
@@ -70,7 +76,7 @@ for _name, (_where, _find) in _POSITIONS.items():
 
 def count_inside(m: Mentions, wanted: Bools) -> Ints:
     """How many of each mention's tokens are wanted."""
-    before = np.concatenate([[0], np.cumsum(wanted)])
+    before = sums_before(wanted)
     return np.asarray(before[m.end] - before[m.start])
 
 
@@ -90,7 +96,11 @@ def length(m: Mentions) -> Values:
 @mention_feature("lexical")
 def entity_type(m: Mentions) -> Values:
     """The type of a named entity with exactly this span."""
-    types = {(entity.start, entity.end): entity.label for entity in m.document.entities or ()}
+    types = {
+        (first + entity.start, first + entity.end): entity.label
+        for part, first in m.tokens.placed_parts()
+        for entity in part.document.entities or ()
+    }
     return [types.get(span, MISSING) for span in m.spans]
 
 

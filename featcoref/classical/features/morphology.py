@@ -18,25 +18,25 @@ _LETTERS = Buckets(0, 1, 2, 3, 4, 6)
 _PREFIXES = (1, 2, 3, 4, 6)
 
 
-def _cells(cells: Sequence[str] | None, tokens: Ints) -> list[str]:
-    return [(cells[token] if cells and token >= 0 else "") or MISSING for token in tokens.tolist()]
+def _cells(cells: Sequence[str], tokens: Ints) -> list[str]:
+    return [(cells[token] if token >= 0 else "") or MISSING for token in tokens.tolist()]
 
 
 @cached
 def _features(m: Mentions) -> list[Mapping[str, str]]:
-    return list(map(morphology, _cells(m.document.feats, word(m))))
+    return list(map(morphology, _cells(m.tokens.layer("feats"), word(m))))
 
 
 @mention_feature("morphology")
 def feats(m: Mentions) -> Values:
     """All the UD features of its word."""
-    return _cells(m.document.feats, word(m))
+    return _cells(m.tokens.layer("feats"), word(m))
 
 
 @mention_feature("morphology")
 def governor_feats(m: Mentions) -> Values:
     """All the UD features of its governor."""
-    return _cells(m.document.feats, m.tokens.arcs.parents[word(m)])
+    return _cells(m.tokens.layer("feats"), m.tokens.arcs.parents[word(m)])
 
 
 @mention_feature("morphology")
@@ -48,13 +48,13 @@ def case(m: Mentions) -> Values:
 @mention_feature("morphology")
 def xpos(m: Mentions) -> Values:
     """The treebank's own tag of its word."""
-    return _cells(m.document.tags, word(m))
+    return _cells(m.tokens.layer("tags"), word(m))
 
 
 @mention_feature("morphology")
 def xpos_start(m: Mentions) -> Values:
     """The first two letters of that tag, which mostly give the kind of word."""
-    return [tag[:2] for tag in _cells(m.document.tags, word(m))]
+    return [tag[:2] for tag in _cells(m.tokens.layer("tags"), word(m))]
 
 
 @mention_feature("morphology")
@@ -78,9 +78,9 @@ def stem_length(m: Mentions) -> Values:
 @mention_feature("dependency")
 def adposition(m: Mentions) -> Values:
     """The word that marks its case."""
-    relations, below = m.tokens.dependencies.relations, m.tokens.dependents
+    relations, below = m.tokens.dependencies.relations, m.tokens.arcs.children
     markers = (
-        next((d for d in below[token] if relations[d].startswith("case")), -1)
+        next((d for d in below(token) if relations[d].startswith("case")), -1)
         for token in word(m).tolist()
     )
     return m.tokens.lower.take(np.fromiter(markers, np.int64, len(m)))

@@ -5,8 +5,9 @@ import numpy as np
 from featcoref.classical.features.registry import cached, mention_feature, pair_feature
 from featcoref.classical.mentions.candidates import Mentions, covering_node
 from featcoref.classical.mentions.columns import MISSING, Buckets, Column, Ints, Values
+from featcoref.classical.mentions.forest import Paths
 from featcoref.classical.mentions.pairs import Pairs
-from featcoref.syntax.paths import local_tree, node_path
+from featcoref.syntax.paths import node_path
 
 _STEPS = Buckets(0, 1, 2, 3, 4, 6, 9)
 
@@ -28,24 +29,17 @@ def _parent(m: Mentions) -> Ints:
 @cached
 def _context(m: Mentions) -> Ints:
     """The lowest node that covers more than the mention, or -1."""
-    branching = np.bincount(m.tokens.phrases.parents + 1, minlength=len(m.tokens.children) + 1) > 1
-    return m.tokens.phrases.nearest(branching[1:])[_parent(m)]
+    return m.tokens.phrases.nearest(m.tokens.phrases.child_counts > 1)[_parent(m)]
 
 
 @cached
 def _node_heads(m: Mentions) -> Ints:
-    return np.array(m.node_heads)
-
-
-@cached
-def _clause_nodes(m: Mentions) -> Ints:
-    clauses = m.language.tags.clause
-    return np.array([label in clauses for label in m.tokens.trees.labels], np.int64)
+    return np.array(m.node_heads, np.int64)
 
 
 @cached
 def _clause_depth(m: Mentions) -> Ints:
-    return m.tokens.phrases.sum_from_root(_clause_nodes(m))
+    return m.tokens.phrases.sum_from_root(m.tokens.labels.among(m.language.tags.clause) * 1)
 
 
 @cached
@@ -56,14 +50,19 @@ def _top(p: Pairs) -> Ints:
     return top
 
 
+@cached
+def _paths(m: Mentions, trait: str) -> Paths:
+    names = getattr(m.tokens, trait).take(_node_heads(m)) if trait else m.tokens.labels.column
+    return Paths(m.tokens.phrases, names)
+
+
 def _path(p: Pairs, trait: str, across: bool) -> Column:
-    m, tokens = p.mentions, p.mentions.tokens
-    names = getattr(tokens, trait).take(_node_heads(m)) if trait else tokens.labels
-    applies = p.in_one_sentence != across
+    m, tokens, paths = p.mentions, p.mentions.tokens, _paths(p.mentions, trait)
+    names, applies = paths.names, p.in_one_sentence != across
     rows = np.flatnonzero(applies)
     target, source = p.select(rows).both(m.node)
     top = np.full(len(rows), -1) if across else _top(p)[rows]
-    codes = tokens.phrases.path_codes(names.values, source, top, target) + names.take(top).values
+    codes = paths.codes(source, top, target) + names.take(top).values
     values = np.zeros(len(p), np.int64)
     values[rows] = np.where((source < 0) | (target < 0), 0, codes)
 
@@ -87,14 +86,14 @@ for _trait, _what in {"": "labels", "pos": "head tags", "form": "head words"}.it
 @pair_feature("phrase")
 def common_ancestor(p: Pairs) -> Values:
     """The label of the lowest node above both."""
-    return p.mentions.tokens.labels.take(_top(p))
+    return p.mentions.tokens.labels.column.take(_top(p))
 
 
 @pair_feature("phrase")
 def clause_path(p: Pairs) -> Values:
     """In one sentence: the clauses left and entered from anaphor to antecedent, up to two."""
     depth = _clause_depth(p.mentions)
-    down, up = (np.minimum(d - depth[_top(p)], 2) for d in p.both(depth[_anchor(p.mentions)]))
+    down, up = (np.minimum(depth[end] - depth[_top(p)], 2) for end in p.both(_anchor(p.mentions)))
     names = [f"↑{left} ↓{entered}" for left in range(3) for entered in range(3)]
     column = Column.named(3 * up + down, names)
     return Column(column.values, column.show, p.in_one_sentence)
@@ -108,12 +107,8 @@ def c_command(p: Pairs) -> Values:
     return Column.named(values, (MISSING, "neither", "antecedent", "anaphor", "both"))
 
 
-def _productions(m: Mentions, nodes: Ints) -> list[str]:
-    children, label = m.tokens.children, m.tokens.trees.labels.__getitem__
-    rules = {
-        n: local_tree(n, children[n], label) if n >= 0 else MISSING for n in set(nodes.tolist())
-    }
-    return [rules[node] for node in nodes.tolist()]
+def _productions(m: Mentions, nodes: Ints) -> Column:
+    return m.tokens.phrases.local_trees(m.tokens.labels.column, nodes)
 
 
 @mention_feature("phrase")
@@ -137,19 +132,19 @@ def context_rule(m: Mentions) -> Values:
 @mention_feature("phrase")
 def parent(m: Mentions) -> Values:
     """The label of the parent of the mention's node."""
-    return m.tokens.labels.take(_parent(m))
+    return m.tokens.labels.column.take(_parent(m))
 
 
 @mention_feature("phrase")
 def context(m: Mentions) -> Values:
     """The label of the lowest node that holds more than the mention: S for a subject."""
-    return m.tokens.labels.take(_context(m))
+    return m.tokens.labels.column.take(_context(m))
 
 
 @mention_feature("phrase")
 def outer_context(m: Mentions) -> Values:
     """The label of the node above the context."""
-    return m.tokens.labels.take(m.tokens.phrases.parents[_context(m)])
+    return m.tokens.labels.column.take(m.tokens.phrases.parents[_context(m)])
 
 
 @mention_feature("phrase")

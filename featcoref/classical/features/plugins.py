@@ -24,7 +24,7 @@ def mention_feature(function: OfMention) -> OfMention:
     """Make ``function(document, mention)`` the atoms ``antecedent.NAME`` and ``anaphor.NAME``."""
 
     def column(m: Mentions) -> list[str]:
-        return _values(function, m.tokens.with_trees, ((mention,) for mention in _with_heads(m)))
+        return _values(function, _with_heads(m))
 
     _add(function, column, ("antecedent", "anaphor"))
     return function
@@ -34,17 +34,22 @@ def pair_feature(function: OfPair) -> OfPair:
     """Make ``function(document, antecedent, anaphor)`` the atom ``NAME``."""
 
     def column(p: Pairs) -> list[str]:
-        mention = _with_heads(p.mentions).__getitem__
-        ends = map(mention, p.antecedent.tolist()), map(mention, p.anaphor.tolist())
-        return _values(function, p.mentions.tokens.with_trees, zip(*ends, strict=True))
+        rows = _with_heads(p.mentions)
+        ends = zip(p.antecedent.tolist(), p.anaphor.tolist(), strict=True)
+        return _values(function, ((*rows[first], rows[second][1]) for first, second in ends))
 
     _add(function, column, ("pair",))
     return function
 
 
 @cached
-def _with_heads(m: Mentions) -> list[Mention]:
-    return [Mention(*span, head=head) for span, head in zip(m.spans, m.head.tolist(), strict=True)]
+def _with_heads(m: Mentions) -> list[tuple[Document, Mention]]:
+    """Each mention, in its own document."""
+    return [
+        (part.tokens.with_trees, Mention(*span, head=head))
+        for part in m.parts
+        for span, head in zip(part.spans, part.head.tolist(), strict=True)
+    ]
 
 
 def _add(function: Any, column: Callable[[Any], list[str]], sides: tuple[Side, ...]) -> None:
@@ -57,14 +62,14 @@ def _add(function: Any, column: Callable[[Any], list[str]], sides: tuple[Side, .
     register(column, sides, GROUP, name, doc, Path(code.co_filename).name)
 
 
-def _values(function: Any, document: Document, calls: Iterable[tuple[Mention, ...]]) -> list[str]:
-    path, name = function.__code__.co_filename, function.__name__
-    try:
-        values = [function(document, *mentions) for mentions in calls]
-    except Exception as error:
-        raise _blame(
-            path, error, f"the feature {name} failed on document {document.id!r}"
-        ) from error
+def _values(function: Any, calls: Iterable[tuple[Any, ...]]) -> list[str]:
+    path, name, values = function.__code__.co_filename, function.__name__, []
+    for document, *mentions in calls:
+        try:
+            values.append(function(document, *mentions))
+        except Exception as error:
+            what = f"the feature {name} failed on document {document.id!r}"
+            raise _blame(path, error, what) from error
     for kind in set(map(type, values)):
         # Floats would make a weight for each number, and an object's text differs between runs.
         if not issubclass(kind, str | int | None) and not kind.__name__.startswith(("int", "bool")):

@@ -68,7 +68,7 @@ def place_in_sentence(m: Mentions) -> Values:
 @mention_feature("position")
 def sentence_number(m: Mentions) -> Values:
     """How many sentences come before it."""
-    return _DISTANCES(m.sentence)
+    return _DISTANCES(m.tokens.sentence_in_document[m.start])
 
 
 @mention_feature("position")

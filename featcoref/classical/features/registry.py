@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Column, Values
@@ -13,6 +13,7 @@ from featcoref.core.errors import FeatcorefError
 Side = Literal["antecedent", "anaphor", "pair"]
 Table = TypeVar("Table", bound=Mentions | Pairs)
 T = TypeVar("T")
+More = ParamSpec("More")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +46,18 @@ def _registered(name: str, plugin: str) -> Atom:
     return ATOMS[name]
 
 
-def cached(compute: Callable[[Table], T]) -> Callable[[Table], T]:
-    """Compute once for each table, so that features can build on each other freely."""
+def cached(compute: Callable[Concatenate[Table, More], T]) -> Callable[Concatenate[Table, More], T]:
+    """Compute once for each table, so that features can build on each other freely.
+
+    Pairs come a block at a time, so what a feature of pairs needs of all mentions belongs here.
+    """
 
     @functools.wraps(compute)
-    def lookup(table: Table) -> T:
-        if compute not in table.cache:
-            table.cache[compute] = compute(table)
-        value: T = table.cache[compute]
+    def lookup(table: Table, /, *more: More.args, **named: More.kwargs) -> T:
+        key = compute, more, *named.items()
+        if key not in table.cache:
+            table.cache[key] = compute(table, *more, **named)
+        value: T = table.cache[key]
         return value
 
     return lookup

@@ -5,7 +5,8 @@ from enum import IntEnum
 import numpy as np
 
 from featcoref.classical.features import agreement
-from featcoref.classical.features.dependency import word
+from featcoref.classical.features.dependency import governor, word
+from featcoref.classical.features.lexical import token_trait
 from featcoref.classical.features.registry import cached, mention_feature, pair_feature
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import MISSING, Bools, Buckets, Column, Ints, Values
@@ -53,11 +54,9 @@ _CLAUSES = _by_label(
 
 def _labelled(m: Mentions, table: dict[str, int]) -> Ints:
     """Each token's class, by its label with or without the subtype."""
-    labels = m.tokens.dependencies.relations
-    known = {
-        label: table.get(label, table.get(label.partition(":")[0], 0)) for label in set(labels)
-    }
-    return np.fromiter(map(known.__getitem__, labels), np.int64, len(labels))
+    return m.tokens.relations.numbered(
+        lambda label: table.get(label, table.get(label.partition(":")[0], 0))
+    )
 
 
 def _has_dependent(m: Mentions, wanted: Bools) -> Bools:
@@ -79,15 +78,10 @@ def _clause_kinds(m: Mentions) -> Ints:
 
 
 @cached
-def _governor(m: Mentions) -> Ints:
-    return np.asarray(m.tokens.arcs.parents[word(m)])
-
-
-@cached
 def _domain(m: Mentions) -> Ints:
     """The nearest predicate above it that has a subject, or -1."""
     has_subject = _has_dependent(m, _token_roles(m) == Role.SUBJECT)
-    return np.asarray(m.tokens.arcs.nearest(has_subject[:-1])[_governor(m)])
+    return np.asarray(m.tokens.arcs.nearest(has_subject[:-1])[governor(m)])
 
 
 @mention_feature("dependency")
@@ -99,7 +93,7 @@ def role(m: Mentions) -> Values:
 @mention_feature("dependency")
 def clause_kind(m: Mentions) -> Values:
     """Whether its clause is a main one, a complement, open, adverbial or relative."""
-    clause = m.tokens.arcs.nearest(_clause_kinds(m) > 0)[_governor(m)]
+    clause = m.tokens.arcs.nearest(_clause_kinds(m) > 0)[governor(m)]
     return Column.named(np.append(_clause_kinds(m), 0)[clause], _CLAUSE_KINDS)
 
 
@@ -109,32 +103,34 @@ def frame(m: Mentions) -> Values:
 
     An empty *it* shows here: *it is hard to*, *it seems that*, *made it clear what*.
     """
-    tokens, kinds = m.tokens, _clause_kinds(m)
-    is_argument = np.isin(role(m).values, (Role.SUBJECT, Role.OBJECT)) & (_governor(m) >= 0)
+    arcs, tokens = m.tokens.arcs, m.tokens
+    governors = arcs.parents[:-1]
+    clauses = np.flatnonzero((_clause_kinds(m) > 1) & (governors < np.arange(len(governors))))
+    first_clause = np.full(len(arcs.parents), len(governors))
+    np.minimum.at(first_clause, governors[clauses], clauses)
+    is_argument = np.isin(role(m).values, (Role.SUBJECT, Role.OBJECT))
+    predicates = np.where(is_argument, governor(m), -1)
+    openings = np.where(predicates >= 0, first_clause[predicates], -1)
+    openings[openings == len(governors)] = -1
+    while (moves := ((below := arcs.edge_child(openings, False)) >= 0) & (below < openings)).any():
+        openings = np.where(moves, below, openings)
+    by_tag = m.language.tags.content | m.language.tags.verb
 
-    def of(predicate: int) -> str:
-        later = (d for d in tokens.dependents[predicate] if d > predicate and kinds[d] > 1)
-        first = next(later, None)
-        while first is not None and min(tokens.dependents[first], default=first) < first:
-            first = tokens.dependents[first][0]
-        opening = "" if first is None else m.text.lower[first]
-        if (
-            first is not None
-            and m.text.tags[first] in m.language.tags.content | m.language.tags.verb
-        ):
-            opening = m.text.tags[first]
-        return f"{m.text.tags[predicate]} {opening}".rstrip()
+    def describe(row: int) -> str:
+        predicate, opening, tags = int(predicates[row]), int(openings[row]), m.text.tags
+        if opening < 0:
+            return tags[predicate].rstrip() if predicate >= 0 else MISSING
+        shown = tags[opening] if tags[opening] in by_tag else m.text.lower[opening]
+        return f"{tags[predicate]} {shown}".rstrip()
 
-    predicates = np.where(is_argument, _governor(m), -1).tolist()
-    frames = {token: of(token) if token >= 0 else MISSING for token in set(predicates)}
-    return [frames[token] for token in predicates]
+    return Column.described((openings + 1 << 33) + tokens.pos.take(predicates).values, describe)
 
 
 @pair_feature("dependency")
 def parallel(p: Pairs) -> Values:
     """Whether they have the same role, and then whether under the same word."""
     m = p.mentions
-    same_word = p.same(m.tokens.lemma.take(_governor(m)).values)
+    same_word = p.same(token_trait(m, "governor", "lemma").values)
     values = p.same(role(m).values) * (1 + same_word)
     return Column.named(values, ("different", "same role", "same role and word"))
 
@@ -146,11 +142,11 @@ def binding(p: Pairs) -> Values:
     rows = np.flatnonzero(p.in_one_sentence)
     near = p.select(rows)
     is_subject = role(m).values[near.antecedent] == Role.SUBJECT
-    predicate = _governor(m)[near.antecedent]
+    predicate = governor(m)[near.antecedent]
     commands = m.tokens.arcs.common_ancestor(predicate, word(m)[near.anaphor]) == predicate
     cases = {
-        "subject co-argument": is_subject & near.same(_governor(m)),
-        "co-argument": near.same(_governor(m)),
+        "subject co-argument": is_subject & near.same(governor(m)),
+        "co-argument": near.same(governor(m)),
         "subject of its domain": is_subject & near.same(_domain(m)),
         "in its domain": near.same(_domain(m)),
         "higher subject": is_subject & commands,
@@ -166,7 +162,7 @@ def binding(p: Pairs) -> Values:
 def apposition(p: Pairs) -> Values:
     """Whether one depends on the other: as its appositive, its subject, a conjunct or otherwise."""
     m = p.mentions
-    (first, second), (above_first, above_second) = p.both(word(m)), p.both(_governor(m))
+    (first, second), (above_first, above_second) = p.both(word(m)), p.both(governor(m))
     of_first, of_second = p.both(role(m).values)
     lower = np.where(
         above_second == first, of_second, np.where(above_first == second, of_first, -1)
@@ -174,23 +170,29 @@ def apposition(p: Pairs) -> Values:
     return Column.named(lower + 1, (MISSING, *(member.name.lower() for member in Role)))
 
 
+def _is_subject(m: Mentions) -> Bools:
+    return np.asarray(role(m).values == Role.SUBJECT)
+
+
 @pair_feature("dependency")
 def subject_rank(p: Pairs) -> Values:
     """For a subject that fits the anaphor, its rank among such subjects, going back; else 0."""
-    return _RANKS(agreement.rank_among(p, role(p.mentions).values == Role.SUBJECT))
+    return _RANKS(agreement.rank_among(p, _is_subject))
 
 
 @cached
 def _reporter(m: Mentions) -> Ints:
     """For a quoted mention, the nearest unquoted subject within five tokens of its quotation."""
     opens, closes = (marks[m.head] for marks in m.tokens.quotation)
-    subjects = np.flatnonzero((role(m).values == Role.SUBJECT) & (opens < 0))
+    subjects = np.flatnonzero(_is_subject(m) & (opens < 0))
     if not len(subjects):
         return np.full(len(m), -1)
     after = subjects[np.minimum(np.searchsorted(m.start[subjects], closes), len(subjects) - 1)]
     before = subjects[np.maximum(np.searchsorted(m.start[subjects], opens) - 1, 0)]
     is_after = (m.start[after] > closes) & (m.start[after] <= closes + 2)
     is_before = (m.end[before] <= opens) & (m.end[before] >= opens - 5)
+    is_after &= m.owner[after] == m.owner
+    is_before &= m.owner[before] == m.owner
     reporter = np.where(is_before, before, np.where(is_after, after, -1))
     return np.where(opens >= 0, reporter, -1)
 

@@ -18,9 +18,19 @@ _RECENT = 4  # sentences
 @cached
 def _by_head(m: Mentions) -> tuple[Ints, Ints]:
     """A key for each mention that sorts by head and then by place; and those keys, sorted."""
-    heads = np.unique(agreement.stem(m).values, return_inverse=True)[1]
+    heads = np.unique(strings.head_codes(m), return_inverse=True)[1]
     keys = heads * len(m) + np.arange(len(m))
     return keys, np.sort(keys)
+
+
+@cached
+def _words_in_document(m: Mentions) -> Ints:
+    return m.tokens.lower.values + (m.tokens.owner << 32)
+
+
+@cached
+def _word_occurrences(m: Mentions) -> tuple[Ints, Ints]:
+    return occurrences(_words_in_document(m))
 
 
 def _neighbour(m: Mentions, step: int) -> Ints:
@@ -43,15 +53,19 @@ def topic_rank(m: Mentions) -> Values:
     """The rank of its head among the document's nouns, by frequency; 0 if it does not recur."""
     earlier, later = strings.head_occurrences(m)
     counts = (earlier + later + 1) * (m.kind <= Kind.NOMINAL)
-    each = np.sort(counts[earlier == 0])
-    return _RANKS((len(each) + 1 - np.searchsorted(each, counts, "right")) * (counts > 1))
+    keys = m.in_document(counts)
+    each = np.sort(keys[earlier == 0])
+    commoner = each.searchsorted(m.in_document(np.array(len(m) + 1))) - each.searchsorted(
+        keys, "right"
+    )
+    return _RANKS((commoner + 1) * (counts > 1))
 
 
 @mention_feature("salience")
 def in_opening(m: Mentions) -> Values:
     """Whether its head is a word of the first sentence, which is often a title."""
-    lower = m.tokens.lower.values
-    return np.isin(lower[m.head], lower[: m.tokens.sentence_bounds[1]])
+    words = _words_in_document(m)
+    return np.isin(words[m.head], words[m.tokens.sentence_in_document == 0])
 
 
 def _gap(m: Mentions, step: int) -> Column:
@@ -86,14 +100,14 @@ def next_shape(m: Mentions) -> Values:
 @mention_feature("salience")
 def new_words(m: Mentions) -> Values:
     """How many of its content words the document has not used before."""
-    is_new = occurrences(m.tokens.lower.values)[0] == 0
+    is_new = _word_occurrences(m)[0] == 0
     return _COUNTS(lexical.count_inside(m, is_new & m.tokens.tagged(m.language.tags.content)))
 
 
 @mention_feature("salience")
 def dropped_words(m: Mentions) -> Values:
     """How many of its content words the document never uses again."""
-    is_last = occurrences(m.tokens.lower.values)[1] == 0
+    is_last = _word_occurrences(m)[1] == 0
     return _COUNTS(lexical.count_inside(m, is_last & m.tokens.tagged(m.language.tags.content)))
 
 

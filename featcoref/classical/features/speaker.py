@@ -8,24 +8,33 @@ from featcoref.classical.features import agreement
 from featcoref.classical.features.position import membership
 from featcoref.classical.features.registry import cached, mention_feature, pair_feature
 from featcoref.classical.mentions.candidates import Mentions
-from featcoref.classical.mentions.columns import MISSING, Buckets, Ints, Values, codes_of
+from featcoref.classical.mentions.columns import (
+    MISSING,
+    Buckets,
+    Column,
+    Ints,
+    Values,
+    code_of,
+    codes_of,
+)
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.languages.language import Kind
 
 _TURNS = Buckets(0, 1, 2, 3, 5)
+_LABEL_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+?(?=[A-Z][a-z]|[\W_]|$)")
 
 
 @cached
 def speakers(m: Mentions) -> Ints:
     """A code for each mention's speaker, or 0 if that is unknown."""
-    names = m.document.speakers
-    return codes_of([names[start] if names else "" for start, _ in m.spans])
+    names = m.tokens.layer("speakers")
+    return codes_of([names[start] for start in m.start.tolist()])
 
 
 @mention_feature("speaker")
 def genre(m: Mentions) -> Values:
     """The document's genre."""
-    return [m.document.genre or MISSING] * len(m)
+    return Column.of([part.document.genre or MISSING for part in m.tokens.parts]).take(m.owner)
 
 
 @mention_feature("speaker")
@@ -40,33 +49,38 @@ def same_speaker(p: Pairs) -> Values:
     return p.same(speakers(p.mentions))
 
 
+@cached
+def _turns(m: Mentions) -> Ints:
+    return np.cumsum(np.diff(speakers(m), prepend=speakers(m)[:1]) != 0)
+
+
 @pair_feature("speaker")
 def turn_distance(p: Pairs) -> Values:
     """How often the speaker changes between them."""
-    own = speakers(p.mentions)
-    antecedent, anaphor = p.both(np.cumsum(np.diff(own, prepend=own[:1]) != 0))
+    antecedent, anaphor = p.both(_turns(p.mentions))
     return _TURNS(np.abs(anaphor - antecedent))
 
 
 @cached
 def _named_speaker(m: Mentions) -> Ints:
     """For each name, the speaker whose label contains its head, or -1."""
-    labels = sorted(set(m.document.speakers or ()) - {""})
-    words = r"[A-Z]?[a-z]+|[^\W_]+?(?=[A-Z][a-z]|[\W_]|$)"
-    owner = {word.lower(): label for label in labels for word in re.findall(words, label)}
-    stem = agreement.stem(m).show
-    named = np.full(len(m), -1)
-    for index in np.flatnonzero(m.kind == Kind.NAME).tolist() if owner else ():
-        if stem(index) in owner:
-            named[index] = codes_of([owner[stem(index)]])[0]
+    speaker_of = {
+        (number, word.lower()): code_of(label)
+        for number, part in enumerate(m.tokens.parts)
+        for label in sorted(set(part.document.speakers or ()))
+        for word in _LABEL_WORD.findall(label)
+    }
+    named, stem = np.full(len(m), -1), agreement.stem(m).show
+    for index in np.flatnonzero(m.kind == Kind.NAME).tolist() if speaker_of else ():
+        named[index] = speaker_of.get((int(m.owner[index]), stem(index)), -1)
     return named
 
 
 @pair_feature("speaker")
 def names_speaker(p: Pairs) -> Values:
     """Whether one of them is the name of the other's speaker."""
-    named, own = _named_speaker(p.mentions), speakers(p.mentions)
-    return (named[p.antecedent] == own[p.anaphor]) | (named[p.anaphor] == own[p.antecedent])
+    named, saying = _named_speaker(p.mentions), speakers(p.mentions)
+    return (named[p.antecedent] == saying[p.anaphor]) | (named[p.anaphor] == saying[p.antecedent])
 
 
 @mention_feature("speaker")

@@ -1,11 +1,10 @@
 """How the words of two mentions match, and whether a mention's words recur."""
 
-from itertools import compress
-
 import numpy as np
 
 from featcoref.classical.features import agreement, lexical
 from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.word_sets import SetRelation, WordSets
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import (
     MISSING,
@@ -19,54 +18,45 @@ from featcoref.classical.mentions.columns import (
     occurrences,
 )
 from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.mentions.ranges import range_codes, sums_before
 from featcoref.languages.language import Kind
 
 _COUNTS = Buckets(0, 1, 2, 3, 5, 9)
-_SET_RELATIONS = (
-    "∅",
-    "both none",
-    "same",
-    "fewer",
-    "more",
-    "overlap",
-    "disjoint",
-    "dropped",
-    "added",
-)
+_SET_RELATIONS = (MISSING, *(member.name.lower().replace("_", " ") for member in SetRelation))
 
 
-def _without_ignorable(m: Mentions, words: list[str], ends: Ints) -> Ints:
-    """A code for each mention's words up to ``ends``, less determiners and marks; 0 if none."""
-    quotes, ignorable = m.language.quotes, m.language.tags.ignorable
-    kept = [
-        tag not in ignorable and w not in quotes for w, tag in zip(words, m.text.tags, strict=True)
-    ]
-    remaining = list(compress(words, kept))
-    before = np.concatenate([[0], np.cumsum(kept)])
-    spans = zip(before[m.start].tolist(), before[ends].tolist(), strict=True)
-    return codes_of([" ".join(remaining[start:end]) for start, end in spans])
+@cached
+def _is_telling(m: Mentions) -> Bools:
+    """The tokens other than determiners and marks."""
+    is_quote = np.isin(m.tokens.form.values, codes_of(list(m.language.quotes)))
+    return ~(is_quote | m.tokens.tagged(m.language.tags.ignorable))
+
+
+def _telling_text(m: Mentions, words: Column, ends: Ints) -> Ints:
+    """A code for each mention's telling words up to ``ends``; 0 if it has none."""
+    before = sums_before(_is_telling(m))
+    return range_codes(words.values[_is_telling(m)], before[m.start], before[ends])
 
 
 @cached
 def _loose_text(m: Mentions) -> Ints:
-    return _without_ignorable(m, m.text.words, m.end)
+    return _telling_text(m, m.tokens.form, m.end)
 
 
 @cached
 def _core_text(m: Mentions) -> Ints:
-    return _without_ignorable(m, m.text.lower, m.head + 1)
+    return _telling_text(m, m.tokens.lower, m.head + 1)
 
 
 @cached
-def _lower_text(m: Mentions) -> Ints:
-    lower = m.text.lower
-    return codes_of([" ".join(lower[start:end]) for start, end in m.spans])
+def _whole_text(m: Mentions, trait: str) -> Ints:
+    return range_codes(getattr(m.tokens, trait).values, m.start, m.end)
 
 
 @pair_feature("string")
 def exact_match(p: Pairs) -> Values:
     """Whether the words are identical."""
-    return p.same(lexical.text(p.mentions).values)
+    return p.same(_whole_text(p.mentions, "form"))
 
 
 @pair_feature("string")
@@ -92,7 +82,7 @@ def match(p: Pairs) -> Values:
     levels[(antecedent == initials[p.anaphor]) | (anaphor == initials[p.antecedent])] = 2
     rows = np.flatnonzero(head_match(p).values)
     heads = p.select(rows)
-    levels[rows] = np.where(heads.same(_lower_text(m)), 5, 3 + heads.same(_core_text(m)))
+    levels[rows] = np.where(heads.same(_whole_text(m, "lower")), 5, 3 + heads.same(_core_text(m)))
     return Column.named(levels, ("none", "word", "initials", "head", "up to head", "all"))
 
 
@@ -126,7 +116,7 @@ def head_in_antecedent(p: Pairs) -> Values:
     m = p.mentions
     forms = m.tokens.form.values
     places = _word_places(m)
-    sought = forms[m.head][p.anaphor] * len(forms)
+    sought = forms[m.head[p.anaphor]] * len(forms)
     next_place = places[np.searchsorted(places, sought + m.start[p.antecedent])]
     return next_place < sought + m.end[p.antecedent]
 
@@ -137,24 +127,17 @@ def _word_places(m: Mentions) -> Ints:
     return np.append(np.sort(forms * len(forms) + np.arange(len(forms))), np.iinfo(np.int64).max)
 
 
-def _tagged_words(
-    m: Mentions, tags: frozenset[str], starts: Ints, ends: Ints
-) -> list[frozenset[str]]:
-    """For each range of tokens, its words that have one of these tags."""
-    wanted = m.tokens.tagged(tags)
-    words = list(compress(m.text.lower, wanted.tolist()))
-    before = np.concatenate([[0], np.cumsum(wanted)])
-    spans = zip(before[starts].tolist(), before[ends].tolist(), strict=True)
-    return [frozenset(words[start:end]) for start, end in spans]
+def _word_sets(m: Mentions, tags: frozenset[str], starts: Ints, ends: Ints) -> WordSets:
+    return WordSets(m.tokens.lower.values, m.tokens.tagged(tags), starts, ends)
 
 
 @cached
-def _content_words(m: Mentions) -> tuple[list[frozenset[str]], Ints]:
+def _content_words(m: Mentions) -> tuple[WordSets, Ints]:
     """Each mention's content words, and a 63-bit sketch of them that rules most pairs out."""
     tags = m.language.tags.content
     bits = np.append(m.tokens.tagged(tags) << m.tokens.lower.values % 63, 0)
     sketches = np.bitwise_or.reduceat(bits, np.stack([m.start, m.end], axis=1).ravel())[::2]
-    return _tagged_words(m, tags, m.start, m.end), sketches
+    return _word_sets(m, tags, m.start, m.end), sketches
 
 
 @cached
@@ -162,35 +145,18 @@ def _sharing(p: Pairs) -> Ints:
     """The rows whose mentions have a content word in common."""
     sets, sketches = _content_words(p.mentions)
     rows = np.flatnonzero(np.bitwise_and(*p.both(sketches)))
-    pairs = zip(p.antecedent[rows].tolist(), p.anaphor[rows].tolist(), strict=True)
-    return rows[np.array([not sets[a].isdisjoint(sets[m]) for a, m in pairs], np.bool_)]
+    return rows[sets.shared(p.antecedent[rows], p.anaphor[rows]) > 0]
 
 
-def _set_relation(antecedent: frozenset[str], anaphor: frozenset[str]) -> int:
-    if not antecedent or not anaphor:
-        return 7 if antecedent else 8 if anaphor else 1
-    if antecedent.isdisjoint(anaphor):
-        return 6
-    return (
-        2
-        if antecedent == anaphor
-        else 3
-        if anaphor < antecedent
-        else 4 + (not antecedent < anaphor)
-    )
-
-
-def _compare(p: Pairs, rows: Ints, sets: list[frozenset[str]]) -> Column:
+def _compare(p: Pairs, rows: Ints, sets: WordSets) -> Column:
     relations = np.zeros(len(p), np.int64)
-    pairs = zip(p.antecedent[rows].tolist(), p.anaphor[rows].tolist(), strict=True)
-    relations[rows] = [_set_relation(sets[a], sets[m]) for a, m in pairs]
+    relations[rows] = sets.compared(p.antecedent[rows], p.anaphor[rows])
     return Column.named(relations, _SET_RELATIONS)
 
 
 @cached
 def _same_noun(p: Pairs) -> Ints:
-    is_noun: Bools = p.mentions.kind <= Kind.NOMINAL
-    return np.flatnonzero(head_match(p).values & is_noun[p.anaphor])
+    return np.flatnonzero(head_match(p).values & (p.kind[p.anaphor] <= Kind.NOMINAL))
 
 
 @pair_feature("string")
@@ -200,18 +166,18 @@ def shared_words(p: Pairs) -> Values:
 
 
 @cached
-def _premodifiers(m: Mentions) -> list[frozenset[str]]:
-    return _tagged_words(m, m.language.tags.content | m.language.tags.pronoun, m.start, m.head)
+def _premodifiers(m: Mentions) -> WordSets:
+    return _word_sets(m, m.language.tags.content | m.language.tags.pronoun, m.start, m.head)
 
 
 @cached
-def _postmodifiers(m: Mentions) -> list[frozenset[str]]:
-    return _tagged_words(m, m.language.tags.content, m.head + 1, m.end)
+def _postmodifiers(m: Mentions) -> WordSets:
+    return _word_sets(m, m.language.tags.content, m.head + 1, m.end)
 
 
 @cached
-def _numerals(m: Mentions) -> list[frozenset[str]]:
-    return _tagged_words(m, m.language.tags.numeral, m.start, m.end)
+def _numerals(m: Mentions) -> WordSets:
+    return _word_sets(m, m.language.tags.numeral, m.start, m.end)
 
 
 @pair_feature("string")
@@ -232,10 +198,20 @@ def numerals(p: Pairs) -> Values:
     return _compare(p, _same_noun(p), _numerals(p.mentions))
 
 
+def head_codes(m: Mentions) -> Ints:
+    """Equal for the mentions of one document that have one stem."""
+    return m.in_document(agreement.stem(m).values)
+
+
+@cached
+def _text_occurrences(m: Mentions) -> tuple[Ints, Ints]:
+    return occurrences(m.in_document(_core_text(m)))
+
+
 @cached
 def head_occurrences(m: Mentions) -> tuple[Ints, Ints]:
     """How many earlier, and how many later, mentions have each mention's stem."""
-    return occurrences(agreement.stem(m).values)
+    return occurrences(head_codes(m))
 
 
 @pair_feature("string")
@@ -260,13 +236,13 @@ def later_heads(m: Mentions) -> Values:
 @mention_feature("string")
 def earlier_texts(m: Mentions) -> Values:
     """How many earlier mentions have these words, up to the head."""
-    return _COUNTS(occurrences(_core_text(m))[0])
+    return _COUNTS(_text_occurrences(m)[0])
 
 
 @mention_feature("string")
 def later_texts(m: Mentions) -> Values:
     """How many later mentions have these words, up to the head."""
-    return _COUNTS(occurrences(_core_text(m))[1])
+    return _COUNTS(_text_occurrences(m)[1])
 
 
 @pair_feature("string")
@@ -278,6 +254,5 @@ def head_in_anaphor(p: Pairs) -> Values:
 @pair_feature("string")
 def text_rank(p: Pairs) -> Values:
     """How many steps back the antecedent is among mentions with the same words up to the head."""
-    texts = _core_text(p.mentions)
-    antecedent, anaphor = p.both(occurrences(texts)[0])
-    return _COUNTS(np.abs(anaphor - antecedent) * p.same(texts))
+    antecedent, anaphor = p.both(_text_occurrences(p.mentions)[0])
+    return _COUNTS(np.abs(anaphor - antecedent) * p.same(_core_text(p.mentions)))

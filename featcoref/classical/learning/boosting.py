@@ -8,7 +8,7 @@ import numpy as np
 
 from featcoref.classical.learning.dense import Named, Vocabulary, joined, rows_of
 from featcoref.classical.learning.gold import Labelled
-from featcoref.classical.learning.stages import Stage, Table, document_slices, of_both_sides
+from featcoref.classical.learning.stages import Stage, Table, both_sides, document_slices
 from featcoref.classical.learning.tree_columns import MENTION_SCORE
 from featcoref.classical.learning.trees import grow
 from featcoref.classical.mentions.columns import Bools, Floats, Ints
@@ -90,9 +90,11 @@ class PairTrees(_Rows):
         self.base, self.rounds = np.concatenate(ranker_scores), rounds
         self.options = {"min_data_in_leaf": 200, **options}
 
-    def _table(self, rows: Bools | slice, mentions: Named) -> Table:
-        table, sides = self.table.rows(rows), (self.antecedent[rows], self.anaphor[rows])
-        return replace(table, evidence=table.evidence | of_both_sides(mentions, *sides))
+    def _table(self, rows: Bools, mentions: Named) -> Table:
+        table = self.table.rows(rows)
+        for side in both_sides(mentions, self.antecedent[rows], self.anaphor[rows]):
+            table = replace(table, evidence=table.evidence | rows_of(*side))
+        return table
 
     def fit(self, documents: Bools) -> tuple[Stage, Named] | None:
         """The stage, and every mention's columns under the label rates of the same documents."""
@@ -116,9 +118,11 @@ class PairTrees(_Rows):
         if fitted is None:
             return self.base[rows]
         stage, mentions = fitted
-        return self.base[rows] + stage.predict(
-            self._table(rows, mentions).columns(stage.vocabulary)
-        )
+        columns = self.table.rows(rows).columns(stage.vocabulary)
+        first, last = self.mentions.slices[document].start, self.mentions.slices[document].stop
+        ends = self.antecedent[rows] - first, self.anaphor[rows] - first
+        sides = both_sides(rows_of(mentions, slice(first, last)), *ends)
+        return self.base[rows] + stage.predict(columns, *sides)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """Facts that no two mentions of one entity may disagree on, whatever the weights say."""
 
+from itertools import chain
+
 import numpy as np
 
 from featcoref.classical.features import speaker
@@ -33,6 +35,9 @@ def marks(m: Mentions) -> Ints:
 @cached
 def guards(m: Mentions) -> tuple[Ints, Bools]:
     """More marks, where the language has them, and the mentions that may not be linked."""
-    of_language = m.language.guards
-    more, barred = of_language(m.text, m.spans) if of_language else ([], [False] * len(m))
-    return np.array(more, np.int64).reshape(-1, len(m)), np.array(barred, np.bool_)
+    if m.language.guards is None:
+        return np.zeros((0, len(m)), np.int64), np.zeros(len(m), np.bool_)
+    each = [m.language.guards(part.text, part.spans) for part in m.parts]
+    facts = zip(*(found.marks for found in each), strict=True)
+    barred = chain.from_iterable(found.barred for found in each)
+    return np.array([list(chain(*fact)) for fact in facts], np.int64), np.fromiter(barred, np.bool_)

@@ -58,7 +58,7 @@ def fit(
         )
         return LinearModel(templates, found)
 
-    folds = deal((table.document for table in tables), _FOLDS)
+    folds = deal((table.tokens.document for table in tables), _FOLDS)
     scores = cross_fit(folds, model, lambda fitted, index: fitted.score_mentions(tables[index]))
     return model(known), scores
 

@@ -55,7 +55,7 @@ def mention_evidence(first: FirstPass) -> Named:
     forward = first.total(pairs.antecedent, first.shares)
     linked = np.maximum(backward, np.minimum(forward, 1))
     before, after = occurrences(first.entity)
-    stems = np.unique(agreement.stem(m).values, return_inverse=True)[1]
+    stems = np.unique(strings.head_codes(m), return_inverse=True)[1]
     heads = np.unique(m.head, return_inverse=True)[1]
     earlier, later = strings.head_occurrences(m)
     pronominal = m.kind[pairs.anaphor] >= Kind.PRONOUN
@@ -75,7 +75,7 @@ def mention_evidence(first: FirstPass) -> Named:
         "later heads": later,
         "tokens": m.end - m.start,
         "tokens after head": m.end - m.head - 1,
-        "place in document": np.minimum(m.start, 1000),
+        "place in document": np.minimum(m.start - np.take(m.tokens.document_bounds, m.owner), 1000),
     }
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from featcoref import storage
 from featcoref.classical.learning.dense import Named, Vocabulary, matrix, rows_of
 from featcoref.classical.learning.tree_columns import SIDES
-from featcoref.classical.learning.trees import Trees
+from featcoref.classical.learning.trees import BoostedTrees, View
 from featcoref.classical.mentions.columns import Bools, Floats, Ints
 from featcoref.core.errors import FeatcorefError
 
@@ -32,12 +32,12 @@ class Table:
         return vocabulary.encode(self.atoms) | self.evidence
 
 
-def of_both_sides(mentions: Named, antecedent: Ints, anaphor: Ints) -> Named:
-    """The columns of mentions, as columns of pairs."""
-    sides = zip(SIDES, (antecedent, anaphor), strict=True)
-    return {
-        f"{side}.{name}": column[rows] for side, rows in sides for name, column in mentions.items()
-    }
+def both_sides(mentions: Named, antecedent: Ints, anaphor: Ints) -> list[tuple[Named, Ints]]:
+    """The columns of mentions as each side of a pair names them, with that side's rows."""
+    return [
+        ({f"{side}.{name}": column for name, column in mentions.items()}, rows)
+        for side, rows in zip(SIDES, (antecedent, anaphor), strict=True)
+    ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class Stage:
 
     vocabulary: Vocabulary
     names: Sequence[str]
-    trees: Trees
+    trees: BoostedTrees
     gains: Sequence[float] = ()  # of each column's splits, while it is newly grown
 
     @classmethod
@@ -56,15 +56,19 @@ class Stage:
         columns = table.columns(vocabulary)
         booster = grow(matrix(columns, columns))
         gains = booster.feature_importance("gain").tolist()
-        return cls(vocabulary, list(columns), Trees.of(booster), gains)
+        return cls(vocabulary, list(columns), BoostedTrees.of(booster), gains)
 
-    def predict(self, columns: Named) -> Floats:
+    def predict(self, columns: Named, *sides: tuple[Named, Ints]) -> Floats:
         """The score of each row. Columns that it was not trained on are passed over."""
-        try:
-            return self.trees.predict(matrix(columns, self.names))
-        except KeyError as error:
-            problem = f"the model's trees need the column {error}, which this featcoref lacks"
-            raise FeatcorefError(f"{problem}; upgrade featcoref") from None
+        tables = [(columns, None), *sides]
+        for name in set(self.names).difference(*(table for table, _ in tables)):
+            problem = f"the model's trees need the column {name!r}, which this featcoref lacks"
+            raise FeatcorefError(f"{problem}; upgrade featcoref")
+        views = (
+            View({i: table[name] for i, name in enumerate(self.names) if name in table}, rows)
+            for table, rows in tables
+        )
+        return self.trees.predict(len(next(iter(columns.values()))), *views)
 
     def save(self, folder: Path, name: str) -> None:
         """Write the vocabulary and the trees. The names go in the manifest."""
@@ -75,7 +79,7 @@ class Stage:
     def load(cls, folder: Path, name: str, names: Sequence[str]) -> "Stage":
         """Read what ``save`` wrote."""
         vocabulary = Vocabulary(storage.read_arrays(folder / f"{name}-values.npz"))
-        trees = Trees.load(folder / f"{name}-trees.npz")
+        trees = BoostedTrees.load(folder / f"{name}-trees.npz")
         if not isinstance(names, list) or trees.splits["feature"].max(initial=-1) >= len(names):
             problem = f"its manifest does not name the columns of {name}-trees.npz"
             raise FeatcorefError(f"{folder}: {problem}; {storage.RESTORE}")

@@ -7,52 +7,111 @@ survives is the leaf reached.
 """
 
 from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import iand
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from featcoref import storage
-from featcoref.classical.mentions.columns import Bools, Floats
+from featcoref.classical.mentions.columns import Bools, Floats, Ints
 from featcoref.core.errors import InputError
 
+Masks = NDArray[np.uint32]  # shaped (rows, trees), with a bit for each leaf
 Objective = Callable[[Floats], tuple[Floats, Floats]]  # scores to gradients and curvatures
 
 MOST_LEAVES = 32
 _ALL = 2**MOST_LEAVES - 1
 _BLOCK = 512  # rows whose masks fit the processor's cache
+_MOST_BINS = 128  # of a table that several columns share
 _SPLIT = np.dtype([("feature", "<i4"), ("threshold", "<f8"), ("tree", "<i4"), ("mask", "<u4")])
 
 
-class Trees:
+class View(NamedTuple):
+    """Some columns of a table, by number. With ``rows``, the table's row i is their ``rows[i]``."""
+
+    columns: Mapping[int, NDArray[Any]]
+    rows: Ints | None = None
+
+
+class _Tests(NamedTuple):
+    """A few columns' thresholds, and the leaves that survive in each combination of their bins."""
+
+    thresholds: dict[int, NDArray[np.float64]]
+    masks: Masks
+
+    def bins(self, columns: Mapping[int, NDArray[Any]]) -> NDArray[np.uint16]:
+        combined: Any = 0
+        for feature, limits in self.thresholds.items():
+            values = columns[feature].astype(np.float32, copy=False)
+            combined = combined * (len(limits) + 1) + limits.searchsorted(values)
+        return np.asarray(combined, np.uint16)
+
+
+class BoostedTrees:
     """A sum of regression trees. ``leaves`` is shaped (trees, MOST_LEAVES), left to right."""
 
     def __init__(self, splits: NDArray[Any], leaves: Floats) -> None:
         self.splits, self.leaves = splits, leaves
-        self._tables = []
+        self._of_feature = {}
         for feature in np.unique(splits["feature"]).tolist():
-            own = splits[splits["feature"] == feature]
-            thresholds, places = np.unique(own["threshold"], return_inverse=True)
+            tests = splits[splits["feature"] == feature]
+            thresholds, places = np.unique(tests["threshold"], return_inverse=True)
             masks = np.full((len(thresholds) + 1, len(leaves)), _ALL, np.uint32)
-            np.bitwise_and.at(masks, (places + 1, own["tree"]), own["mask"])
-            self._tables.append((feature, thresholds, np.bitwise_and.accumulate(masks)))
+            np.bitwise_and.at(masks, (places + 1, tests["tree"]), tests["mask"])
+            self._of_feature[feature] = _Tests(
+                {feature: thresholds}, np.bitwise_and.accumulate(masks)
+            )
+        self._merged: dict[tuple[int, ...], list[_Tests]] = {}
 
-    def predict(self, rows: Floats) -> Floats:
-        """The score of each row of a (rows, features) matrix."""
-        scores, trees = np.zeros(len(rows), np.float32), np.arange(len(self.leaves))
-        places = [thresholds.searchsorted(rows[:, f]) for f, thresholds, _ in self._tables]
-        for start in range(0, len(rows), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            alive = np.full((len(scores[block]), len(trees)), _ALL, np.uint32)
-            for own, (_, _, masks) in zip(places, self._tables, strict=True):
-                alive &= masks.take(own[block], axis=0)
-            leaf = np.bitwise_count(alive ^ (alive - 1)) - 1
-            scores[block] = self.leaves[trees, leaf].sum(axis=1)
+    def _tests(self, features: tuple[int, ...]) -> list[_Tests]:
+        """Columns with few bins share a table, so that one look-up serves them all."""
+        if features not in self._merged:
+            used = (self._of_feature[f] for f in features if f in self._of_feature)
+            waiting, merged = sorted(used, key=lambda tests: len(tests.masks)), []
+            while waiting:
+                thresholds, masks = waiting.pop()
+                while waiting and len(masks) * len(waiting[0].masks) <= _MOST_BINS:
+                    small = waiting.pop(0)
+                    thresholds = thresholds | small.thresholds
+                    masks = (masks[:, None] & small.masks).reshape(-1, len(self.leaves))
+                merged.append(_Tests(thresholds, masks))
+            self._merged[features] = merged
+        return self._merged[features]
+
+    def _survivors(self, view: View) -> Callable[[slice], Masks]:
+        """For a block of rows, the leaves that pass all the tests of a view's columns."""
+        tables = [(t.masks, t.bins(view.columns)) for t in self._tests(tuple(view.columns))]
+
+        def of_rows(rows: Ints | slice, count: int) -> Masks:
+            alive = np.full((count, len(self.leaves)), _ALL, np.uint32)
+            for masks, bins in tables:
+                alive &= masks.take(bins[rows], axis=0)
+            return alive
+
+        def of_block(block: slice) -> Masks:
+            if view.rows is None:
+                return of_rows(block, block.stop - block.start)
+            distinct, places = np.unique(view.rows[block], return_inverse=True)
+            return of_rows(distinct, len(distinct)).take(places, axis=0)
+
+        return of_block
+
+    def predict(self, count: int, *views: View) -> Floats:
+        """The score of each of ``count`` rows, whose columns lie in some views."""
+        scores, survivors = np.zeros(count, np.float32), list(map(self._survivors, views))
+        before_tree = np.arange(len(self.leaves)) * MOST_LEAVES - 1
+        for start in range(0, count, _BLOCK):
+            block = slice(start, min(start + _BLOCK, count))
+            alive = reduce(iand, (of_block(block) for of_block in survivors))
+            reached = np.bitwise_count(alive ^ (alive - 1)) + before_tree
+            scores[block] = self.leaves.take(reached).sum(axis=1)
         return scores
 
     @classmethod
-    def of(cls, booster: Any) -> "Trees":
+    def of(cls, booster: Any) -> "BoostedTrees":
         """Copy a LightGBM model that has only numerical splits."""
         dumped = booster.dump_model()["tree_info"]
         splits, leaves = [], np.zeros((len(dumped), MOST_LEAVES), np.float32)
@@ -75,7 +134,7 @@ class Trees:
         storage.write_arrays(path, {"splits": self.splits, "leaves": self.leaves})
 
     @classmethod
-    def load(cls, path: Path) -> "Trees":
+    def load(cls, path: Path) -> "BoostedTrees":
         """Read what ``save`` wrote."""
         try:
             return cls(**storage.read_arrays(path))

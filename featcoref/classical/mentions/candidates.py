@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from itertools import accumulate, repeat
+from typing import Any, Literal
 
 import numpy as np
 
@@ -31,14 +32,8 @@ class CandidateSettings:
     matches: int = setting(6, "Further antecedents tried for each kind of match", least=0)
 
 
-class Row(NamedTuple):
-    """One candidate, and the rule that proposed it."""
-
-    start: int
-    end: int
-    head: int
-    rule: str
-    node: int = -1
+# A candidate's start, end and head, the rule that proposed it, and its tree node or -1.
+Row = tuple[int, int, int, str, int]
 
 
 class Mentions:
@@ -49,16 +44,38 @@ class Mentions:
 
     def __init__(self, tokens: Tokens, rows: Sequence[Row]) -> None:
         self.tokens = tokens
-        self.document, self.language, self.text = tokens.document, tokens.language, tokens.text
-        table = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3)
-        self.start, self.end, self.head = table.T.copy()
-        self.spans = [(row.start, row.end) for row in rows]
-        self.rules = [row.rule for row in rows]
-        self.sentence: Ints = tokens.sentence[self.start]
+        self.language, self.text = tokens.language, tokens.text
+        starts, ends, heads, self.rules, _ = zip(*rows, strict=True) if rows else [()] * 5
+        self.start, self.end, self.head = np.array([starts, ends, heads], np.int64)
+        self.spans: list[Span] = list(zip(starts, ends, strict=True))
         self.cache: dict[object, Any] = {}
 
     def __len__(self) -> int:
         return len(self.spans)
+
+    @property
+    def parts(self) -> Sequence["Mentions"]:
+        """The candidates of each document. Only joined ones have several."""
+        return (self,)
+
+    @cached_property
+    def document_bounds(self) -> list[int]:
+        """Each document's first row, and then the end."""
+        return list(accumulate(map(len, self.parts), initial=0))
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The number of each mention's document."""
+        return self.tokens.owner[self.start]
+
+    def in_document(self, codes: Ints) -> Ints:
+        """Codes of mentions, changed so that none is equal to another document's."""
+        return codes + (self.owner << 32)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        """The number of each mention's sentence."""
+        return self.tokens.sentence[self.start]
 
     def mention(self, index: int) -> Mention:
         """One row, as the rest of the package knows it."""
@@ -87,8 +104,8 @@ class Mentions:
     @cached_property
     def profiles(self) -> list[Profile]:
         """What each mention's own words say about it."""
-        profile, text, heads = self.language.profile, self.text, self.head.tolist()
-        return [profile(text, s, e, head) for (s, e), head in zip(self.spans, heads, strict=True)]
+        columns = self.start.tolist(), self.end.tolist(), self.head.tolist()
+        return list(map(self.language.profile, repeat(self.text), *columns))
 
     @cached_property
     def kind(self) -> Ints:

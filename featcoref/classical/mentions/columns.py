@@ -1,7 +1,7 @@
 """Columns: a categorical value for each token, mention or pair, held as an integer."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,13 +15,18 @@ Floats = NDArray[np.float32]
 MISSING = "∅"
 
 
+def _crc(text: str) -> int:
+    """Unlike ``hash``, this is the same in every process."""
+    return zlib.crc32(text.encode(errors="replace"))
+
+
 class _Codes(dict[str, int]):
-    """CRC-32 of strings: the same in every process, unlike ``hash``. Its memory is bounded."""
+    """The codes of recent strings. Its memory is bounded."""
 
     def __missing__(self, text: str) -> int:
-        if len(self) > 1 << 18:
+        if len(self) > 1 << 15:
             self.clear()
-        code = self[text] = zlib.crc32(text.encode(errors="replace"))
+        code = self[text] = _crc(text)
         return code
 
 
@@ -57,6 +62,13 @@ class Column:
         return cls(codes_of(cells), cells.__getitem__)
 
     @classmethod
+    def described(cls, keys: Ints, describe: Callable[[int], str]) -> "Column":
+        """A column of strings that are slow to write. Rows with one key have the same."""
+        _, first_rows, places = np.unique(keys, return_index=True, return_inverse=True)
+        codes = np.fromiter(map(_crc, map(describe, first_rows.tolist())), np.int64)
+        return cls(codes[places], describe)
+
+    @classmethod
     def named(cls, values: NDArray[Any], names: Sequence[str]) -> "Column":
         """A column of small numbers, each standing for a name."""
         return cls(values.astype(np.int64, copy=False), lambda row: names[int(values[row])])
@@ -68,6 +80,24 @@ class Column:
 
 
 Values = Column | NDArray[Any] | Sequence[str] | Sequence[int]
+
+
+class Labels:
+    """A layer with few distinct strings, such as tags, so that each is looked at only once."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        place_of = {label: place for place, label in enumerate(set(cells))}
+        self._distinct = list(place_of)
+        self._places = np.fromiter(map(place_of.__getitem__, cells), np.int64, len(cells))
+        self.column = Column(codes_of(self._distinct)[self._places], cells.__getitem__)
+
+    def among(self, wanted: Container[str]) -> Bools:
+        """Which cells are wanted."""
+        return np.array([label in wanted for label in self._distinct], np.bool_)[self._places]
+
+    def numbered(self, number_of: Callable[[str], int]) -> Ints:
+        """A number for each cell."""
+        return np.array(list(map(number_of, self._distinct)), np.int64)[self._places]
 
 
 class Buckets:

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from featcoref.classical.mentions.candidates import CandidateSettings, Mentions
 from featcoref.classical.mentions.columns import Bools, Ints, codes_of
+from featcoref.classical.mentions.ranges import members, range_codes
 from featcoref.languages.language import Animacy, Kind
 
-_BLOCK = 1 << 15  # pairs whose columns fit the processor's cache together
+_BLOCK = 1 << 14  # pairs whose columns fit the processor's cache together
 
 
 class Pairs:
@@ -80,16 +81,16 @@ def candidate_pairs(mentions: Mentions, settings: CandidateSettings) -> Pairs:
     """
     size = len(mentions)
     index = np.arange(size)
+    first = np.take(mentions.document_bounds, mentions.owner)
+    horizon = first
     if settings.window:
         window = np.where(mentions.kind >= Kind.PRONOUN, settings.window, settings.noun_window)
-        reach = np.minimum(index, window)
-    else:
-        reach = index
-    anaphor = np.repeat(index, reach)
-    antecedent = anaphor - 1 - (np.arange(len(anaphor)) - np.repeat(reach.cumsum() - reach, reach))
-    if not settings.window or not settings.matches or not size:
+        horizon = np.maximum(first, index - window)
+    anaphor, distance = members(np.ones_like(index), index - horizon + 1)
+    antecedent = anaphor - distance
+    if not settings.window or not settings.matches or (horizon == first).all():
         return Pairs(mentions, antecedent, anaphor)
-    far = [_matches(*keys, size, index - reach, settings.matches) for keys in _keys(mentions)]
+    far = [_matches(*keys, first, horizon, settings.matches) for keys in _keys(mentions)]
     # One integer a pair, so that sorting orders by anaphor and then nearest first.
     packed = np.concatenate(
         [anaphor * size + (size - 1 - antecedent), np.unique(np.concatenate(far))]
@@ -103,25 +104,30 @@ def _keys(mentions: Mentions) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
     index, profiles, lower = np.arange(len(mentions)), mentions.profiles, mentions.text.lower
     stems = codes_of([profile.stem for profile in profiles])
     yield index, stems, index, stems
-    texts = codes_of([" ".join(lower[start:end]) for start, end in mentions.spans])
+    texts = range_codes(mentions.tokens.lower.values, mentions.start, mentions.end)
+    texts = np.unique(texts, return_inverse=True)[1]
     yield index, texts, index, texts
     # Every word of a name, and its initials.
     owners, words, proper = list[int](), list[str](), mentions.language.tags.proper
     for name in np.flatnonzero(mentions.kind == Kind.NAME).tolist():
         parts = range(mentions.spans[name][0], mentions.head[name] + 1)
         keys = {lower[i] for i in parts if mentions.text.tags[i] in proper}
-        initials = mentions.language.alias_keys(mentions.text.words[parts.start : parts.stop], "")[
-            1
-        ]
+        _, initials = mentions.language.alias_keys(
+            mentions.text.words[parts.start : parts.stop], ""
+        )
         words += keys | {initials.lower()} - {""}
         owners += [name] * (len(words) - len(owners))
     names = np.array(owners, np.int64), codes_of(words)
     yield *names, *names
     # Speakers' own pronouns, however long ago they last spoke.
-    personal = index[[profile.person < 3 for profile in profiles]]
-    if speakers := mentions.document.speakers:
-        own = stems[personal] ^ codes_of([speakers[i] for i in mentions.start[personal]])
-        yield personal, own, personal, own
+    has_speakers = np.array([bool(part.document.speakers) for part in mentions.tokens.parts])
+    if has_speakers.any():
+        personal = index[
+            [profile.person < 3 for profile in profiles] & has_speakers[mentions.owner]
+        ]
+        speakers = mentions.tokens.layer("speakers")
+        said = stems[personal] ^ codes_of([speakers[i] for i in mentions.start[personal].tolist()])
+        yield personal, said, personal, said
     # People, for the pronouns that may mean them.
     animate = np.array([profile.animacy == Animacy.ANIMATE for profile in profiles])
     is_pronoun = mentions.kind == Kind.PRONOUN
@@ -130,15 +136,20 @@ def _keys(mentions: Mentions) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
 
 
 def _matches(
-    offering: Ints, offered: Ints, seeking: Ints, sought: Ints, size: int, horizon: Ints, most: int
+    offering: Ints,
+    offered: Ints,
+    seeking: Ints,
+    sought: Ints,
+    first: Ints,
+    horizon: Ints,
+    most: int,
 ) -> Ints:
-    """Packed pairs of each seeker with the nearest offers of its key from before its horizon."""
+    """Packed pairs of each seeker with the nearest offers of its key in ``first:horizon``."""
     if not len(offering):
         return offering
+    size = len(first)
     table = np.sort(offered * size + offering)
-    places = np.searchsorted(table, sought * size + horizon[seeking])[:, None] - np.arange(
-        1, most + 1
-    )
-    antecedents = table[np.maximum(places, 0)] - (sought * size)[:, None]
-    packed = (seeking * size + size - 1)[:, None] - antecedents
-    return np.asarray(packed[(places >= 0) & (antecedents >= 0)])
+    ends = np.searchsorted(table, sought * size + horizon[seeking])
+    starts = np.searchsorted(table, sought * size + first[seeking])
+    seeker, places = members(np.maximum(starts, ends - most), ends)
+    return np.asarray(seeking[seeker] * size + size - 1 - table[places] % size)

@@ -16,14 +16,14 @@ class PhraseMentions(Mentions):
 
     def __init__(self, tokens: Tokens, rows: Sequence[Row], node_heads: list[int]) -> None:
         super().__init__(tokens, rows)
-        self.node, self.node_heads = np.array([row.node for row in rows], np.int64), node_heads
+        self.node, self.node_heads = np.array([row[-1] for row in rows], np.int64), node_heads
 
 
 def phrase_mentions(
     tokens: Tokens, rules: PhraseRules, settings: CandidateSettings, dropped: Collection[int]
 ) -> Mentions:
     """Noun phrases, pronouns and named entities."""
-    language, trees, children = tokens.language, tokens.trees, tokens.children
+    language, trees = tokens.language, tokens.trees
     published = settings.candidates == "published"
     if published:
         labels = language.tags.noun_phrase | language.tags.lone_mention
@@ -33,9 +33,9 @@ def phrase_mentions(
             if label in labels
         }
     else:
-        found = rules.candidates(tokens.text, trees, children)
-    for token in np.flatnonzero(tokens.tagged(language.tags.pronoun)).tolist():
-        found[token, token + 1] = Candidate("pronoun")
+        found = rules.candidates(tokens.text, trees)
+    pronouns, pronoun = language.tags.pronoun, Candidate("pronoun")
+    found |= {(i, i + 1): pronoun for i, tag in enumerate(tokens.text.tags) if tag in pronouns}
     given = tokens.document.mentions
     entities = tokens.document.entities if rules.entities_are_candidates else None
     named = [(entity.start, entity.end) for entity in entities or ()]
@@ -50,13 +50,15 @@ def phrase_mentions(
         found.pop((token, token + 1), None)
 
     head_rules = rules.published_heads if published else rules.heads
-    heads, rows = head_rules.head_words(trees, children), []
-    for (start, end), (rule, node) in sorted(found.items(), key=lambda item: _order(item[0])):
-        node = tokens.leaves[start] if end - start == 1 else node
-        while node >= 0 and len(children[node]) == 1:
-            node = children[node][0]
+    heads, rows, leaves, ends = head_rules.head_words(trees), list[Row](), tokens.leaves, trees.ends
+    for start, end in sorted(found, key=_order):
+        rule, node = found[start, end]
+        if end - start == 1:
+            node = leaves[start]
+        while end - start > 1 and node >= 0 and ends[node + 1] == ends[node]:
+            node += 1  # an only child
         head = heads[node] if node >= 0 and start <= heads[node] < end else end - 1
-        rows.append(Row(start, end, head, rule, node))
+        rows.append((start, end, head, rule, node))
     if settings.widest_only and given is None:
         rows = _widest(rows, tokens, spare_parts=not published)
     if given is None and (names := variants.named(settings.variants)):
@@ -69,12 +71,12 @@ def _order(span: Sequence[Any]) -> tuple[int, int]:
 
 
 def _with_variants(rows: Sequence[Row], tokens: Tokens, names: Sequence[str]) -> list[Row]:
-    found = {(row.start, row.end): row for row in rows}
+    found = {row[:2]: row for row in rows}
     usual = list(found)
     for name in names:
         for start, end in variants.RULES[name](tokens, usual):
             node = tokens.leaves[start] if end - start == 1 else -1
-            found.setdefault((start, end), Row(start, end, end - 1, f"{name} variant", node))
+            found.setdefault((start, end), (start, end, end - 1, f"{name} variant", node))
     return sorted(found.values(), key=_order)
 
 
@@ -83,8 +85,12 @@ def _widest(rows: Sequence[Row], tokens: Tokens, spare_parts: bool) -> list[Row]
     joiners, tags = tokens.language.tags.joiner, tokens.text.tags
     kept, widest_end = [], dict[int, int]()
     for row in rows:
-        is_part = spare_parts and row.end < widest_end.get(row.head, 0) and tags[row.end] in joiners
-        if row.head not in widest_end or is_part or (spare_parts and row.rule == "pronoun"):
-            widest_end.setdefault(row.head, row.end)
+        _, end, head, rule, _ = row
+        if head not in widest_end:
+            widest_end[head] = end
+            kept.append(row)
+        elif spare_parts and (
+            rule == "pronoun" or (end < widest_end[head] and tags[end] in joiners)
+        ):
             kept.append(row)
     return kept

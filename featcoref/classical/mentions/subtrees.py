@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from featcoref.classical.mentions.candidates import Mentions, Row
+from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.scheme import Cues, edge_cues, head_cues, joining_cues
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import Mention
@@ -27,9 +27,10 @@ class Subtrees:
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens, self.text, relations = tokens, tokens.text, tokens.dependencies.relations
+        self._dependents = tokens.dependencies.dependents()
         self.conjuncts = [
             [d for d in below if d > token and relations[d].startswith("conj")]
-            for token, below in enumerate(tokens.dependents)
+            for token, below in enumerate(self._dependents)
         ]
         self.extents = [(token, token + 1) for token in range(len(relations))]
         for token in (-tokens.arcs.depth[:-1]).argsort(kind="stable").tolist():
@@ -38,7 +39,7 @@ class Subtrees:
 
     def _side(self, root: int, to_left: bool) -> Iterator[int]:
         """The dependents on one side, going out, until another word's cuts them off."""
-        below, edge = self.tokens.dependents[root], root + (not to_left)
+        below, edge = self._dependents[root], root + (not to_left)
         for dependent in reversed(below) if to_left else below:
             if (dependent < root) == to_left:
                 near, far = self.extents[dependent][:: -1 if to_left else 1]
@@ -48,7 +49,7 @@ class Subtrees:
                 yield dependent
 
     def _adjoining(self, root: int) -> list[int]:
-        if not self.tokens.dependents[root]:
+        if not self._dependents[root]:
             return []
         return [*self._side(root, True), *self._side(root, False)]
 
@@ -110,7 +111,7 @@ class SubtreeMentions(Mentions):
         spans, text = sorted(anchors, key=lambda span: (span[0], -span[1])), subtrees.text
         self._subtrees, self._anchors = subtrees, [anchors[span] for span in spans]
         rows = (
-            Row(start, end, head_word(text, anchor.root, end), _rule(anchor, text.words))
+            (start, end, head_word(text, anchor.root, end), _rule(anchor, text.words), -1)
             for (start, end), anchor in zip(spans, self._anchors, strict=True)
         )
         super().__init__(subtrees.tokens, list(rows))

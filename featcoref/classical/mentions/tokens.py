@@ -1,16 +1,19 @@
 """A document's tokens and trees as arrays. Each is computed when a feature first asks."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, chain
+from typing import Literal
 
 import numpy as np
 
-from featcoref.classical.mentions.columns import Bools, Column, Ints
+from featcoref.classical.mentions.columns import Bools, Column, Ints, Labels
 from featcoref.classical.mentions.forest import Forest
 from featcoref.classical.mentions.scheme import UNLEARNT, Scheme
 from featcoref.core.document import Document, Trees
 from featcoref.languages.language import Language
 from featcoref.languages.universal.zeros import Overt
+from featcoref.syntax.trees import leaf_nodes
 
 
 class Tokens:
@@ -26,13 +29,70 @@ class Tokens:
         assert document.tags and document.dependencies
         self.document, self.language, self.scheme = document, language, scheme
         self.dependencies, self.text = document.dependencies, language.text_of(document)
-        self.sentence_bounds = np.array([*document.sentence_starts, len(document.words)])
+
+    @property
+    def parts(self) -> Sequence["Tokens"]:
+        """The tokens of each document. Only joined ones have several."""
+        return (self,)
+
+    @cached_property
+    def document_bounds(self) -> list[int]:
+        """Each document's first token, and then the end."""
+        return list(accumulate((len(part.text.words) for part in self.parts), initial=0))
+
+    def placed_parts(self) -> Iterator[tuple["Tokens", int]]:
+        """Each document's tokens, with the position of its first."""
+        return zip(self.parts, self.document_bounds, strict=False)
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The number of each token's document."""
+        return np.repeat(np.arange(len(self.parts)), np.diff(self.document_bounds))
+
+    @cached_property
+    def sentence_bounds(self) -> Ints:
+        """Each sentence's first token, and then the end."""
+        starts = [
+            first + start
+            for part, first in self.placed_parts()
+            for start in part.document.sentence_starts
+        ]
+        return np.array([*starts, self.document_bounds[-1]])
+
+    @cached_property
+    def sentence(self) -> Ints:
+        """The number of each token's sentence."""
         lengths = np.diff(self.sentence_bounds)
-        self.sentence: Ints = np.repeat(np.arange(len(lengths)), lengths)
+        return np.repeat(np.arange(len(lengths)), lengths)
+
+    @cached_property
+    def sentence_in_document(self) -> Ints:
+        """The same, counted from its document's first."""
+        return self.sentence - self.sentence[np.take(self.document_bounds, self.owner)]
+
+    def layer(self, name: Literal["tags", "lemmas", "speakers", "feats"]) -> list[str]:
+        """One of a document's own layers, with an empty string wherever it is absent."""
+        layers = (getattr(p.document, name) or [""] * len(p.text.words) for p in self.parts)
+        return list(chain.from_iterable(layers))
+
+    @cached_property
+    def tags(self) -> Labels:
+        """The part-of-speech tags."""
+        return Labels(self.text.tags)
+
+    @cached_property
+    def relations(self) -> Labels:
+        """The dependency labels."""
+        return Labels(self.dependencies.relations)
+
+    @cached_property
+    def labels(self) -> Labels:
+        """The label of each tree node."""
+        return Labels(self.trees.labels)
 
     def tagged(self, tags: Container[str]) -> Bools:
         """Which tokens have one of these tags."""
-        return np.fromiter(map(tags.__contains__, self.text.tags), np.bool_, len(self.sentence))
+        return self.tags.among(tags)
 
     @cached_property
     def with_trees(self) -> Document:
@@ -46,11 +106,6 @@ class Tokens:
         return self.with_trees.trees
 
     @cached_property
-    def children(self) -> list[list[int]]:
-        """The children of each tree node."""
-        return self.trees.children()
-
-    @cached_property
     def form(self) -> Column:
         """The word as written."""
         return Column.of(self.text.words)
@@ -60,26 +115,22 @@ class Tokens:
         """The word in lower case."""
         return Column.of(self.text.lower)
 
-    @cached_property
+    @property
     def pos(self) -> Column:
         """The part-of-speech tag."""
-        return Column.of(self.text.tags)
+        return self.tags.column
 
     @cached_property
     def lemma(self) -> Column:
         """The lemma, or else the word in lower case."""
-        lemmas = self.document.lemmas or self.text.lower
+        if not any(lemmas := self.layer("lemmas")):
+            return self.lower
         return Column.of([a or b for a, b in zip(lemmas, self.text.lower, strict=True)])
 
-    @cached_property
+    @property
     def relation(self) -> Column:
         """The dependency label."""
-        return Column.of(self.dependencies.relations)
-
-    @cached_property
-    def labels(self) -> Column:
-        """The label of each tree node."""
-        return Column.of(self.trees.labels)
+        return self.relations.column
 
     @cached_property
     def phrases(self) -> Forest:
@@ -87,14 +138,9 @@ class Tokens:
         return Forest(self.trees.parents)
 
     @cached_property
-    def node_spans(self) -> tuple[Ints, Ints]:
-        """The start and end of each tree node."""
-        return np.array(self.trees.starts), np.array(self.trees.ends)
-
-    @cached_property
     def leaves(self) -> list[int]:
         """The tree node of each token."""
-        return [node for node, below in enumerate(self.children) if not below]
+        return leaf_nodes(self.trees)
 
     @cached_property
     def arcs(self) -> Forest:
@@ -102,14 +148,11 @@ class Tokens:
         return Forest(self.dependencies.governors)
 
     @cached_property
-    def dependents(self) -> list[list[int]]:
-        """The dependents of each token."""
-        return self.dependencies.dependents()
-
-    @cached_property
     def quotation(self) -> tuple[Ints, Ints]:
         """For each token, the positions of the quotes around it, or -1."""
         opens, closes = np.full(len(self.sentence), -1), np.full(len(self.sentence), -1)
-        for opened, closed in self.language.quotations(self.text):
-            opens[opened + 1 : closed], closes[opened + 1 : closed] = opened, closed
+        for part, first in self.placed_parts():
+            for opened, closed in self.language.quotations(part.text):
+                inside = slice(first + opened + 1, first + closed)
+                opens[inside], closes[inside] = first + opened, first + closed
         return opens, closes

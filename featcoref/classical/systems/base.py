@@ -18,6 +18,7 @@ from featcoref.classical.mentions import variants
 from featcoref.classical.mentions.candidates import CandidateSettings
 from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.mentions.extraction import extract
+from featcoref.classical.mentions.joining import joined
 from featcoref.classical.mentions.pairs import Pairs, candidate_pairs
 from featcoref.classical.mentions.reach import admitted_variants
 from featcoref.classical.mentions.scheme import UNLEARNT, Scheme
@@ -115,6 +116,15 @@ class ClassicalSystem:
     def pairs(self, tokens: Tokens, dropped: Collection[int] = ()) -> Pairs:
         """The pairs of a document's candidates."""
         return candidate_pairs(extract(tokens, self.settings, dropped), self.settings)
+
+    def joined_pairs(
+        self,
+        documents: Sequence[Document],
+        dropped: Callable[[Tokens], Collection[int]] = lambda _: (),
+    ) -> Pairs:
+        """Those of several documents, in one table."""
+        each = (extract(t, self.settings, dropped(t)) for t in map(self.tokens, documents))
+        return candidate_pairs(joined(list(each)), self.settings)
 
     def label(
         self,

@@ -15,7 +15,7 @@ from featcoref.classical.learning.dense import atom_values
 from featcoref.classical.learning.evidence import FirstPass, mention_evidence, pair_evidence
 from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.linear import LinearModel
-from featcoref.classical.learning.stages import Stage, Table, of_both_sides
+from featcoref.classical.learning.stages import Stage, Table, both_sides
 from featcoref.classical.learning.tree_columns import DETECTOR_SCORE, MENTION_SCORE
 from featcoref.classical.learning.trees import MOST_LEAVES
 from featcoref.classical.mentions.columns import Floats
@@ -121,9 +121,9 @@ class BoostedResolver(ClassicalResolver):
     tuning: Tuning
     learnt: Inspection | None
 
-    def verdict(self, document: Document) -> Verdict | None:
+    def verdict(self, documents: Sequence[Document]) -> Verdict | None:
         """Rank, correct the best candidates' scores, and link."""
-        pairs = self.system.pairs(self.system.tokens(document))
+        pairs = self.system.joined_pairs(documents)
         if not len(pairs.mentions):
             return None
         first = self.system.first_pass(pairs, self.ranker.score(pairs))
@@ -131,8 +131,8 @@ class BoostedResolver(ClassicalResolver):
         mentions = self.system.mention_table(first, detected).columns(self.mention_stage.vocabulary)
         mention_scores = mentions[MENTION_SCORE] = self.mention_stage.predict(mentions)
         columns = self.system.pair_table(first).columns(self.pair_stage.vocabulary)
-        columns |= of_both_sides(mentions, first.pairs.antecedent, first.pairs.anaphor)
-        corrections = self.pair_stage.predict(columns)
+        sides = both_sides(mentions, first.pairs.antecedent, first.pairs.anaphor)
+        corrections = self.pair_stage.predict(columns, *sides)
         shares = softmax(first.pairs, scores := first.scores + corrections)
         decoded = self.system.link(first.pairs, shares, self.tuning.thresholds)
         alone = mention_scores if self.detector else None

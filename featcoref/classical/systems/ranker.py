@@ -60,7 +60,7 @@ class RankingSystem(ClassicalSystem):
 
     def folds(self, corpus: Sequence[Labelled]) -> Ints:
         """Each document's fold for held-out scores."""
-        documents = (document.pairs.mentions.document for document in corpus)
+        documents = (document.pairs.mentions.tokens.document for document in corpus)
         return np.array(deal(documents, self.settings.tuning_folds))
 
     def fit_linear(
@@ -150,9 +150,9 @@ class RankerResolver(ClassicalResolver):
     tuning: Tuning
     learnt: Inspection | None
 
-    def verdict(self, document: Document) -> Verdict | None:
+    def verdict(self, documents: Sequence[Document]) -> Verdict | None:
         """Score the pairs and link."""
-        pairs = self.system.pairs(self.system.tokens(document))
+        pairs = self.system.joined_pairs(documents)
         if not len(pairs.mentions):
             return None
         shares = softmax(pairs, scores := self.model.score(pairs))

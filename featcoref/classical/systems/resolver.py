@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +89,7 @@ class Tuning:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """A document's scored pairs and its links. Trees may have corrected the ``linear`` scores."""
+    """Some documents' scored pairs and links. Trees may have corrected the ``linear`` scores."""
 
     pairs: Pairs
     scores: Floats
@@ -127,7 +128,7 @@ class ClassicalResolver:
 
     tuning: Tuning
 
-    def verdict(self, document: Document) -> Verdict | None:
+    def verdict(self, documents: Sequence[Document]) -> Verdict | None:
         """Score and link, or give ``None`` if there is no candidate."""
         raise NotImplementedError
 
@@ -137,26 +138,32 @@ class ClassicalResolver:
 
     def _links(self, verdict: Verdict) -> list[Link]:
         pairs, rows = verdict.pairs, verdict.decoded.rows
-        ends = (
-            map(pairs.mentions.mention, side[rows].tolist())
-            for side in (pairs.anaphor, pairs.antecedent)
-        )
+        mention = cache(pairs.mentions.mention)
+        ends = (map(mention, side[rows].tolist()) for side in (pairs.anaphor, pairs.antecedent))
         groups, probabilities = _groups(pairs, verdict.decoded), verdict.decoded.probabilities
         return list(map(Link, *ends, self.tuning.calibration(groups, probabilities)))
 
     def resolve(self, document: Document) -> Resolution:
         """The clusters, and the links that made them."""
-        verdict = self.verdict(document)
+        return self.resolve_all([document])[0]
+
+    def resolve_all(self, documents: Sequence[Document]) -> list[Resolution]:
+        """The same for each of several documents, much sooner if they are short."""
+        verdict = self.verdict(documents)
         if verdict is None:
-            return Resolution((), ())
-        scores = verdict.mention_scores
-        likely = [] if scores is None else np.flatnonzero(scores > self.tuning.alone).tolist()
-        mentions = map(verdict.pairs.mentions.mention, likely)
-        return Resolution.from_links(self._links(verdict), mentions)
+            return [Resolution((), ())] * len(documents)
+        mentions, scores = verdict.pairs.mentions, verdict.mention_scores
+        links, singletons = [list[Link]() for _ in documents], [list[Mention]() for _ in documents]
+        owners = mentions.owner[verdict.pairs.anaphor[verdict.decoded.rows]].tolist()
+        for owner, link in zip(owners, self._links(verdict), strict=True):
+            links[owner].append(link)
+        for index in [] if scores is None else np.flatnonzero(scores > self.tuning.alone).tolist():
+            singletons[mentions.owner[index]].append(mentions.mention(index))
+        return list(map(Resolution.from_links, links, singletons))
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[Explanation]:
         """One for each mention. A span that is not a candidate has no options."""
-        verdict = self.verdict(document)
+        verdict = self.verdict([document])
         if verdict is None:
             yield from (Explanation(anaphor, None, (), is_candidate=False) for anaphor in anaphors)
             return

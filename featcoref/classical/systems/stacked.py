@@ -283,10 +283,9 @@ class StackedResolver(ClassicalResolver):
     tuning: Tuning
     learnt: Inspection | None
 
-    def verdict(self, document: Document) -> Verdict | None:
+    def verdict(self, documents: Sequence[Document]) -> Verdict | None:
         """Filter, run the first pass, and link."""
-        tokens = self.system.tokens(document)
-        pairs = self.system.pairs(tokens, self.filter.dropped(tokens))
+        pairs = self.system.joined_pairs(documents, self.filter.dropped)
         if not len(pairs.mentions):
             return None
         if self.first:

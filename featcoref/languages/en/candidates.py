@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from featcoref.core.document import Span, Trees
 from featcoref.languages.en.treebank import NOUNS, PROPER, trim
@@ -20,19 +21,16 @@ class CandidateRules:
 CANDIDATES = {1: CandidateRules(phrases=word_set("NP NX NML NAC"), longest_name_part=2)}
 
 
-def phrase_candidates(
-    rules: CandidateRules, text: Text, trees: Trees, children: Sequence[Sequence[int]]
-) -> dict[Span, Candidate]:
+def phrase_candidates(rules: CandidateRules, text: Text, trees: Trees) -> dict[Span, Candidate]:
     """Noun phrases without their edge punctuation, and the conjuncts and names inside them."""
     tags, labels = text.tags, trees.labels
     found: dict[Span, Candidate] = {}
     conjuncts: list[Span] = []
     for node in [node for node, label in enumerate(labels) if label in rules.phrases]:
         start, end = trim(trees.starts[node], trees.ends[node], tags)
-        if start < end and tags[start:end] != ["EX"]:
+        if start < end and (inside := tags[start:end]) != ["EX"]:
             found[start, end] = Candidate("phrase" if labels[node] == "NP" else "inner", node)
-            is_flat = len(children[node]) == trees.ends[node] - trees.starts[node]
-            if is_flat and "CC" in tags[start:end]:
+            if "CC" in inside and _is_flat(trees, node):
                 conjuncts += _conjuncts(tags, start, end)
     for span in conjuncts:
         found.setdefault(span, Candidate("conjunct"))
@@ -47,6 +45,13 @@ def phrase_candidates(
     return found
 
 
+def _is_flat(trees: Trees, node: int) -> bool:
+    """Whether each of a phrase's children is one word."""
+    later = range(node + 1, len(trees.labels))
+    below = takewhile(lambda other: trees.starts[other] < trees.ends[node], later)
+    return all(trees.ends[other] - trees.starts[other] == 1 for other in below)
+
+
 def _conjuncts(tags: Sequence[str], start: int, end: int) -> Iterator[Span]:
     """The parts of *salt, pepper and oil*."""
     first = start
@@ -59,10 +64,7 @@ def _conjuncts(tags: Sequence[str], start: int, end: int) -> Iterator[Span]:
 
 def _names(tags: Sequence[str]) -> Iterator[Span]:
     """Each longest run of proper nouns."""
-    first = -1
-    for token, tag in enumerate([*tags, ""]):
-        if tag not in PROPER and first >= 0:
-            yield first, token
-            first = -1
-        elif tag in PROPER and first < 0:
-            first = token
+    proper = [token for token, tag in enumerate(tags) if tag in PROPER]
+    starts = (token for token in proper if not token or tags[token - 1] not in PROPER)
+    ends = (token + 1 for token in proper if PROPER.isdisjoint(tags[token + 1 : token + 2]))
+    return zip(starts, ends, strict=True)

@@ -107,7 +107,7 @@ def _meaning(lists: WordLists, text: Text, start: int, head: int, stem: str) -> 
 _UNKNOWN = _Meaning(Gender.UNKNOWN, Animacy.UNKNOWN, "unknown")
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def _noun_meaning(lists: WordLists, noun: str) -> _Meaning:
     noun_class = lists.lexicon.noun_class(noun)
     if noun in lists.masculine_nouns or noun in lists.feminine_nouns:
@@ -121,7 +121,7 @@ def _noun_meaning(lists: WordLists, noun: str) -> _Meaning:
     return _Meaning(Gender.NEUTER, Animacy.INANIMATE, noun_class)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def _name_meaning(lists: WordLists, words: tuple[str, ...], has_article: bool) -> _Meaning:
     """By title, then as a known name, then by given name, then by the noun that it ends in."""
     common = _noun_meaning(lists, words[-1])

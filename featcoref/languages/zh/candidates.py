@@ -1,6 +1,5 @@
 """Noun phrases, and the names that modify a noun without a phrase of their own."""
 
-from collections.abc import Sequence
 from itertools import groupby
 
 from featcoref.core.document import Span, Trees
@@ -10,9 +9,7 @@ from featcoref.languages.zh.treebank import trim
 CANDIDATES = {1: frozenset({"NP"})}  # by version, the labels of candidate phrases
 
 
-def phrase_candidates(
-    phrases: frozenset[str], text: Text, trees: Trees, children: Sequence[Sequence[int]]
-) -> dict[Span, Candidate]:
+def phrase_candidates(phrases: frozenset[str], text: Text, trees: Trees) -> dict[Span, Candidate]:
     """Every noun phrase without its edge punctuation, and every run of proper nouns."""
     found: dict[Span, Candidate] = {}
     for node in [node for node, label in enumerate(trees.labels) if label in phrases]:
