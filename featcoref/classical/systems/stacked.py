@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from featcoref.classical.learning import detection, inspection, logistic
+from featcoref.classical.learning import detection, inspection
 from featcoref.classical.learning.decoders import (
     Decoded,
     Order,
@@ -242,9 +242,13 @@ class _Learner:
         drop_rare(templates, self.rows.T)
 
     def fit(self, documents: Bools | None = None) -> LinearModel:
-        s, kept = self.settings, slice(None) if documents is None else documents[self.owner]
-        instances = self.rows[kept], self.labels[kept], self.weights[kept]
-        weights = logistic.fit(*instances, s.hash_bits, s.c, s.tolerance, self.seed)
+        from featcoref.classical.learning import dual_descent
+
+        s, kept = self.settings, True if documents is None else documents[self.owner]
+        costs = s.c * self.weights * kept
+        weights = dual_descent.fit(
+            self.rows, self.labels, costs, s.hash_bits, s.tolerance, self.seed
+        )
         return LinearModel(self.templates, weights)
 
     def strongest_values(self, model: LinearModel, pairs: Sequence[Pairs]) -> list[dict[str, Any]]:

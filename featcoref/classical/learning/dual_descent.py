@@ -1,0 +1,67 @@
+"""Logistic regression on indicators, by dual coordinate descent (Yu, Huang and Lin 2011).
+
+It is the method of LIBLINEAR, which the 2012 system used. Here it reads rows of slots in place, so
+the many folds of stacking share one copy of the data.
+"""
+
+import numpy as np
+
+from featcoref.classical.learning.compiling import compiled
+from featcoref.classical.mentions.columns import Bools, Floats
+from featcoref.classical.templates.hashing import Slots
+
+_MOST_PASSES, _MOST_STEPS = 1000, 50
+
+
+def fit(
+    rows: Slots, labels: Bools, costs: Floats, bits: int, tolerance: float, seed: int
+) -> Floats:
+    """The weights that minimise half their squared norm, plus each row's log-loss times its cost.
+
+    ``rows`` is shaped (instances, templates). One that costs nothing is left out.
+    """
+    weights, kept = np.zeros(1 << bits, np.float32), np.flatnonzero(costs)
+    if labels[kept].all() or not labels[kept].any():  # a fold of a tiny corpus gets no opinion
+        return weights
+    duals, random = np.zeros(len(rows)), np.random.default_rng(seed)
+    for _ in range(_MOST_PASSES):
+        before = weights.copy()
+        _descend(rows, labels, costs, random.permutation(kept), duals, weights)
+        before -= weights
+        if np.abs(before, out=before).max() <= tolerance * max(weights.max(), -weights.min()):
+            break
+    return weights
+
+
+@compiled
+def _descend(
+    rows: Slots, labels: Bools, costs: Floats, order: np.ndarray, duals: np.ndarray, weights: Floats
+) -> None:
+    """One pass. The weights stay equal to the sum of the rows, each times its sign and its dual."""
+    for row in order:
+        slots, sign = rows[row], 1.0 if labels[row] else -1.0
+        score, filled = np.float32(0), 0
+        for slot in slots:
+            score += weights[np.uint32(slot)]
+            filled += slot != 0
+        dual = _best_dual(sign * score - filled * duals[row], filled, costs[row])
+        step, duals[row] = np.float32(sign * (dual - duals[row])), dual
+        for slot in slots:
+            weights[np.uint32(slot)] += step
+        weights[0] = 0
+
+
+@compiled
+def _best_dual(margin: float, filled: int, cost: float) -> float:
+    """The z with z = cost * sigmoid(-(margin + filled * z)); ``margin`` is that without the row.
+
+    Newton's method on the new margin. From 0, where the curve turns, it cannot overshoot.
+    """
+    reach, new = filled * cost, max(margin, min(margin + filled * cost, 0.0))
+    for _ in range(_MOST_STEPS):
+        error = 1 / (1 + np.exp(min(new, 60.0)))
+        step = (margin + reach * error - new) / (1 + reach * error * (1 - error))
+        new += step
+        if abs(step) < 1e-3:
+            break
+    return float(cost / (1 + np.exp(min(new, 60.0))))
