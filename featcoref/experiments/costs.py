@@ -34,5 +34,9 @@ def peak_megabytes() -> float:
         return 0
     import resource
 
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+
+
+def megabytes(maxrss: int) -> float:
+    """A peak as the system reports it, in a unit that differs between systems."""
+    return maxrss / (1e6 if sys.platform == "darwin" else 1e3)
