@@ -25,7 +25,7 @@ _MATCH_SCALE = 4.0  # so that eight numbers are heard beside hundreds
 
 
 @dataclass(frozen=True, slots=True)
-class Kept:
+class KeptSpans:
     """The spans that survive pruning, in text order. Blocks of a long text are simply joined."""
 
     vectors: Tensor
@@ -67,12 +67,12 @@ class AntecedentScorer(nn.Module):
         self.parts = [width, width, width, features]
         self.fine = Scorer(sum(self.parts), settings.hidden_size, settings.dropout)
 
-    def keep(self, spans: Spans, facts: Facts[Tensor]) -> Kept:
+    def keep(self, spans: Spans, facts: Facts[Tensor]) -> KeptSpans:
         """All that pairing needs to know of some spans."""
         first, last = spans.first, spans.last
         inside = first[:, None] + torch.arange(spans.attention.shape[1], device=first.device)
         forms = facts.form[inside.minimum(last[:, None])].masked_fill(inside > last[:, None], -1)
-        return Kept(
+        return KeptSpans(
             self.narrow(spans.vectors),
             spans.scores,
             spans.attention,
@@ -84,7 +84,7 @@ class AntecedentScorer(nn.Module):
             facts.window[first],
         )
 
-    def forward(self, kept: Kept, genre: Tensor, forms: int) -> Choices:
+    def forward(self, kept: KeptSpans, genre: Tensor, forms: int) -> Choices:
         """Score every kept span against those before it."""
         s, parts = self.settings, []
         count = min(
@@ -93,13 +93,13 @@ class AntecedentScorer(nn.Module):
             s.most_kept,
         )
         for reach, start in reaches(len(kept.scores), count, s.most_kept):
-            near = Kept(*(getattr(kept, field.name)[reach] for field in fields(Kept)))
+            near = KeptSpans(*(getattr(kept, field.name)[reach] for field in fields(KeptSpans)))
             best, coarse, scores = self.score(near, start - reach.start, count, genre, forms)
             parts.append((best + reach.start, coarse, scores))
         return Choices(*map(torch.cat, zip(*parts, strict=True)))
 
     def score(
-        self, kept: Kept, start: int, count: int, genre: Tensor, forms: int
+        self, kept: KeptSpans, start: int, count: int, genre: Tensor, forms: int
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The parts of ``Choices`` for the spans from ``start`` on."""
         antecedent = torch.arange(kept.scores.shape[0], device=genre.device)
@@ -128,7 +128,9 @@ class AntecedentScorer(nn.Module):
         hidden += functional.linear(anaphors, of_anaphor, self.fine.hidden.bias)[:, None]
         return best, coarse, coarse + self.fine.finish(hidden)
 
-    def _features(self, kept: Kept, anaphor: Tensor, antecedent: Tensor, genre: Tensor) -> Tensor:
+    def _features(
+        self, kept: KeptSpans, anaphor: Tensor, antecedent: Tensor, genre: Tensor
+    ) -> Tensor:
         def gap(values: Tensor) -> Tensor:
             return values[anaphor] - values[antecedent]
 

@@ -49,7 +49,8 @@ class FrozenLayers:
         self, reading: Reading[Tensor], compute: Callable[[Reading[Tensor]], Tensors]
     ) -> Tensors:
         digest = hashlib.sha256(repr((self.fingerprint, self.encoder.layers)).encode())
-        digest.update(b"bf16" * self.in_bf16)
+        if self.in_bf16:
+            digest.update(b"bf16")
         for tensor in (*reading.batches, *reading.owned, reading.token):
             digest.update(repr(tensor.shape).encode() + tensor.numpy().tobytes())
         if self.cached and (found := recall("encodings", digest.hexdigest())):

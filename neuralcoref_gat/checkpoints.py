@@ -78,8 +78,12 @@ class Progress:
     def save(self, folder: Path) -> None:
         """Write the checkpoint."""
         parts = {"model": self.model.trained_state(), "best": self.best}
-        parts |= {str(index): own for index, own in self.optimizer.state_dict()["state"].items()}
-        tensors = {f"{part}/{k}": v.cpu() for part, own in parts.items() for k, v in own.items()}
+        parts |= {
+            str(index): moments for index, moments in self.optimizer.state_dict()["state"].items()
+        }
+        tensors = {
+            f"{part}/{k}": v.cpu() for part, state in parts.items() for k, v in state.items()
+        }
         about = {"format": FORMAT, "recipe": self.recipe, "history": self.history.records}
         if any(getattr(self.model.settings, k) != v for k, v in AS_FIRST_RELEASED.items()):
             about["settings"] = asdict(self.model.settings)
@@ -105,5 +109,5 @@ class Progress:
             raise InputError(path, None, f"damaged checkpoint; {_START_AFRESH}") from None
         self.model.restore(parts.pop("model"))
         self.best, self.history.records[:] = parts.pop("best", {}), about["history"]
-        moments = {int(index): own for index, own in parts.items()}
+        moments = {int(index): state for index, state in parts.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})

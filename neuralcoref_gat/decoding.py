@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
-from featcoref.core.explanation import RIVALS, Explanation, Option
+from featcoref.core.explanation import RIVALS, MentionAccount, MentionOption
 from featcoref.core.linking import join_by_mass
 from featcoref.languages.language import Guards, Language
 from neuralcoref_gat import held_out
@@ -22,7 +22,7 @@ Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Scores:
+class SpanScores:
     """A network's output: the k spans that it kept, in text order, and c options for each."""
 
     first_word: Ints
@@ -44,7 +44,7 @@ class Scores:
         return odds / odds.sum(1, keepdims=True)
 
 
-def decode(scores: Scores, settings: Settings, guards: Guards | None = None) -> Resolution:
+def decode(scores: SpanScores, settings: Settings, guards: Guards | None = None) -> Resolution:
     """Link each span to its best option, or to the cluster that holds the most probability."""
     mentions, seen = scores.mentions, dict[Mention, int]()
     # Spans of subwords may widen to the same words. The first of them stands for all.
@@ -80,18 +80,18 @@ class SpanResolver:
     ) -> None:
         self.settings, self.language, self.calibration = settings, language, calibration
 
-    def scores(self, document: Document) -> Scores:
+    def scores(self, document: Document) -> SpanScores:
         """Run the network. Nothing is truncated."""
         raise NotImplementedError
 
-    def guards(self, document: Document, scores: Scores) -> Guards | None:
+    def guards(self, document: Document, scores: SpanScores) -> Guards | None:
         """What the language forbids among the kept spans, if the settings ask."""
         if not (self.settings.guards and self.language.guards and document.tags):
             return None
         spans = [(mention.start, mention.end) for mention in scores.mentions]
         return self.language.guards(self.language.text_of(document), spans)
 
-    def _resolution(self, document: Document, scores: Scores) -> Resolution:
+    def _resolution(self, document: Document, scores: SpanScores) -> Resolution:
         found = decode(scores, self.settings, self.guards(document, scores))
         if self.calibration is None:
             return found
@@ -104,7 +104,7 @@ class SpanResolver:
         """Find the clusters."""
         return self._resolution(document, self.scores(document))
 
-    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[Explanation]:
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
         """Each mention's link and its likeliest options. A network has no features to show."""
         scores = self.scores(document)
         mentions, shares = scores.mentions, scores.shares
@@ -112,11 +112,13 @@ class SpanResolver:
         link_of = {link.anaphor: link for link in self._resolution(document, scores).links}
         for anaphor in anaphors:
             if (row := row_of.get(anaphor)) is None:
-                yield Explanation(anaphor, None, (), is_candidate=False)
+                yield MentionAccount(anaphor, None, (), is_candidate=False)
                 continue
             columns = scores.antecedents[row], shares[row, 1:], scores.of_pairs[row]
             table = zip(*(column.tolist() for column in columns), strict=True)
-            found = [Option(mentions[i], share, score) for i, share, score in table if share > 0]
+            found = [
+                MentionOption(mentions[i], share, score) for i, share, score in table if share > 0
+            ]
             chosen = (link := link_of.get(anaphor)) and link.antecedent
             found.sort(key=lambda option: (option.antecedent != chosen, -option.score))
-            yield Explanation(anaphor, link, tuple(found[: RIVALS + 1]), float(shares[row, 0]))
+            yield MentionAccount(anaphor, link, tuple(found[: RIVALS + 1]), float(shares[row, 0]))

@@ -68,7 +68,9 @@ class Encoder(nn.Module):
     ) -> Reading[Tensor]:
         """The windows that own the words ``first:last``."""
         found = reading_of(self.splitter, pieces, windows, (first, last), by_word)
-        batches, owned = (tuple(map(torch.from_numpy, own)) for own in (found.batches, found.owned))
+        batches, owned = (
+            tuple(map(torch.from_numpy, arrays)) for arrays in (found.batches, found.owned)
+        )
         return Reading(batches, owned, torch.from_numpy(found.token), torch.from_numpy(found.sizes))
 
     def _states(self, batch: Tensor) -> Sequence[Tensor]:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from featcoref import storage
 from featcoref.core.errors import UsageError, require
 from neuralcoref_gat import pretrained
-from neuralcoref_gat.antecedents import Kept
+from neuralcoref_gat.antecedents import KeptSpans
 from neuralcoref_gat.inputs import Facts
 from neuralcoref_gat.model import SpanRanker
 from neuralcoref_gat.passages import Passages
@@ -77,10 +77,10 @@ def export(model: SpanRanker, passages: Passages, folder: Path) -> None:
 
     def keep(tokens: Tensor, indices: Tensor, *facts: Tensor) -> list[Tensor]:
         kept = antecedents.keep(spans(tokens, indices), Facts(*facts))
-        return [getattr(kept, field.name) for field in fields(Kept)]
+        return [getattr(kept, field.name) for field in fields(KeptSpans)]
 
     def link(start: Any, count: Any, genre: Tensor, forms: Any, *kept: Tensor) -> Sequence[Tensor]:
-        return antecedents.score(Kept(*kept), start, count, genre, forms)[::2]
+        return antecedents.score(KeptSpans(*kept), start, count, genre, forms)[::2]
 
     facts = [torch.arange(len(tokens)) for _ in fields(Facts)]
     given = tokens, torch.arange(9) * spans.widest, *facts
@@ -94,10 +94,10 @@ def export(model: SpanRanker, passages: Passages, folder: Path) -> None:
         (quantizing.encoder if name == "encoder" else quantizing.head)(folder / f"{name}.onnx")
     definition = json.loads(splitter.tokenizer.to_str())
     storage.write_json(folder / portable.TOKENIZER, definition, indent=None)
-    own = {name: getattr(splitter, name) for name in ("unknown", "length", "running_text")}
+    options = {name: getattr(splitter, name) for name in ("unknown", "length", "running_text")}
     network = {
         "format": portable.FORMAT,
-        "splitter": own,
+        "splitter": options,
         "genres": passages.vocabularies["genres"],
     }
     storage.write_json(folder / portable.NETWORK, network)

@@ -61,10 +61,10 @@ class Graph:
         starts, ends = ((edge - first_word).clip(0, size) for edge in (nodes.starts, nodes.ends))
         kept = np.flatnonzero(starts < ends)
         renumbered = np.full(len(starts) + 1, -1)  # the extra entry leaves a root's parent at -1
-        renumbered[kept] = own = np.arange(len(kept))
+        renumbered[kept] = numbers = np.arange(len(kept))
         parents = renumbered[nodes.parents[kept]]
         parent_pairs, grandparent_pairs = (
-            np.stack([above, own])[:, above >= 0]
+            np.stack([above, numbers])[:, above >= 0]
             for above in (parents, np.append(parents, -1)[parents])
         )
         if settings.root_edges:
@@ -75,12 +75,12 @@ class Graph:
         else:
             downward = [parent_pairs, grandparent_pairs]
             sets = [downward, [pairs[::-1] for pairs in downward]]
-        loops = np.stack([own, own])
+        loops = np.stack([numbers, numbers])
         first, last = word_edges[starts[kept]], word_edges[ends[kept]] - 1
         return cls(
             torch.from_numpy(nodes.labels[kept]),
             torch.from_numpy(first),
             torch.from_numpy(last),
             tuple(tuple(torch.from_numpy(np.hstack([e, loops])) for e in row) for row in sets),
-            torch.from_numpy(np.stack([np.tile(own, 2), np.append(first, last)])),
+            torch.from_numpy(np.stack([np.tile(numbers, 2), np.append(first, last)])),
         )

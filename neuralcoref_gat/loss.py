@@ -15,7 +15,7 @@ from neuralcoref_gat.windows import Ints
 
 
 @dataclass(frozen=True, slots=True)
-class Gold:
+class GoldSpans:
     """Kept apart from ``Passage``, so that only a loss can read it."""
 
     entity: Tensor  # (n * W,): each span's cluster, or -1
@@ -23,7 +23,7 @@ class Gold:
     judged: Tensor | None  # (n * W,), if the annotation is partial
 
     @classmethod
-    def of(cls, example: Example, passage: Passage, random: np.random.Generator) -> "Gold":
+    def of(cls, example: Example, passage: Passage, random: np.random.Generator) -> "GoldSpans":
         """Mentions that are not candidates, such as discontinuous ones, are left out."""
         entity, candidates = _numbers(example.clusters, passage), passage.candidates.numpy().ravel()
         others = random.choice(np.flatnonzero(candidates), len(passage.candidates) // 4)

@@ -18,23 +18,23 @@ def matches(forms: Tensor, attention: Tensor, start: int, count: int) -> Tensor:
     empty = attention.new_zeros(forms.shape[0], count)
     heads = empty.scatter_add(1, columns, attention)
     words = empty.scatter_add(1, columns, inside.to(attention.dtype)).clamp(max=1)
-    sizes, own = words.sum(1), slice(start, None)
+    sizes, anaphors = words.sum(1), slice(start, None)
     places = torch.arange(1, forms.shape[1] + 1, device=forms.device)
     mixed = ((forms + 1) * 2654435761 + places * 40503) % 2147483647
     text = mixed * mixed % 4294967291
 
     def same(values: Tensor) -> Tensor:
-        return (values[own, None] == values).to(attention.dtype)
+        return (values[anaphors, None] == values).to(attention.dtype)
 
-    shared = words[own] @ words.T
+    shared = words[anaphors] @ words.T
     features = [
         same((text * inside).sum(1)),
         same(forms[:, 0]),
         same(forms.gather(1, lengths - 1).squeeze(1)),
-        heads[own] @ heads.T,
-        heads[own] @ words.T,
-        words[own] @ heads.T,
-        shared / sizes[own, None],
+        heads[anaphors] @ heads.T,
+        heads[anaphors] @ words.T,
+        words[anaphors] @ heads.T,
+        shared / sizes[anaphors, None],
         shared / sizes,
     ]
     return torch.stack(features, 2)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 import torch
 from torch import Tensor, nn
 
-from neuralcoref_gat.antecedents import AntecedentScorer, Choices, Kept
+from neuralcoref_gat.antecedents import AntecedentScorer, Choices, KeptSpans
 from neuralcoref_gat.encoder import Encoder
-from neuralcoref_gat.loss import Gold, antecedent_loss, mention_loss
+from neuralcoref_gat.loss import GoldSpans, antecedent_loss, mention_loss
 from neuralcoref_gat.passages import Passage, Vocabularies
 from neuralcoref_gat.propagation import GraphEncoder
 from neuralcoref_gat.pruning import prune
@@ -59,7 +59,7 @@ class SpanRanker(nn.Module):
             scores = self.spans.score_all(tokens) if scores is None else scores
             return prune(scores, passage.candidates, self.settings.spans_kept(len(tokens)))
 
-    def forward(self, passage: Passage, gold: Gold) -> Tensor:
+    def forward(self, passage: Passage, gold: GoldSpans) -> Tensor:
         """The training loss."""
         s, tokens = self.settings, self.tokens(passage)
         if gold.judged is not None:
@@ -77,7 +77,7 @@ class SpanRanker(nn.Module):
             mentions = mentions + mention_loss(sampled, gold.entity[gold.sample], unkept)
         return self._linking_loss(spans, passage, entity) + s.mention_weight * mentions
 
-    def _partial_loss(self, tokens: Tensor, passage: Passage, gold: Gold) -> Tensor:
+    def _partial_loss(self, tokens: Tensor, passage: Passage, gold: GoldSpans) -> Tensor:
         """Only the judged spans' choices count. Nothing is learnt of what is a mention."""
         assert gold.judged is not None
         with torch.no_grad():
@@ -101,13 +101,13 @@ class SpanRanker(nn.Module):
         return fine + self.settings.coarse_weight * coarse
 
     @torch.no_grad()
-    def predict(self, blocks: Iterable[Passage]) -> tuple[Kept, Choices]:
+    def predict(self, blocks: Iterable[Passage]) -> tuple[KeptSpans, Choices]:
         """Prune a document block by block, then link across all of them."""
         parts = []
         for passage in blocks:
             tokens = self.tokens(passage)
             spans = self.spans(tokens, self.select(tokens, passage))
             parts.append(self.antecedents.keep(spans, passage.facts))
-        names = (field.name for field in dataclasses.fields(Kept))
-        kept = Kept(*(torch.cat([getattr(part, name) for part in parts]) for name in names))
+        names = (field.name for field in dataclasses.fields(KeptSpans))
+        kept = KeptSpans(*(torch.cat([getattr(part, name) for part in parts]) for name in names))
         return kept, self.antecedents(kept, passage.genre, passage.forms)

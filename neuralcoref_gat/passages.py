@@ -72,7 +72,9 @@ class Passages:
     ) -> None:
         self.settings, self.language, self.encoder = settings, language, encoder
         self.vocabularies = vocabularies
-        self._ids = {k: {v: i for i, v in enumerate(own)} for k, own in vocabularies.items()}
+        self._ids = {
+            k: {v: i for i, v in enumerate(entries)} for k, entries in vocabularies.items()
+        }
         in_bf16 = cached and settings.precision == "bf16"
         self.frozen = None if settings.fine_tune else FrozenLayers(encoder, cached, in_bf16)
 

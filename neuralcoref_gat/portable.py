@@ -13,7 +13,7 @@ from featcoref import storage
 from featcoref.core.document import Document, Span
 from featcoref.languages.language import Language
 from neuralcoref_gat import held_out
-from neuralcoref_gat.decoding import Floats, Scores, SpanResolver
+from neuralcoref_gat.decoding import Floats, SpanResolver, SpanScores
 from neuralcoref_gat.inputs import Inputs, reaches
 from neuralcoref_gat.reading import reading_of
 from neuralcoref_gat.settings import Settings
@@ -99,7 +99,7 @@ class PortableResolver(SpanResolver):
         by_word = self.settings.unit == "word"
         reading = reading_of(self._splitter, inputs.pieces, inputs.windows, block, by_word, 1)
         outputs = map(self._graphs["encoder"], map(np.ravel, reading.batches), reading.owned)
-        pieces, sizes = np.concatenate([own for (own,) in outputs]), reading.sizes
+        pieces, sizes = np.concatenate([output for (output,) in outputs]), reading.sizes
         vectors = np.add.reduceat(pieces, sizes.cumsum() - sizes)
         vectors /= sizes[:, None, None]
         return self._graphs["tokens"](vectors)[0]
@@ -117,7 +117,7 @@ class PortableResolver(SpanResolver):
             indices = prune(self._mention_scores(tokens), inputs.candidates(facts), count)
         return self._graphs["spans"](tokens, indices, *astuple(facts))
 
-    def scores(self, document: Document) -> Scores:
+    def scores(self, document: Document) -> SpanScores:
         """Prune block by block, then link across all of them."""
         s, parts = self.settings, []
         inputs = Inputs.of(document, s, self.language, self._splitter, self._genres)
@@ -127,7 +127,9 @@ class PortableResolver(SpanResolver):
         count = min(s.antecedents, size, s.most_kept)
         for reach, start in reaches(size, count, s.most_kept):
             numbers = start - reach.start, count, inputs.genre, inputs.form_columns
-            best, scores = self._graphs["antecedents"](*numbers, *(own[reach] for own in kept))
+            best, scores = self._graphs["antecedents"](
+                *numbers, *(column[reach] for column in kept)
+            )
             parts.append((best + reach.start, scores))
         antecedents, scores = map(np.concatenate, zip(*parts, strict=True))
-        return Scores(kept[_FIRST_WORD], kept[_LAST_WORD], kept[_SCORE], antecedents, scores)
+        return SpanScores(kept[_FIRST_WORD], kept[_LAST_WORD], kept[_SCORE], antecedents, scores)

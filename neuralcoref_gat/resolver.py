@@ -14,7 +14,7 @@ from featcoref.core.document import Document
 from featcoref.core.errors import InputError
 from featcoref.languages.language import Language
 from neuralcoref_gat import held_out
-from neuralcoref_gat.decoding import Scores, SpanResolver
+from neuralcoref_gat.decoding import SpanResolver, SpanScores
 from neuralcoref_gat.devices import memory_advice, moved, process_state
 from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.history import History
@@ -57,7 +57,7 @@ class NeuralResolver(SpanResolver):
             files = {path.relative_to(folder): path.read_bytes() for path in paths}
         return _from_files, (files, self.settings, self.language)
 
-    def scores(self, document: Document) -> Scores:
+    def scores(self, document: Document) -> SpanScores:
         """Run the network, a block at a time."""
         advice = "free some memory, or with CUDA_VISIBLE_DEVICES= resolve on the CPU"
         with memory_advice(f"resolving document {document.id!r}", advice):
@@ -65,7 +65,7 @@ class NeuralResolver(SpanResolver):
             blocks = (self.passages.passage(prepared, *block) for block in prepared.inputs.blocks)
             kept, choices = self.model.eval().predict(moved(one, self.device) for one in blocks)
         found = kept.first_word, kept.last_word, kept.scores, choices.antecedents, choices.scores
-        return Scores(*(tensor.cpu().numpy() for tensor in found))
+        return SpanScores(*(tensor.cpu().numpy() for tensor in found))
 
     def export(self, folder: Path) -> None:
         """Write the same network for ONNX Runtime."""

@@ -77,15 +77,14 @@ class SpanScorer(nn.Module):
                     return values[torch.arange(rows)[:, None] + torch.arange(widest)]
                 return values[start : start + rows + widest - 1].unfold(0, widest, 1).mT
 
-            own = first[start : start + rows, None]
-            attention = torch.where(beyond, -torch.inf, ahead(logits).transpose(1, 2)).softmax(
-                2
-            )  # (rows, W, W)
+            opening = first[start : start + rows, None]
+            # (rows, W, W)
+            attention = torch.where(beyond, -torch.inf, ahead(logits).transpose(1, 2)).softmax(2)
             # Dropout differs for each span. Without it, the rows share their widths.
-            copies = len(own) if torch.is_grad_enabled() else 1
+            copies = len(opening) if torch.is_grad_enabled() else 1
             widths = self.dropout(self.widths.weight.expand(copies, -1, -1)) @ of_width.T
             hidden = attention @ ahead(inside)
-            return self.scorer.finish(hidden.add_(own).add_(ahead(last)).add_(widths))
+            return self.scorer.finish(hidden.add_(opening).add_(ahead(last)).add_(widths))
 
         scores = torch.cat([score(start) for start in range(0, only or len(tokens), rows)])
         return scores + self.prior(self.prior_widths.weight)

@@ -20,7 +20,7 @@ from neuralcoref_gat import checkpoints, held_out, schedule
 from neuralcoref_gat.checkpoints import Progress
 from neuralcoref_gat.devices import device_name, keeps_to_cpu, moved, training_precision
 from neuralcoref_gat.encoder import Encoder
-from neuralcoref_gat.loss import Gold
+from neuralcoref_gat.loss import GoldSpans
 from neuralcoref_gat.model import SpanRanker
 from neuralcoref_gat.passages import Passages, learn_vocabularies
 from neuralcoref_gat.resolver import NeuralResolver
@@ -108,7 +108,7 @@ class Training:
         torch.manual_seed(int(random.integers(2**63)))
         prepared = self.prepared[index]
         passage = self.passages.passage(prepared, *self.passages.excerpt(prepared.inputs, random))
-        gold = Gold.of(self.examples[index], passage, random)
+        gold = GoldSpans.of(self.examples[index], passage, random)
         if s.genre_dropout and random.random() < s.genre_dropout:  # as text with no genre will be
             passage = replace(passage, genre=torch.zeros_like(passage.genre))
         self.parallel.train()

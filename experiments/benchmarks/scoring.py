@@ -19,7 +19,7 @@ def timed(work):
 
 def response(key, name):
     documents = RunResult.read(RESULTS / f"{name}.0.json").documents
-    return [replace(e, clusters=own.clusters) for e, own in zip(key, documents, strict=True)]
+    return [replace(e, clusters=answer.clusters) for e, answer in zip(key, documents, strict=True)]
 
 
 if __name__ == "__main__":

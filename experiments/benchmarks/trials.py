@@ -43,7 +43,7 @@ def main() -> None:
     selector = Selector(system, Plan(protocol="paper"))
     trials, start, pool = selector.trials(examples)[0], system.templates, selector.pool
     corpus = list(zip(system.label(examples), trials.folds, strict=True))
-    split = [[document for document, fold in corpus if fold == own] for own in (-1, 0)]
+    split = [[document for document, fold in corpus if fold == wanted] for wanted in (-1, 0)]
     trials.screen((start, pool[:1]))  # the baseline, which all the trials of a round share
     ways = {
         "scikit-learn from scratch": (pool[::200], lambda t: from_scratch((*start, t), *split, 22)),

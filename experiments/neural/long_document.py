@@ -26,10 +26,14 @@ def main(folder: str) -> None:
         if size >= 50_000:
             break
         if len(documents) < len(dev):
-            gold |= {(size + m.start, size + m.end) for own in example.clusters for m in own}
+            gold |= {
+                (size + m.start, size + m.end) for cluster in example.clusters for m in cluster
+            }
         documents.append(example.document)
         size += len(example.document.words)
-    found = {(m.start, m.end) for own in model.resolve(joined(documents)).clusters for m in own}
+    found = {
+        (m.start, m.end) for cluster in model.resolve(joined(documents)).clusters for m in cluster
+    }
     peak = peak_megabytes() / 1e3
     recall = 100 * len(found & gold) / len(gold)
     print(f"{size:,} tokens as one: mention recall {recall:.1f}, {peak:.1f} GB", flush=True)

@@ -9,7 +9,7 @@ import zlib
 import numpy as np
 
 import featcoref
-from featcoref.classical.features.registry import pair_feature
+from featcoref.classical.features.registry import pair_atom
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.templates.template import Template
 from featcoref.core.system import Options
@@ -19,7 +19,7 @@ from featcoref.pipeline.training import Trainer
 def add_noise(number: int) -> Template:
     """An atom of 2 to 32 values, drawn for each antecedent, anaphor or pair in turn."""
 
-    @pair_feature("noise", f"noise_{number}", "Random values.")
+    @pair_atom("noise", f"noise_{number}", "Random values.")
     def _(pairs):
         random = np.random.default_rng(
             [number, zlib.crc32(pairs.mentions.tokens.document.id.encode())]

@@ -64,13 +64,13 @@ def texts(document: Document, vocab: spacy.Vocab) -> Iterator[Doc]:
     sentences, arcs = list(document.sentences()), document.dependencies
     for at in range(0, len(sentences), SENTENCES):
         start, end = sentences[at][0], sentences[at : at + SENTENCES][-1][1]
-        own = list(enumerate(arcs.governors[start:end]))
+        governed = list(enumerate(arcs.governors[start:end]))
         yield Doc(
             vocab,
             words=[plain(word, get_language("en")) for word in document.words[start:end]],
             tags=list(document.tags[start:end]),
-            heads=[i if head < 0 else head - start for i, head in own],
-            deps=["ROOT" if head < 0 else arcs.relations[start + i] for i, head in own],
+            heads=[i if head < 0 else head - start for i, head in governed],
+            deps=["ROOT" if head < 0 else arcs.relations[start + i] for i, head in governed],
         )
 
 
@@ -101,7 +101,10 @@ def main() -> None:
     nlp.to_disk(TARGET)
     # The weights go by hashes, so the corpus's words need not ship.
     labels = {
-        part for own in nlp.pipe_labels.values() for one in own for part in (one, *one.split("||"))
+        part
+        for of_pipe in nlp.pipe_labels.values()
+        for one in of_pipe
+        for part in (one, *one.split("||"))
     }
     (TARGET / "vocab" / "strings.json").write_text(json.dumps(sorted(labels)) + "\n")
 

@@ -36,9 +36,9 @@ def main() -> None:
     documents = [example.document for example in open_documents()]
     documents += gap_documents(gap("train"), teacher) + teacher.complete(novels)
     words, places, tags = [], [], [tag for document in documents for tag in document.tags]
-    for own, real in map(padded, map(as_typed, documents)):
+    for padded_words, real in map(padded, map(as_typed, documents)):
         places += [len(words) + place for place in real]
-        words += own
+        words += padded_words
     types, numbers, counts = *np.unique(np.array(words, object), return_inverse=True), Counter()
     for word, count in zip(types, np.bincount(numbers), strict=True):
         counts.update(dict.fromkeys(features(word), count))
@@ -58,7 +58,7 @@ def main() -> None:
     storage.write_arrays(TARGET / WEIGHTS, arrays)
     dev = [as_typed(example.document) for example in featcoref.read("ontogum:dev")]
     pairs = zip(dev, Tagger(TARGET, ENGLISH).parse(dev, False), strict=True)
-    right = [a == b for key, own in pairs for a, b in zip(key.tags, own.tags, strict=True)]
+    right = [a == b for key, answer in pairs for a, b in zip(key.tags, answer.tags, strict=True)]
     print(f"Tags right on OntoGUM dev: {np.mean(right):.1%}")
 
 

@@ -45,7 +45,8 @@ def winobias(model: Model) -> dict[str, float]:
             bare(example, False)
         )
     return {
-        name: featcoref.score(own, model.predict(own)).conll for name, own in sorted(parts.items())
+        name: featcoref.score(examples, model.predict(examples)).conll
+        for name, examples in sorted(parts.items())
     }
 
 
@@ -62,7 +63,10 @@ def by_confidence(title: str, answers: Judged, pronouns: int) -> None:
 def passes(model: Model, case: dict) -> bool:
     """The pronoun's chain has the word ``antecedent``, and no other mention with ``not``."""
     chains = model(case["text"]).clusters
-    chain = next((own for own in chains if case["pronoun"] in [[p.start, p.end] for p in own]), [])
+    chain = next(
+        (phrases for phrases in chains if case["pronoun"] in [[p.start, p.end] for p in phrases]),
+        [],
+    )
     texts = [phrase.text for phrase in chain if phrase.text.lower() not in ENGLISH.pronouns]
     if case["antecedent"] is None:
         return not texts
@@ -78,11 +82,12 @@ def attachment(model: Model, gold: list[Example]) -> str:
     tags = heads = labelled = total = 0
     for example in gold:
         key = example.document
-        (own,) = model.annotator.parser.parse([bare(example).document], False)
+        (parse,) = model.annotator.parser.parse([bare(example).document], False)
         total += len(key.words)
-        tags += sum(map(str.__eq__, key.tags, own.tags))
+        tags += sum(map(str.__eq__, key.tags, parse.tags))
         arcs = (
-            zip(d.dependencies.governors, d.dependencies.relations, strict=True) for d in (key, own)
+            zip(d.dependencies.governors, d.dependencies.relations, strict=True)
+            for d in (key, parse)
         )
         for first, second in zip(*arcs, strict=True):
             heads, labelled = heads + (first[0] == second[0]), labelled + (first == second)

@@ -27,21 +27,25 @@ def gap_f1(records: list[dict], answers: list[Example]) -> dict[str, float]:
             for group in ("all", "masculine" if is_masculine else "feminine"):
                 counts[group][name["corefers"], bool(heads & set(tokens_in(document, name)))] += 1
     return {
-        group: 200 * own[True, True] / (2 * own[True, True] + own[True, False] + own[False, True])
-        for group, own in sorted(counts.items())
+        group: 200
+        * tally[True, True]
+        / (2 * tally[True, True] + tally[True, False] + tally[False, True])
+        for group, tally in sorted(counts.items())
     }
 
 
 def anaphoric_pronouns(gold: list[Example]) -> int:
     """How many of the third person have an antecedent."""
-    return sum(is_third_person(e.document, m) for e in gold for own in e.clusters for m in own[1:])
+    return sum(
+        is_third_person(e.document, m) for e in gold for chain in e.clusters for m in chain[1:]
+    )
 
 
 def judged_links(model: Model, gold: list[Example]) -> Judged:
     """Of third-person pronouns. A link is right if both its ends, exactly, are in one chain."""
     found = []
     for example in gold:
-        chain = {m: number for number, own in enumerate(example.clusters) for m in own}
+        chain = {m: number for number, cluster in enumerate(example.clusters) for m in cluster}
         for link in model.resolve(bare(example).document).links:
             if is_third_person(example.document, link.anaphor):
                 is_right = chain.get(link.anaphor, -1) == chain.get(link.antecedent, -2)

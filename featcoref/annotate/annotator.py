@@ -139,7 +139,7 @@ class Annotator:
         is_cached = self._cached and self.deps
         parsed = self._cache.parse(joined) if is_cached else self.parser.parse(joined, False)
         return [
-            characters.spread(*own, self.language) for own in zip(unescaped, parsed, strict=True)
+            characters.spread(*both, self.language) for both in zip(unescaped, parsed, strict=True)
         ]
 
     def _filled(self, document: Document, parsed: Document) -> Document:

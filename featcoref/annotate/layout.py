@@ -67,7 +67,8 @@ class Layout:
     def _add_blocks(self, text: str, indents_are_code: bool) -> None:
         from markdown_it import MarkdownIt
 
-        parser = MarkdownIt().enable("table").disable(["inline", *["code"][indents_are_code:]])
+        unwanted = ["inline"] if indents_are_code else ["inline", "code"]
+        parser = MarkdownIt().enable("table").disable(unwanted)
         starts = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
         for block in parser.parse(text):
             start, end = (starts[line] for line in block.map or (0, 0))

@@ -14,11 +14,14 @@ def parses_of(examples: Sequence[Example], parses: Iterable[Example]) -> list[Do
     """For each example, the parsed document that has its id and its tokens."""
     by_id, found = {parse.document.id: parse for parse in parses}, []
     for example in examples:
-        own, parse = example.document, by_id.get(example.document.id)
+        original, parse = example.document, by_id.get(example.document.id)
         if parse is None or not (parse.document.dependencies or parse.document.trees):
             raise FeatcorefError(f"{example.place} is not among the parses; add one with its id")
         other = parse.document
-        if (len(other.words), other.sentence_starts) != (len(own.words), own.sentence_starts):
+        if (len(other.words), other.sentence_starts) != (
+            len(original.words),
+            original.sentence_starts,
+        ):
             problem = f"{parse.place} has other tokens or sentences than the corpus"
             raise FeatcorefError(f"{problem}; parse it with the corpus's own")
         found.append(other)
@@ -31,8 +34,8 @@ def with_dependencies_from(examples: Sequence[Example], parses: Iterable[Example
     for example, other in zip(examples, parses_of(examples, parses), strict=True):
         if other.dependencies is None:
             raise FeatcorefError(f"{example.place} has no dependencies in --deps-from; use CoNLL-U")
-        own, arcs = example.document, replace(other.dependencies, origin="parsed")
-        tags = {name: getattr(own, name) or getattr(other, name) for name in _TAG_LAYERS}
-        document = replace(own, dependencies=arcs, **tags)
+        original, arcs = example.document, replace(other.dependencies, origin="parsed")
+        tags = {name: getattr(original, name) or getattr(other, name) for name in _TAG_LAYERS}
+        document = replace(original, dependencies=arcs, **tags)
         replaced.append(replace(example, document=document))
     return replaced

@@ -93,10 +93,13 @@ class SpacyParser:
             self._load()
         cuts = [list(_pieces(document)) for document in documents]
         pairs = list(zip(documents, cuts, strict=True))
-        pieces = (self._piece(document, *span, split) for document, own in pairs for span in own)
+        pieces = (
+            self._piece(document, *span, split) for document, spans in pairs for span in spans
+        )
         parsed = self.nlp.pipe(pieces, batch_size=_BATCH)
         found = (
-            with_parse(document, islice(parsed, len(own)), self.language) for document, own in pairs
+            with_parse(document, islice(parsed, len(spans)), self.language)
+            for document, spans in pairs
         )
         return [
             new if split else replace(new, sentence_starts=old.sentence_starts)

@@ -68,7 +68,7 @@ def tokenize(raw: RawText, parser: Parser, language: Language) -> Document:
     simple, offsets, starts = plain(text, language), list[Span](), []
     # spaCy parts a full stop only from a letter, and a decomposed accent is none.
     lettered = _ACCENT.sub(lambda marks: "e" * len(marks[0]), simple)
-    whole = [own.span() for span in layout.verbatim for own in _PRINTABLE.finditer(text, *span)]
+    whole = [found.span() for span in layout.verbatim for found in _PRINTABLE.finditer(text, *span)]
     for run in filter(None, _runs(text, overwritten(lettered, whole, "X"), parser, language)):
         starts.append(len(offsets))
         offsets += run

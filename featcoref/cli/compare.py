@@ -23,36 +23,27 @@ def command(key: str, responses: tuple[str, ...], as_json: bool, **how: Any) -> 
 
     gold = list(read(key))
     scores = {str(i): score(gold, read(path), **how) for i, path in enumerate(responses)}
-    counts = {number: own.counts for number, own in scores.items()}
+    counts = {number: scored.counts for number, scored in scores.items()}
     found = zip(responses, compare(counts, dict.fromkeys(list(scores)[1:], "0")), strict=True)
     if as_json:
         systems = []
-        for name, own in found:
+        for name, compared in found:
             fields = {
-                k: v for k, v in asdict(own).items() if k not in ("name", "score", "baseline")
+                k: v for k, v in asdict(compared).items() if k not in ("name", "score", "baseline")
             }
-            systems.append({"name": name, "conll": own.score, **fields})
+            systems.append({"name": name, "conll": compared.score, **fields})
         print_json({"systems": systems, "signature": scores["0"].signature})
         return
     rows = [
         [
-            *(name, f"{own.score:.2f}", shown_interval(own.interval)),
-            "" if own.difference is None else f"{own.difference:+.2f}",
-            shown_interval(own.difference_interval),
-            *map(shown_p, (own.p, own.p_holm, own.p_t, own.p_t_holm)),
+            *(name, f"{compared.score:.2f}", shown_interval(compared.interval)),
+            "" if compared.difference is None else f"{compared.difference:+.2f}",
+            shown_interval(compared.difference_interval),
+            *map(shown_p, (compared.p, compared.p_holm, compared.p_t, compared.p_t_holm)),
         ]
-        for name, own in found
+        for name, compared in found
     ]
-    headings = [
-        "Response",
-        "CoNLL",
-        "95%",
-        "Gain",
-        "95%",
-        "Permutation p",
-        "Holm",
-        "t-test p",
-        "Holm",
-    ]
+    headings = ["Response", "CoNLL", "95%", "Gain", "95%"]
+    headings += ["Permutation p", "Holm", "t-test p", "Holm"]
     print_table(headings, rows, numeric=True)
     click.echo(scores["0"].signature)

@@ -24,7 +24,7 @@ _HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.toml"
 )
 @click.option("--overwrite", is_flag=True, help="Replace a file that no search wrote.")
-@click.option("--pool", metavar="SET", help="Candidate templates. [default: pool, and plugins']")
+@click.option("--pool", metavar="SET", help="Templates to try. [default: pool, and plugins']")
 @click.option(
     "--metric", default="conll", metavar="NAME", help="conll, one of score's, or pronouns."
 )
@@ -32,7 +32,7 @@ _HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
     "--protocol",
     type=click.Choice(["folds", "paper"]),
     default="folds",
-    help="paper: hold out one fold, retrain for every candidate, and ignore the noise.",
+    help="paper: hold out one fold, retrain for every template, and ignore the noise.",
 )
 @click.option("--folds", type=click.IntRange(2), default=4, metavar="N")
 @click.option(

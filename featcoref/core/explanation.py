@@ -17,7 +17,7 @@ class Reason:
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
+class MentionOption:
     """A possible antecedent. Its ``reasons``, best first, add up to its ``score``."""
 
     antecedent: Mention
@@ -28,7 +28,7 @@ class Option:
 
 
 @dataclass(frozen=True, slots=True)
-class Explanation:
+class MentionAccount:
     """A mention's link, if it has one, and its best options. The chosen one comes first.
 
     ``alone`` is the probability that it has no antecedent, and ``why_alone`` the signs of that.
@@ -36,7 +36,7 @@ class Explanation:
 
     anaphor: Mention
     link: Link | None
-    options: tuple[Option, ...]
+    options: tuple[MentionOption, ...]
     alone: float = 1.0
     why_alone: str = ""
     is_candidate: bool = True

@@ -42,7 +42,9 @@ def join_by_mass(
             best_row.setdefault(cluster, row)
         held = [(fact, fact[mention]) for fact in facts if fact[mention]]
         for fact, value in held:
-            mass = {cluster: own for cluster, own in mass.items() if fact[cluster] in (0, value)}
+            mass = {
+                cluster: total for cluster, total in mass.items() if fact[cluster] in (0, value)
+            }
         best = max(mass, key=mass.__getitem__, default=-1)
         if mass and mass[best] >= least[mention]:
             cluster_of[mention] = best

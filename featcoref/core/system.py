@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 
 from featcoref.core.coreference import Example, Mention, Resolution
 from featcoref.core.document import Document
-from featcoref.core.explanation import Explanation
+from featcoref.core.explanation import MentionAccount
 from featcoref.core.rules import Rules
 
 
@@ -37,7 +37,7 @@ class Resolver(Protocol):
     def resolve(self, document: Document) -> Resolution:
         """Find the clusters of a document that has the layers its system needs."""
 
-    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterable[Explanation]:
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterable[MentionAccount]:
         """For each of some mentions, the options that ``resolve`` weighed."""
 
     def describe(self) -> dict[str, Any]:

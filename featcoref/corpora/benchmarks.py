@@ -54,5 +54,5 @@ def build_litbank(upstream: Upstream, folder: Path) -> None:
     paths = sorted(upstream.paths)
     dev, test = paths[4::10], paths[9::10]
     train = [path for path in paths if path not in dev + test]
-    for split, own in {"train": train, "dev": dev, "test": test}.items():
-        _join(upstream, folder / f"{split}.conll", own)
+    for split, files in {"train": train, "dev": dev, "test": test}.items():
+        _join(upstream, folder / f"{split}.conll", files)

@@ -11,7 +11,7 @@ from featcoref.core.errors import FeatcorefError, UsageError, unknown
 from featcoref.corpora import benchmarks, gum
 from featcoref.corpora.upstream import Upstream
 from featcoref.formats import files
-from featcoref.formats.reading import Reading, split_options
+from featcoref.formats.reading import ReadOptions, split_options
 
 _SPLITS = ("train", "dev", "test", "gentle")
 
@@ -95,10 +95,10 @@ def locate(path: str | os.PathLike[str]) -> str:
     return str(split_path(name, split) if is_split else path)
 
 
-def with_reading(text: str | os.PathLike[str]) -> tuple[str, Reading]:
+def with_reading(text: str | os.PathLike[str]) -> tuple[str, ReadOptions]:
     """The file behind a path that may have options, and what those say."""
     path, options = split_options(str(text))
-    return locate(path), Reading.of(path, options)
+    return locate(path), ReadOptions.of(path, options)
 
 
 def read(path: str | os.PathLike[str]) -> Iterator[Example]:

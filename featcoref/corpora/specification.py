@@ -11,11 +11,11 @@ from featcoref.core.keys import as_key
 from featcoref.core.settings import override
 from featcoref.corpora.catalogue import CORPORA, locate
 from featcoref.formats import files
-from featcoref.formats.reading import Reading, split_options
+from featcoref.formats.reading import ReadOptions, split_options
 
 
 @dataclass(frozen=True, slots=True)
-class _Options(Reading):
+class _Options(ReadOptions):
     scheme: str | None = None
     weight: float = 1.0
     annotates: Annotates = "all"

@@ -34,14 +34,14 @@ def compare(
     counts: Mapping[str, Counts], baselines: Mapping[str, str], measure: Measure = metrics.f1
 ) -> list[Comparison]:
     """Each system has counts for the same documents. Holm's family is all the tests of a kind."""
-    samples = {name: significance.resampled(own, measure) for name, own in counts.items()}
+    samples = {name: significance.resampled(system, measure) for name, system in counts.items()}
     rows = []
-    for name, own in counts.items():
-        score = float(measure(own.sum(axis=0)))
+    for name, system in counts.items():
+        score = float(measure(system.sum(axis=0)))
         row = Comparison(name, score, significance.interval(samples[name]))
         if (baseline := baselines.get(name)) is not None and baseline in counts:
             other = counts[baseline]
-            judged = own.reshape(len(own), -1).any(axis=1) | other.reshape(len(own), -1).any(axis=1)
+            judged = (system + other).reshape(len(system), -1).any(axis=1)
             row = replace(
                 row,
                 baseline=baseline,
@@ -49,8 +49,8 @@ def compare(
                 difference_interval=significance.interval(
                     np.subtract(samples[name], samples[baseline])
                 ),
-                p=significance.permutation_test(own, other, measure),
-                p_t=significance.paired_t_test(measure(own[judged]), measure(other[judged])),
+                p=significance.permutation_test(system, other, measure),
+                p_t=significance.paired_t_test(measure(system[judged]), measure(other[judged])),
             )
         rows.append(row)
     corrected = _corrected([row.p for row in rows]), _corrected([row.p_t for row in rows])

@@ -81,16 +81,18 @@ class MentionTypes:
 
     def resolution_class(self, mention: Mention, earlier: Sequence[Mention]) -> str:
         """One of ``CLASSES`` (Stoyanov et al. 2009), given its gold chain's earlier members."""
-        own = self._facts(mention)
+        facts = self._facts(mention)
         if not earlier:
-            return f"{own.kind}-na"
-        if own.kind != "PR":
+            return f"{facts.kind}-na"
+        if facts.kind != "PR":
             before = list(map(self._facts, earlier))
-            if any(other.string == own.string for other in before):
-                return f"{own.kind}-e"
-            return f"{own.kind}-{'p' if any(other.words & own.words for other in before) else 'n'}"
-        if own.profile.kind != Kind.PRONOUN or own.profile.determiner == "reflexive":
+            if any(other.string == facts.string for other in before):
+                return f"{facts.kind}-e"
+            return (
+                f"{facts.kind}-{'p' if any(other.words & facts.words for other in before) else 'n'}"
+            )
+        if facts.profile.kind != Kind.PRONOUN or facts.profile.determiner == "reflexive":
             return "PR-oa"
-        if own.profile.person < 3:
+        if facts.profile.person < 3:
             return "PR-1/2"
-        return "PR-G3" if own.profile.gender in (Gender.MASCULINE, Gender.FEMININE) else "PR-U3"
+        return "PR-G3" if facts.profile.gender in (Gender.MASCULINE, Gender.FEMININE) else "PR-U3"

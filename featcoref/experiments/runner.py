@@ -21,7 +21,7 @@ from featcoref.corpora.specification import Specification
 from featcoref.experiments.measuring import measure
 from featcoref.experiments.results import RunResult, finished, result_path
 from featcoref.experiments.spec import FILE, Data, Experiment, Row
-from featcoref.experiments.task import Kept, Task, data_of, layers_digest, splits
+from featcoref.experiments.task import KeptFiles, Task, data_of, layers_digest, splits
 from featcoref.formats.folders import matching
 from featcoref.pipeline.mixing import warn_of_overlap
 from featcoref.pipeline.training import describe
@@ -92,7 +92,7 @@ def _waiting(
         for seed in row.seeds:
             label = ascii((identity.data, str(out.absolute()), row.slug, row.recipe.digest, seed))
             work = storage.home() / "runs" / hashlib.sha256(label.encode()).hexdigest()[:16]
-            kept, result = Kept.under(out.absolute(), f"{row.slug}.{seed}"), done.get(seed)
+            kept, result = KeptFiles.under(out.absolute(), f"{row.slug}.{seed}"), done.get(seed)
             is_kept = keep or kept.model.exists()  # or a stale model would outlive its result
             task = Task(row.name, row.recipe, seed, data, folder, work, experiment.version)
             task = replace(task, kept=kept if is_kept else None, finished=result)

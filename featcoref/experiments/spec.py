@@ -134,18 +134,18 @@ class _File(storage.TomlFile):
                 raise self.error(key, f"{key} is {value!r}; make it {_WANTED[types[key]]}")
         return table
 
-    def row(self, defaults: Mapping[str, Any], own: Mapping[str, Any]) -> Row:
+    def row(self, defaults: Mapping[str, Any], run: Mapping[str, Any]) -> Row:
         given = {
             **defaults,
-            **own,
-            "settings": defaults.get("settings", {}) | own.get("settings", {}),
+            **run,
+            "settings": defaults.get("settings", {}) | run.get("settings", {}),
             "plugin": tuple(
                 dict.fromkeys(
-                    p for table in (self.fields, defaults, own) for p in table.get("plugin", ())
+                    p for table in (self.fields, defaults, run) for p in table.get("plugin", ())
                 )
             ),
         }
-        if "name" not in own:
+        if "name" not in run:
             raise self.error("[[run]]", 'a run has no name; add name = "..."')
         seeds = given.get("seeds", [0])
         if {type(seed) for seed in seeds} != {int} or len(set(seeds)) < len(seeds):
@@ -155,9 +155,9 @@ class _File(storage.TomlFile):
             if name not in _HIDDEN:
                 raise self.error(name, f"cannot hide {name!r}; choose from: {', '.join(_HIDDEN)}")
         recipe = Recipe(**{key: value for key, value in given.items() if key in _RECIPE_TYPES})
-        against = given.get("against") if given.get("against") != own["name"] else None
+        against = given.get("against") if given.get("against") != run["name"] else None
         return Row(
-            own["name"], recipe, tuple(seeds), against or None, given.get("needs_gpu", False)
+            run["name"], recipe, tuple(seeds), against or None, given.get("needs_gpu", False)
         )
 
     def data(self) -> Data:
@@ -183,7 +183,7 @@ def read(path: Path) -> Experiment:
         file.fields["test"] = f"{file.fields['corpus']}:test"
     fields = file.checked(file.fields, _TOP)
     defaults = file.checked(fields.get("defaults", {}), _ROW)
-    rows = [file.row(defaults, file.checked(own, _ROW)) for own in fields.get("run", [])]
+    rows = [file.row(defaults, file.checked(run, _ROW)) for run in fields.get("run", [])]
     if not rows:
         raise InputError(file.path, None, "it has no runs; add a [[run]] with a name")
     for index, row in enumerate(rows):

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
@@ -28,7 +29,7 @@ _PARSED_LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities", "upos",
 
 
 @dataclass(frozen=True, slots=True)
-class Kept:
+class KeptFiles:
     """Where a run's model and responses go."""
 
     model: Path
@@ -36,7 +37,7 @@ class Kept:
     test_response: Path
 
     @classmethod
-    def under(cls, out: Path, name: str) -> "Kept":
+    def under(cls, out: Path, name: str) -> "KeptFiles":
         """In an experiment's folder of results."""
         responses = (out / "responses" / f"{name}{part}.jsonlines" for part in ("", ".test"))
         return cls(out / "models" / name, *responses)
@@ -53,7 +54,7 @@ class Task:
     folder: Path
     work: Path
     version: int | None  # of the experiment file
-    kept: Kept | None = None
+    kept: KeptFiles | None = None
     finished: RunResult | None = None  # an earlier result, which lacks only the test documents
 
     def load_plugins(self) -> None:
@@ -136,14 +137,14 @@ def splits(data: Data) -> tuple[list[Example], list[Example]]:
 def layers_digest(examples: Sequence[Example], language: str) -> str:
     """A hash of what ``data_of`` leaves out: the annotation that systems read."""
     digest = hashlib.sha256()
-    for own in (example.document for example in examples):
-        trees = own.trees and (own.trees.labels, own.trees.parents)
-        arcs = own.dependencies and (own.dependencies.governors, own.dependencies.relations)
-        entities = [(entity.start, entity.end, entity.label) for entity in own.entities or ()]
-        columns = own.sentence_starts, own.tags, own.lemmas, own.speakers, own.genre
+    for document in (example.document for example in examples):
+        trees = document.trees and (document.trees.labels, document.trees.parents)
+        arcs = document.dependencies and attrgetter("governors", "relations")(document.dependencies)
+        entities = [(entity.start, entity.end, entity.label) for entity in document.entities or ()]
+        columns = attrgetter("sentence_starts", "tags", "lemmas", "speakers", "genre")(document)
         digest.update(ascii((columns, trees, arcs, entities)).encode())
         if get_language(language).is_universal:  # older results' digests are without these
-            digest.update(ascii((own.upos, own.feats, own.empty_nodes)).encode())
+            digest.update(ascii((document.upos, document.feats, document.empty_nodes)).encode())
     return digest.hexdigest()[:16]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from featcoref.core.coreference import Clustering, Example, Mention, in_text_order
 from featcoref.core.document import Span
-from featcoref.formats.reading import STRICT, Reading
+from featcoref.formats.reading import STRICT, ReadOptions
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ class ChainReader:
     Once finished, it has the ``brackets`` of each mention, and those that were ``dropped``.
     """
 
-    def __init__(self, path: str, reading: Reading = STRICT) -> None:
+    def __init__(self, path: str, reading: ReadOptions = STRICT) -> None:
         self._path, self._reading = path, reading
         self._entities: dict[str, list[tuple[Mention, Sequence[Bracket]]]] = {}
         self._open: dict[str, list[tuple[int, Bracket]]] = {}

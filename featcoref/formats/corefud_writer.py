@@ -70,7 +70,9 @@ def with_heads(example: Example) -> list[str]:
         head = str(head_number(mention, positions, example))
         for line, text in (bracket for bracket in brackets if bracket.text.startswith("(")):
             name, kind, *rest = [*text.strip("()").split("-"), ""]
-            new = "(" + "-".join([name, kind, head, *rest[:-1]]) + ")" * text.endswith(")")
+            new = (
+                "(" + "-".join([name, kind, head, *rest[:-1]]) + (")" if text.endswith(")") else "")
+            )
             lines[line - 1] = corefud.with_bracket(lines[line - 1], text, new)
     return _declaring("-".join([names[0], "etype", "head", *names[2:]]), lines)
 

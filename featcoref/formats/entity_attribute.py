@@ -9,7 +9,7 @@ from itertools import pairwise
 from featcoref.core.coreference import Clustering, Example, Mention
 from featcoref.formats.chains import Bracket, ChainReader, distinct, warn_of_crossing
 from featcoref.formats.layers import number_in
-from featcoref.formats.reading import STRICT, Reading
+from featcoref.formats.reading import STRICT, ReadOptions
 from featcoref.syntax.heads import dependency_head
 
 FIELDS = "eid-etype-head-other"
@@ -44,7 +44,7 @@ def read_clusters(
     declared_fields: str,
     words: Sequence[str],
     path: str,
-    reading: Reading = STRICT,
+    reading: ReadOptions = STRICT,
 ) -> tuple[Clustering, ChainReader]:
     """A document's clusters, and their brackets. ``declared_fields`` is ``global.Entity``."""
     names = (declared_fields or FIELDS).split("-")

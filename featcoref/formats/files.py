@@ -27,7 +27,7 @@ from featcoref.formats import (
 from featcoref.formats.corefud_writer import CorefudWriter
 from featcoref.formats.json_layouts import TOKEN_FIELDS
 from featcoref.formats.layers import Chunk
-from featcoref.formats.reading import STRICT, Reading
+from featcoref.formats.reading import STRICT, ReadOptions
 from featcoref.formats.writer import Writer, Written
 
 log = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ def detect(lines: Sequence[str]) -> str | None:
 
 def read(
     path: str | PathLike[str],
-    reading: Reading = STRICT,
+    reading: ReadOptions = STRICT,
     is_output: Callable[[Path], bool] | None = None,
 ) -> Iterator[Example]:
     """The documents of a file, a folder and those below it, a pattern, or standard input."""
@@ -125,7 +125,7 @@ def format_of_file(file: str) -> str | None:
         return detect(head(map(plain_line, whole_lines(stream, file)), 1))
 
 
-def chunks(file: str, reading: Reading = STRICT) -> Iterator[Chunk]:
+def chunks(file: str, reading: ReadOptions = STRICT) -> Iterator[Chunk]:
     """A file's documents, not yet read."""
     return (replace(chunk, reading=reading) for chunk in _chunks(file))
 

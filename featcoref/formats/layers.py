@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from featcoref.core.document import Dependencies
 from featcoref.core.errors import InputError
-from featcoref.formats.reading import STRICT, Reading
+from featcoref.formats.reading import STRICT, ReadOptions
 
 BLANKS = frozenset({"", "-", "_", "*", "na", "NA"})
 _PART = re.compile(r"\bpart\s++(\d{1,9})$", re.IGNORECASE)
@@ -23,7 +23,7 @@ class Chunk:
     number: int  # among the file's documents, from 1
     lines: tuple[str, ...]
     header: str = ""  # a declaration in force, or the text that standoff lines point into
-    reading: Reading = field(default=STRICT, repr=False)  # stopped runs hold hashes of the repr
+    reading: ReadOptions = field(default=STRICT, repr=False)  # stopped runs hold hashes of the repr
 
 
 def layer(cells: Sequence[str]) -> tuple[str, ...] | None:

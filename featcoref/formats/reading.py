@@ -17,7 +17,7 @@ _OPTIONS = re.compile(r"(?:,\s*\w+=[^,/]*)+$")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadOptions:
     """How to take a file's chains. ``layer=none`` takes none from a WebAnno file."""
 
     layer: str = ""  # of a WebAnno file
@@ -25,7 +25,7 @@ class Reading:
     broken: Literal["refuse", "drop"] = "refuse"
 
     @classmethod
-    def of(cls, path: str, options: Mapping[str, str]) -> "Reading":
+    def of(cls, path: str, options: Mapping[str, str]) -> "ReadOptions":
         """From the options after a path."""
         try:
             return override(cls(), options)
@@ -39,7 +39,7 @@ class Reading:
         log.warning("%s:%d: %s, so it is dropped", path, line, problem)
 
 
-STRICT, WITHOUT_CHAINS = Reading(), Reading(layer="none")
+STRICT, WITHOUT_CHAINS = ReadOptions(), ReadOptions(layer="none")
 
 
 def split_options(text: str, folder: Path = Path()) -> tuple[str, dict[str, str]]:

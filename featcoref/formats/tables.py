@@ -171,7 +171,9 @@ def json_rows(stream: IO[str], path: str, is_array: bool) -> Iterator[Row]:
     import ijson
 
     number = 0
-    items = ijson.items(_Utf8(stream), "item" * is_array, use_float=True, multiple_values=True)
+    items = ijson.items(
+        _Utf8(stream), "item" if is_array else "", use_float=True, multiple_values=True
+    )
     try:
         for number, item in enumerate(items, 1):
             yield number, item

@@ -62,7 +62,9 @@ class Namer:
         key = chain[0], self._words(name), name.kind, name.number  # a cut chain has many pieces
         if key not in self._namings:
             names = ((mention, self._name_of[mention]) for mention in chain)
-            forms = {mention: own for mention, own in names if own and self._are_forms(name, own)}
+            forms = {
+                mention: form for mention, form in names if form and self._are_forms(name, form)
+            }
             first = next(iter(forms.values()))
             self._namings[key] = Naming(first, list(forms), self._chances(forms))
         return self._namings[key]

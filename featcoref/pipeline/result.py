@@ -13,7 +13,7 @@ from featcoref.core.coreference import Mention, Resolution
 from featcoref.core.document import Document, Span
 from featcoref.core.editing import SAFE, Editing
 from featcoref.core.errors import UsageError
-from featcoref.core.explanation import Explanation
+from featcoref.core.explanation import MentionAccount
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Resolver
 from featcoref.languages import get_language
@@ -22,7 +22,7 @@ from featcoref.languages.universal.profiles import ZERO
 from featcoref.languages.universal.zeros import Overt
 from featcoref.pipeline.naming import Namer, representative, third_person_pronouns
 from featcoref.pipeline.rewriting import Edit, Proposal, Rewriter, rewritten
-from featcoref.pipeline.views import Account, Phrase, Rewriting, Rival
+from featcoref.pipeline.views import Account, Option, Phrase, Rewriting
 
 
 class Result:
@@ -44,7 +44,7 @@ class Result:
         self._offsets, self._resolver, self._language = document.offsets, resolver, language
         self._whole = whole or resolution
         self._edit_calibration = edit_calibration or Calibration.none(1)
-        self._confidence = {link.anaphor: link.confidence for link in resolution.links}
+        self._link_of = {link.anaphor: link for link in resolution.links}
         self._zeros = {node.position: node.offsets for node in document.empty_nodes if node.offsets}
 
     def extent(self, mention: Mention) -> tuple[int, int]:
@@ -57,7 +57,7 @@ class Result:
         """A mention of ``document``, as a piece of the text."""
         start, end = self.extent(mention)
         turn, within = self.raw.place(start)
-        confidence = self._confidence.get(mention)
+        confidence = link.confidence if (link := self._link_of.get(mention)) else None
         return Phrase(within, within + end - start, self.text[start:end], confidence, turn)
 
     @cached_property
@@ -72,12 +72,12 @@ class Result:
     @cached_property
     def _chosen(self) -> list[int]:
         clusters = self.resolution.clusters
-        return [representative(own, self._text, self._language) for own in clusters]
+        return [representative(chain, self._text, self._language) for chain in clusters]
 
     @property
     def representatives(self) -> list[Phrase]:
         """For each chain, the phrase that names it best: a name, else a noun phrase."""
-        return [own[index] for own, index in zip(self.clusters, self._chosen, strict=True)]
+        return [chain[index] for chain, index in zip(self.clusters, self._chosen, strict=True)]
 
     @property
     def pronouns(self) -> list[Mention]:
@@ -100,7 +100,7 @@ class Result:
         if not 0 <= min_confidence <= 1:
             raise UsageError(f"min_confidence is {min_confidence!r}; give one from 0 to 1")
         chunks = None if chunks is None else list(chunks)
-        if not all(isinstance(own, tuple | list) and len(own) == 2 for own in chunks or ()):
+        if not all(isinstance(chunk, tuple | list) and len(chunk) == 2 for chunk in chunks or ()):
             raise UsageError("chunks are offsets into the text; give a list of (start, end)")
         text, language, clusters = self._text, self._language, self.resolution.clusters
         namer = Namer(self._whole, text, language)
@@ -174,17 +174,17 @@ class Result:
         chains = zip(self.resolution.clusters, self.representatives, strict=True)
         return {mention: best for chain, best in chains for mention in chain}
 
-    def _account(self, explanation: Explanation) -> Account:
+    def _account(self, explanation: MentionAccount) -> Account:
         options = []
         for one in explanation.options:
             phrase = self.phrase(one.antecedent)
             entity = self._entity_of.get(one.antecedent, phrase)
             options.append(
-                Rival(phrase, one.probability, one.score, one.reasons, entity, one.summary)
+                Option(phrase, one.probability, one.score, one.reasons, entity, one.summary)
             )
         phrase, antecedent, why = self.phrase(explanation.anaphor), None, ""
-        if explanation.anaphor in self._confidence and options:
-            antecedent = options[0].phrase
+        if link := self._link_of.get(explanation.anaphor):
+            antecedent = self.phrase(link.antecedent)
         elif explanation.link:
             why = "its link was too unsure to keep, or to code"
         else:
@@ -242,7 +242,7 @@ def spelt_out(document: Document, language: str) -> tuple[RawText, Document]:
     rules = get_language(language)
     nodes = document.empty_nodes if rules.is_universal else ()
     words = dict[float, str](enumerate(document.words)) | {node.position: ZERO for node in nodes}
-    positions, space = sorted(words), " " * rules.has_spaces
+    positions, space = sorted(words), " " if rules.has_spaces else ""
     firsts = {bisect_left(positions, start - 0.5) for start in document.sentence_starts}
     pieces = [words[at] + ("\n" if i in firsts else space) for i, at in enumerate(positions, 1)]
     starts = zip(positions, accumulate(map(len, pieces), initial=0), strict=False)

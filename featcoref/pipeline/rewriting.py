@@ -61,7 +61,7 @@ class Rewriter:
         self._raw, self._text, self._language = raw, text, language
         self._offsets, self._calibration = text.document.offsets, calibration
         self.pronouns = third_person_pronouns(text, language)
-        self._cluster_of = {m: number for number, own in enumerate(clusters) for m in own}
+        self._cluster_of = {m: number for number, chain in enumerate(clusters) for m in chain}
         self._naming = cache(lambda number: namer.naming(clusters[number]))
 
     @cached_property
@@ -88,11 +88,11 @@ class Rewriter:
         inner = pronouns[bisect_left(pronouns, name.start) : bisect_left(pronouns, name.end)]
         if inner and is_nested:
             return None
-        nested = {place: own for place in inner if (own := self._proposal(place, True))}
-        if len(nested) < len(inner) or not all(own.text for own in nested.values()):
+        nested = {place: proposal for place in inner if (proposal := self._proposal(place, True))}
+        if len(nested) < len(inner) or not all(proposal.text for proposal in nested.values()):
             return None
-        for own in nested.values():
-            chance *= own.confidence
+        for proposal in nested.values():
+            chance *= proposal.confidence
         found, substitute = None, self._language.substitute
         if substitute and self._means_the_same(name, token):
             found = substitute(self._text, token, name, self._spelt(name, nested))
@@ -106,7 +106,8 @@ class Rewriter:
             start, end = self._offsets[token]
             word = nested[token].text if token in nested else "".join(source[start:end].split())
             is_spaced = self._language.has_spaces or source[done:start] == " "
-            pieces.append(" " * (is_spaced and any(map(str.isspace, source[done:start]))))
+            if is_spaced and any(map(str.isspace, source[done:start])):
+                pieces.append(" ")
             pieces.append(word or "")
             done = end
         return "".join(pieces)
@@ -172,7 +173,7 @@ def rewritten(raw: RawText, changes: Sequence[Edit]) -> list[str]:
         turn = edit.turn or 0
         pieces[turn] += turns[turn][done[turn] : edit.start], edit.text
         done[turn] = edit.end
-    return ["".join(own) + turn[at:] for own, turn, at in zip(pieces, turns, done, strict=True)]
+    return ["".join(parts) + turn[at:] for parts, turn, at in zip(pieces, turns, done, strict=True)]
 
 
 def original_offset(changes: Sequence[Edit], offset: int) -> int:

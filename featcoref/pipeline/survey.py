@@ -17,7 +17,7 @@ from featcoref.core.keys import as_key
 from featcoref.core.progress import track
 from featcoref.corpora.catalogue import with_reading
 from featcoref.formats import files
-from featcoref.formats.reading import Reading
+from featcoref.formats.reading import ReadOptions
 from featcoref.languages import better_language, fitting_language, misfit
 from featcoref.languages.language import Language
 
@@ -62,7 +62,7 @@ def survey(path: str, language: str, parser: str | None) -> dict[str, Any]:
     }
 
 
-def _documents(file: str, reading: Reading) -> Iterator[Example | InputError]:
+def _documents(file: str, reading: ReadOptions) -> Iterator[Example | InputError]:
     try:
         for chunk in files.chunks(file, reading):
             try:

@@ -22,7 +22,7 @@ class Phrase:
 
 
 @dataclass(frozen=True, slots=True)
-class Rival:
+class Option:
     """A possible antecedent, its own probability, and the reasons that add up to its score.
 
     ``entity`` is the phrase that names its chain, and ``summary`` describes it in plain words.
@@ -45,7 +45,7 @@ class Account:
 
     phrase: Phrase
     antecedent: Phrase | None
-    options: tuple[Rival, ...]
+    options: tuple[Option, ...]
     alone: float = 1.0
     why_alone: str = ""
 
@@ -54,10 +54,10 @@ class Account:
         """Where the first option differs from the second, by how much, most in its favour first."""
         if len(self.options) < 2:
             return [reason for option in self.options for reason in option.reasons]
-        own, other = ({r.feature: r for r in option.reasons} for option in self.options[:2])
+        best, other = ({r.feature: r for r in option.reasons} for option in self.options[:2])
         margins = []
-        for feature in own | other:
-            a, b = (side.get(feature, Reason(feature, "nothing", 0)) for side in (own, other))
+        for feature in best | other:
+            a, b = (side.get(feature, Reason(feature, "nothing", 0)) for side in (best, other))
             if a.weight != b.weight:
                 value = a.value if a.value == b.value else f"{a.value}, not {b.value}"
                 margins.append(Reason(feature, value, a.weight - b.weight))

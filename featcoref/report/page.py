@@ -4,7 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from featcoref.pipeline.result import Result
-from featcoref.pipeline.views import Account, Rival
+from featcoref.pipeline.views import Account, Option
 from featcoref.report.marking import pieces
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def _facts(account: Account) -> dict[str, Any]:
     def rounded(reasons: Any) -> list[list[Any]]:
         return [[reason.feature, reason.value, round(reason.weight, 2)] for reason in reasons]
 
-    def rival(one: Rival) -> list[Any]:
+    def rival(one: Option) -> list[Any]:
         entity = one.entity.text if one.entity and one.entity != one.phrase else ""
         return [one.phrase.text, entity, one.summary, round(one.probability, 3)]
 

@@ -15,7 +15,7 @@ torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 import featcoref
 from featcoref import Corpus
 from neuralcoref_gat import held_out, schedule
-from neuralcoref_gat.loss import Gold
+from neuralcoref_gat.loss import GoldSpans
 
 
 @given(st.lists(st.sampled_from([0.1, 0.5, 1, 2.5]), min_size=3, max_size=8))
@@ -32,7 +32,9 @@ def test_only_judged_mentions_teach(training, annotated):
 
     def loss(judged):
         partial = replace(example, judged=frozenset(judged))
-        return run.model.eval()(passage, Gold.of(partial, passage, np.random.default_rng(0))).item()
+        return run.model.eval()(
+            passage, GoldSpans.of(partial, passage, np.random.default_rng(0))
+        ).item()
 
     anaphors = [m for cluster in example.clusters for m in cluster[1:] if m.end - m.start == 1][:2]
     assert loss([]) == 0

@@ -13,10 +13,10 @@ from torch.nn import functional
 
 from featcoref import Mention
 from neuralcoref_gat.attention import GraphAttention
-from neuralcoref_gat.decoding import Scores, decode
+from neuralcoref_gat.decoding import SpanScores, decode
 from neuralcoref_gat.devices import moved
 from neuralcoref_gat.layers import Dropout, bucket
-from neuralcoref_gat.loss import Gold, antecedent_loss
+from neuralcoref_gat.loss import GoldSpans, antecedent_loss
 from neuralcoref_gat.matching import matches
 from neuralcoref_gat.pruning import prune
 from neuralcoref_gat.settings import PRESETS, Settings
@@ -153,7 +153,7 @@ def test_decoding_widens_to_words_and_keeps_the_first_of_equals(decoder, last):
     words = torch.tensor([0, 0, 1, 2, 3])  # the first two spans are pieces of one word
     odds = torch.tensor([[0, 0, 0], [9, 0, 0], [9, 0, 0], [0.1, 0, 0], [4, 3, 5]])
     antecedents = torch.tensor([[0, 0, 0], [0, 0, 0], [1, 0, 0], [0, 0, 0], [0, 2, 3]])
-    scores = Scores(words.numpy(), words.numpy(), None, antecedents.numpy(), odds.log().numpy())
+    scores = SpanScores(words.numpy(), words.numpy(), None, antecedents.numpy(), odds.log().numpy())
     links = decode(scores, Settings(decoder=decoder)).links
     expected = [(Mention(1, 2), Mention(0, 1)), (Mention(3, 4), Mention(last, last + 1))]
     assert [(link.anaphor, link.antecedent) for link in links] == expected
@@ -177,7 +177,7 @@ ABLATIONS = [
 def test_every_weight_learns_and_no_step_waits_for_the_device(preset, changes, training, annotated):
     run = training(preset=preset, window=64, **changes)
     passage = run.passages.passage(run.prepared[0], 0, 100)
-    inputs = passage, Gold.of(annotated[0], passage, np.random.default_rng(0))
+    inputs = passage, GoldSpans.of(annotated[0], passage, np.random.default_rng(0))
     run.model(*inputs).backward()
     learnt = {name: w for name, w in run.model.named_parameters() if w.requires_grad}
     assert [name for name, w in learnt.items() if w.grad is None or w.grad.isnan().any()] == []

@@ -1,11 +1,10 @@
 """What kind of thing a mention names, and whether two mentions could name the same."""
 
 from collections.abc import Callable
-from enum import IntEnum
 
 import numpy as np
 
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import MISSING, Bools, Buckets, Column, Ints, Values
 from featcoref.classical.mentions.pairs import Pairs
@@ -14,29 +13,25 @@ from featcoref.languages.language import Animacy, Gender, Kind, Number
 _RANKS = Buckets(0, 1, 2, 3, 4, 6, 10)
 
 
-def _enumerated(values: Ints | list[int], members: type[IntEnum]) -> Column:
-    return Column.named(np.array(values, np.int64), [member.name.lower() for member in members])
-
-
-@mention_feature("agreement")
+@mention_atom("agreement")
 def kind(m: Mentions) -> Values:
     """Name, nominal, pronoun or lone demonstrative."""
-    return _enumerated(m.kind, Kind)
+    return Column.enumerated(m.kind, Kind)
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def pronoun(m: Mentions) -> Values:
     """Whether it is a personal, possessive or reflexive pronoun."""
     return m.kind == Kind.PRONOUN
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def pronoun_form(m: Mentions) -> Values:
     """A pronoun as written."""
     return m.tokens.form.take(np.where(m.kind == Kind.PRONOUN, m.head, -1))
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def category(m: Mentions) -> Values:
     """A pronoun's subject form, or else the kind."""
     return [p.stem if p.kind >= Kind.PRONOUN else _KIND_NAMES[p.kind] for p in m.profiles]
@@ -45,50 +40,50 @@ def category(m: Mentions) -> Values:
 _KIND_NAMES = [member.name.lower() for member in Kind]
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def shape(m: Mentions) -> Values:
     """A pronoun's subject form and case, or else the kind and the class of determiner."""
     name = category(m).show
     return [f"{name(index)} {p.determiner}".rstrip() for index, p in enumerate(m.profiles)]
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def determiner(m: Mentions) -> Values:
     """The class of determiner, or a pronoun's case."""
     return [profile.determiner or MISSING for profile in m.profiles]
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def stem(m: Mentions) -> Values:
     """The head in lower case, without its inflection."""
     return [profile.stem for profile in m.profiles]
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def noun_class(m: Mentions) -> Values:
     """The head's broad class, such as person or time."""
     return [profile.noun_class for profile in m.profiles]
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def coordinated(m: Mentions) -> Values:
     """Whether it joins nouns with a conjunction."""
     return np.array([profile.coordinated for profile in m.profiles], np.bool_)
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def person(m: Mentions) -> Values:
     """First, second or third person."""
     return np.array([profile.person for profile in m.profiles], np.int64)
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def gender(m: Mentions) -> Values:
     """Gender, from the pronoun, a title or the word lists."""
-    return _enumerated([profile.gender for profile in m.profiles], Gender)
+    return Column.enumerated([profile.gender for profile in m.profiles], Gender)
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def overt_gender(m: Mentions) -> Values:
     """Gender from the pronoun or a title alone, as in the 2012 system."""
     genders = [
@@ -96,19 +91,19 @@ def overt_gender(m: Mentions) -> Values:
         for part in m.parts
         for span, head in zip(part.spans, part.head.tolist(), strict=True)
     ]
-    return _enumerated(genders, Gender)
+    return Column.enumerated(genders, Gender)
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def number(m: Mentions) -> Values:
     """Singular, plural or unknown."""
-    return _enumerated([profile.number for profile in m.profiles], Number)
+    return Column.enumerated([profile.number for profile in m.profiles], Number)
 
 
-@mention_feature("agreement")
+@mention_atom("agreement")
 def animacy(m: Mentions) -> Values:
     """Animate, inanimate or unknown."""
-    return _enumerated([profile.animacy for profile in m.profiles], Animacy)
+    return Column.enumerated([profile.animacy for profile in m.profiles], Animacy)
 
 
 # Rows and columns are values, of which 0 is unknown.
@@ -120,19 +115,19 @@ def _agree(p: Pairs, values: Ints) -> Column:
     return Column.named(verdicts, ("unknown", "agree", "clash"))
 
 
-@pair_feature("agreement")
+@pair_atom("agreement")
 def gender_agreement(p: Pairs) -> Values:
     """Whether the genders agree, clash or are unknown."""
     return _agree(p, gender(p.mentions).values)
 
 
-@pair_feature("agreement")
+@pair_atom("agreement")
 def number_agreement(p: Pairs) -> Values:
     """Whether the numbers agree, clash or are unknown."""
     return _agree(p, number(p.mentions).values)
 
 
-@pair_feature("agreement")
+@pair_atom("agreement")
 def animacy_agreement(p: Pairs) -> Values:
     """Whether the two agree in animacy, clash or are unknown."""
     return _agree(p, animacy(p.mentions).values)
@@ -148,14 +143,14 @@ def _compatibility(m: Mentions) -> tuple[Ints, Bools, Ints]:
     return classes * len(m), fits.ravel(), fits.cumsum(axis=1, dtype=np.int32).ravel()
 
 
-@pair_feature("agreement")
+@pair_atom("agreement")
 def compatible(p: Pairs) -> Values:
     """Whether nothing clashes in person, gender, number or animacy."""
     row, fits, _ = _compatibility(p.mentions)
     return fits[row[p.anaphor] + p.antecedent]
 
 
-@pair_feature("agreement")
+@pair_atom("agreement")
 def compatible_rank(p: Pairs) -> Values:
     """The antecedent's rank, going back, among mentions that fit the anaphor; else 0."""
     row, _, counts = _compatibility(p.mentions)
@@ -183,7 +178,7 @@ def _is_outermost_noun(m: Mentions) -> Bools:
     return (m.kind <= Kind.NOMINAL) & (m.container < 0)
 
 
-@pair_feature("agreement")
+@pair_atom("agreement")
 def noun_rank(p: Pairs) -> Values:
     """The same rank, among nouns and names that no other candidate contains."""
     return _RANKS(rank_among(p, _is_outermost_noun))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from featcoref.classical.features.lexical import token_position, token_trait
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Buckets, Column, Ints, Values
 from featcoref.classical.mentions.forest import Forest, Paths
@@ -91,32 +91,32 @@ def _local_trees(m: Mentions, heads: Ints, trait: str) -> Column:
 def _register(trait: str, what: str) -> None:
     suffix = f".{trait}" if trait else ""
     doc = f"The {what} passed from the anaphor to the antecedent,"
-    pair_feature("dependency", f"dependency_path{suffix}", f"{doc} in one sentence.")(
+    pair_atom("dependency", f"dependency_path{suffix}", f"{doc} in one sentence.")(
         lambda p: _path(p, trait, across=False)
     )
-    pair_feature("dependency", f"dependency_cross_path{suffix}", f"{doc} across two.")(
+    pair_atom("dependency", f"dependency_cross_path{suffix}", f"{doc} across two.")(
         lambda p: _path(p, trait, across=True)
     )
     doc = "and of its dependents, in order."
-    mention_feature("dependency", f"dependents{suffix}", f"The {what} of the head {doc}")(
+    mention_atom("dependency", f"dependents{suffix}", f"The {what} of the head {doc}")(
         lambda m: _local_trees(m, word(m), trait)
     )
-    mention_feature(
-        "dependency", f"governor_dependents{suffix}", f"The {what} of the governor {doc}"
-    )(lambda m: _local_trees(m, governor(m), trait))
+    mention_atom("dependency", f"governor_dependents{suffix}", f"The {what} of the governor {doc}")(
+        lambda m: _local_trees(m, governor(m), trait)
+    )
 
 
 for _trait, _what in _NAMES.items():
     _register(_trait, _what)
 
 
-@mention_feature("dependency")
+@mention_atom("dependency")
 def dependency_depth(m: Mentions) -> Values:
     """How many arcs lie between it and the root."""
     return _DEPTHS(m.tokens.arcs.depth[word(m)] - 1)
 
 
-@pair_feature("dependency")
+@pair_atom("dependency")
 def governors(p: Pairs) -> Values:
     """Whether one word governs both, as it does co-arguments, or two copies of a word do."""
     above = governor(p.mentions)

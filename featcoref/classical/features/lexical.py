@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from featcoref.classical.features.registry import ATOMS, cached, mention_feature
+from featcoref.classical.features.registry import ATOMS, cached, mention_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import MISSING, Bools, Buckets, Column, Ints, Values
 from featcoref.classical.mentions.ranges import sums_before
@@ -29,7 +29,7 @@ def token_position(name: str, where: str, group: str, find: Callable[[Mentions],
             return values.take(positions(m))
 
         trait_group = "dependency" if trait == "relation" else group
-        mention_feature(trait_group, f"{name}.{trait}", f"The {what} of {where}.")(column)
+        mention_atom(trait_group, f"{name}.{trait}", f"The {what} of {where}.")(column)
 
 
 def token_trait(m: Mentions, position: str, trait: str) -> Column:
@@ -80,20 +80,20 @@ def count_inside(m: Mentions, wanted: Bools) -> Ints:
     return np.asarray(before[m.end] - before[m.start])
 
 
-@mention_feature("lexical")
+@mention_atom("lexical")
 def text(m: Mentions) -> Values:
     """All the words."""
     words = m.text.words
     return [" ".join(words[start:end]) for start, end in m.spans]
 
 
-@mention_feature("lexical")
+@mention_atom("lexical")
 def length(m: Mentions) -> Values:
     """The number of tokens."""
     return _LENGTHS(m.end - m.start)
 
 
-@mention_feature("lexical")
+@mention_atom("lexical")
 def entity_type(m: Mentions) -> Values:
     """The type of a named entity with exactly this span."""
     types = {
@@ -104,7 +104,7 @@ def entity_type(m: Mentions) -> Values:
     return [types.get(span, MISSING) for span in m.spans]
 
 
-@mention_feature("lexical")
+@mention_atom("lexical")
 def proper(m: Mentions) -> Values:
     """Whether all tokens are proper nouns, a final possessive marker aside."""
     marker = m.tokens.tagged(m.language.tags.possessive)[m.end - 1]
@@ -112,14 +112,14 @@ def proper(m: Mentions) -> Values:
     return (names > 0) & (names == m.end - m.start - marker)
 
 
-@mention_feature("lexical")
+@mention_atom("lexical")
 def demonstrative(m: Mentions) -> Values:
     """Whether it has several tokens and starts with a demonstrative."""
     words, lower = m.language.demonstratives, m.text.lower
     return [end - start > 1 and lower[start] in words for start, end in m.spans]
 
 
-@mention_feature("lexical")
+@mention_atom("lexical")
 def candidate_rule(m: Mentions) -> Values:
     """The rule that proposed the candidate."""
     return m.rules

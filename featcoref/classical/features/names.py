@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from featcoref.classical.features import agreement
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Column, Values, codes_of
 from featcoref.classical.mentions.pairs import Pairs
@@ -60,17 +60,17 @@ def _relation(first: tuple[str, ...], second: tuple[str, ...]) -> Names:
     return Names.NONE if set(short).isdisjoint(long) else Names.OVERLAP
 
 
-@pair_feature("names")
+@pair_atom("names")
 def name_parts(p: Pairs) -> Values:
     """How two names stand, titles aside: one part of the other, or with clashing given names."""
     names, values = _untitled(p.mentions), np.zeros(len(p), np.int64)
     rows = np.flatnonzero(np.logical_and(*p.both(p.mentions.kind == Kind.NAME)))
     ends = zip(p.antecedent[rows].tolist(), p.anaphor[rows].tolist(), strict=True)
     values[rows] = [_relation(names[first], names[second]) for first, second in ends]
-    return Column.named(values, [member.name.lower().replace("_", " ") for member in Names])
+    return Column.enumerated(values, Names)
 
 
-@mention_feature("names")
+@mention_atom("names")
 def name_form(m: Mentions) -> Values:
     """For a name, its number of parts up to three, and whether it has a title."""
     return [
@@ -85,13 +85,13 @@ def _casing(word: str) -> str:
     return "digits" if word[:1].isdigit() else "lower"
 
 
-@mention_feature("names")
+@mention_atom("names")
 def casing(m: Mentions) -> Values:
     """How its head is written: in lower case, with a capital, in capitals or in digits."""
     return [_casing(m.text.words[head]) for head in m.head.tolist()]
 
 
-@mention_feature("names")
+@mention_atom("names")
 def ending(m: Mentions) -> Values:
     """The last three letters of its head's stem."""
     return [profile.stem[-3:] for profile in m.profiles]
@@ -102,7 +102,7 @@ def _roots(m: Mentions) -> np.ndarray:
     return codes_of([profile.stem[:_ROOT] for profile in m.profiles])
 
 
-@pair_feature("names")
+@pair_atom("names")
 def root_match(p: Pairs) -> Values:
     """Whether the heads differ, but begin with the same five letters."""
     return p.same(_roots(p.mentions)) & ~p.same(agreement.stem(p.mentions).values)

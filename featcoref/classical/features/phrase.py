@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions, covering_node
 from featcoref.classical.mentions.columns import MISSING, Buckets, Column, Ints, Values
 from featcoref.classical.mentions.forest import Paths
@@ -80,16 +80,16 @@ for _trait, _what in {"": "labels", "pos": "head tags", "form": "head words"}.it
             return _path(p, trait, across)
 
         _doc = f"The {_what} of the nodes from the anaphor to the antecedent, {_where}."
-        pair_feature("phrase", f"{_name}.{_trait}".rstrip("."), _doc)(_column)
+        pair_atom("phrase", f"{_name}.{_trait}".rstrip("."), _doc)(_column)
 
 
-@pair_feature("phrase")
+@pair_atom("phrase")
 def common_ancestor(p: Pairs) -> Values:
     """The label of the lowest node above both."""
     return p.mentions.tokens.labels.column.take(_top(p))
 
 
-@pair_feature("phrase")
+@pair_atom("phrase")
 def clause_path(p: Pairs) -> Values:
     """In one sentence: the clauses left and entered from anaphor to antecedent, up to two."""
     depth = _clause_depth(p.mentions)
@@ -99,7 +99,7 @@ def clause_path(p: Pairs) -> Values:
     return Column(column.values, column.show, p.in_one_sentence)
 
 
-@pair_feature("phrase")
+@pair_atom("phrase")
 def c_command(p: Pairs) -> Values:
     """Which of them c-commands the other: the basis of binding constraints."""
     antecedent, anaphor = (node == _top(p) for node in p.both(_context(p.mentions)))
@@ -111,49 +111,49 @@ def _productions(m: Mentions, nodes: Ints) -> Column:
     return m.tokens.phrases.local_trees(m.tokens.labels.column, nodes)
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def rule(m: Mentions) -> Values:
     """The production at the mention's node."""
     return _productions(m, m.node)
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def parent_rule(m: Mentions) -> Values:
     """The production at the parent of the mention's node."""
     return _productions(m, _parent(m))
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def context_rule(m: Mentions) -> Values:
     """The production at the lowest node that holds more than the mention."""
     return _productions(m, _context(m))
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def parent(m: Mentions) -> Values:
     """The label of the parent of the mention's node."""
     return m.tokens.labels.column.take(_parent(m))
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def context(m: Mentions) -> Values:
     """The label of the lowest node that holds more than the mention: S for a subject."""
     return m.tokens.labels.column.take(_context(m))
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def outer_context(m: Mentions) -> Values:
     """The label of the node above the context."""
     return m.tokens.labels.column.take(m.tokens.phrases.parents[_context(m)])
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def context_head(m: Mentions) -> Values:
     """The head word of the context, in lower case."""
     return m.tokens.lower.take(np.where(_context(m) >= 0, _node_heads(m)[_context(m)], -1))
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def verb(m: Mentions) -> Values:
     """The head word of the nearest node above that a verb heads."""
     heads = _node_heads(m)
@@ -161,7 +161,7 @@ def verb(m: Mentions) -> Values:
     return m.tokens.form.take(np.where(nodes >= 0, heads[nodes], -1))
 
 
-@mention_feature("phrase")
+@mention_atom("phrase")
 def clause_depth(m: Mentions) -> Values:
     """How many clauses it lies in."""
     return _STEPS(_clause_depth(m)[_anchor(m)])

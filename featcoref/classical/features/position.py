@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featcoref.classical.features.registry import mention_feature, pair_feature
+from featcoref.classical.features.registry import mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Buckets, Column, Ints, Values, occurrences
 from featcoref.classical.mentions.pairs import Pairs
@@ -13,26 +13,26 @@ _TOKEN_DISTANCES = Buckets(0, 1, 2, 3, 5, 8, 12, 20, 35, 60, 120, 300)
 _PLACES = Buckets(0, 1, 2, 3, 5, 9)
 
 
-@pair_feature("position")
+@pair_atom("position")
 def sentence_distance(p: Pairs) -> Values:
     """How many sentences apart they are."""
     antecedent, anaphor = p.both(p.mentions.sentence)
     return _DISTANCES(np.abs(anaphor - antecedent))
 
 
-@pair_feature("position")
+@pair_atom("position")
 def mention_distance(p: Pairs) -> Values:
     """How many mentions apart they are, up to 20."""
     return _DISTANCES(np.abs(p.anaphor - p.antecedent))
 
 
-@pair_feature("position")
+@pair_atom("position")
 def wide_mention_distance(p: Pairs) -> Values:
     """How many mentions apart they are, up to 50."""
     return _WIDE_DISTANCES(np.abs(p.anaphor - p.antecedent))
 
 
-@pair_feature("position")
+@pair_atom("position")
 def token_distance(p: Pairs) -> Values:
     """How many tokens lie between them."""
     m = p.mentions
@@ -40,14 +40,14 @@ def token_distance(p: Pairs) -> Values:
     return _TOKEN_DISTANCES(m.start[second] - m.end[first])
 
 
-@pair_feature("position")
+@pair_atom("position")
 def nested(p: Pairs) -> Values:
     """Whether one contains the other."""
     (a_start, m_start), (a_end, m_end) = p.both(p.mentions.start), p.both(p.mentions.end)
     return (m_start - a_start) * (a_end - m_end) >= 0
 
 
-@pair_feature("position")
+@pair_atom("position")
 def between(p: Pairs) -> Values:
     """The words between them, if there are at most three and the sentence is the same."""
     m = p.mentions
@@ -59,25 +59,25 @@ def between(p: Pairs) -> Values:
     return Column(column.values, column.show, close)
 
 
-@mention_feature("position")
+@mention_atom("position")
 def place_in_sentence(m: Mentions) -> Values:
     """How many mentions come before it in its sentence."""
     return _PLACES(occurrences(m.sentence)[0])
 
 
-@mention_feature("position")
+@mention_atom("position")
 def sentence_number(m: Mentions) -> Values:
     """How many sentences come before it."""
     return _DISTANCES(m.tokens.sentence_in_document[m.start])
 
 
-@mention_feature("position")
+@mention_atom("position")
 def sentence_share(m: Mentions) -> Values:
     """How many tokens of its sentence lie outside it. A heading leaves none."""
     return _PLACES(np.diff(m.tokens.sentence_bounds)[m.sentence] - (m.end - m.start))
 
 
-@mention_feature("position")
+@mention_atom("position")
 def embedding(m: Mentions) -> Values:
     """Whether another candidate contains it, or it another, and whether they share a head."""
     inside = np.flatnonzero(m.container >= 0)
@@ -90,7 +90,7 @@ def embedding(m: Mentions) -> Values:
     return Column.named(places, names)
 
 
-@pair_feature("stacking")
+@pair_atom("stacking")
 def stack(p: Pairs) -> Values:
     """How the first pass of a stacked system clustered the two."""
     return membership(p, np.full(len(p.mentions), -1) if p.first_pass is None else p.first_pass)

@@ -84,14 +84,14 @@ def register(
     return column
 
 
-def mention_feature(
+def mention_atom(
     group: str, name: str = "", doc: str = ""
 ) -> Callable[[Callable[[Mentions], Values]], Callable[[Mentions], Column]]:
     """Register a function that gives one value a mention."""
     return lambda compute: register(compute, ("antecedent", "anaphor"), group, name, doc)
 
 
-def pair_feature(
+def pair_atom(
     group: str, name: str = "", doc: str = ""
 ) -> Callable[[Callable[[Pairs], Values]], Callable[[Pairs], Column]]:
     """Register a function that gives one value a pair."""

@@ -7,7 +7,7 @@ import numpy as np
 from featcoref.classical.features import agreement
 from featcoref.classical.features.dependency import governor, word
 from featcoref.classical.features.lexical import token_trait
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import MISSING, Bools, Buckets, Column, Ints, Values
 from featcoref.classical.mentions.pairs import Pairs
@@ -84,20 +84,20 @@ def _domain(m: Mentions) -> Ints:
     return np.asarray(m.tokens.arcs.nearest(has_subject[:-1])[governor(m)])
 
 
-@mention_feature("dependency")
+@mention_atom("dependency")
 def role(m: Mentions) -> Values:
     """Its grammatical role, such as subject or possessor."""
-    return Column.named(_token_roles(m)[word(m)], [member.name.lower() for member in Role])
+    return Column.enumerated(_token_roles(m)[word(m)], Role)
 
 
-@mention_feature("dependency")
+@mention_atom("dependency")
 def clause_kind(m: Mentions) -> Values:
     """Whether its clause is a main one, a complement, open, adverbial or relative."""
     clause = m.tokens.arcs.nearest(_clause_kinds(m) > 0)[governor(m)]
     return Column.named(np.append(_clause_kinds(m), 0)[clause], _CLAUSE_KINDS)
 
 
-@mention_feature("dependency")
+@mention_atom("dependency")
 def frame(m: Mentions) -> Values:
     """For an argument, its predicate's tag and the first word of a clause after that.
 
@@ -126,7 +126,7 @@ def frame(m: Mentions) -> Values:
     return Column.described((openings + 1 << 33) + tokens.pos.take(predicates).values, describe)
 
 
-@pair_feature("dependency")
+@pair_atom("dependency")
 def parallel(p: Pairs) -> Values:
     """Whether they have the same role, and then whether under the same word."""
     m = p.mentions
@@ -135,7 +135,7 @@ def parallel(p: Pairs) -> Values:
     return Column.named(values, ("different", "same role", "same role and word"))
 
 
-@pair_feature("dependency")
+@pair_atom("dependency")
 def binding(p: Pairs) -> Values:
     """In one sentence, whether the antecedent is in the anaphor's binding domain, or above."""
     m, values = p.mentions, np.zeros(len(p), np.int64)
@@ -158,7 +158,7 @@ def binding(p: Pairs) -> Values:
     return Column(column.values, column.show, p.in_one_sentence)
 
 
-@pair_feature("dependency")
+@pair_atom("dependency")
 def apposition(p: Pairs) -> Values:
     """Whether one depends on the other: as its appositive, its subject, a conjunct or otherwise."""
     m = p.mentions
@@ -174,7 +174,7 @@ def _is_subject(m: Mentions) -> Bools:
     return np.asarray(role(m).values == Role.SUBJECT)
 
 
-@pair_feature("dependency")
+@pair_atom("dependency")
 def subject_rank(p: Pairs) -> Values:
     """For a subject that fits the anaphor, its rank among such subjects, going back; else 0."""
     return _RANKS(agreement.rank_among(p, _is_subject))
@@ -197,7 +197,7 @@ def _reporter(m: Mentions) -> Ints:
     return np.where(opens >= 0, reporter, -1)
 
 
-@pair_feature("dependency")
+@pair_atom("dependency")
 def reporter(p: Pairs) -> Values:
     """Whether one is the subject who says the other's quotation, or one subject says both."""
     m = p.mentions

@@ -3,7 +3,7 @@
 import numpy as np
 
 from featcoref.classical.features import agreement, lexical, strings
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Buckets, Column, Ints, Values, occurrences
 from featcoref.classical.mentions.pairs import Pairs
@@ -40,7 +40,7 @@ def _neighbour(m: Mentions, step: int) -> Ints:
     return np.where(found // len(m) == keys // len(m), found % len(m), -1)
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def recent_heads(m: Mentions) -> Values:
     """How many mentions have had this head, in its sentence and the four before."""
     keys, ordered = _by_head(m)
@@ -48,7 +48,7 @@ def recent_heads(m: Mentions) -> Values:
     return _COUNTS(np.searchsorted(ordered, keys) - np.searchsorted(ordered, horizon))
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def topic_rank(m: Mentions) -> Values:
     """The rank of its head among the document's nouns, by frequency; 0 if it does not recur."""
     earlier, later = strings.head_occurrences(m)
@@ -61,7 +61,7 @@ def topic_rank(m: Mentions) -> Values:
     return _RANKS((commoner + 1) * (counts > 1))
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def in_opening(m: Mentions) -> Values:
     """Whether its head is a word of the first sentence, which is often a title."""
     words = _words_in_document(m)
@@ -73,45 +73,45 @@ def _gap(m: Mentions, step: int) -> Column:
     return _GAPS(np.where(other < 0, 0, 1 + np.abs(m.sentence[other] - m.sentence)))
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def previous_gap(m: Mentions) -> Values:
     """One more than the sentences since its head last headed a mention; 0 if it never did."""
     return _gap(m, -1)
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def next_gap(m: Mentions) -> Values:
     """One more than the sentences until its head next heads a mention; 0 if it never does."""
     return _gap(m, 1)
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def previous_shape(m: Mentions) -> Values:
     """The shape of the last mention with this head."""
     return agreement.shape(m).take(_neighbour(m, -1))
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def next_shape(m: Mentions) -> Values:
     """The shape of the next mention with this head."""
     return agreement.shape(m).take(_neighbour(m, 1))
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def new_words(m: Mentions) -> Values:
     """How many of its content words the document has not used before."""
     is_new = _word_occurrences(m)[0] == 0
     return _COUNTS(lexical.count_inside(m, is_new & m.tokens.tagged(m.language.tags.content)))
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def dropped_words(m: Mentions) -> Values:
     """How many of its content words the document never uses again."""
     is_last = _word_occurrences(m)[1] == 0
     return _COUNTS(lexical.count_inside(m, is_last & m.tokens.tagged(m.language.tags.content)))
 
 
-@mention_feature("salience")
+@mention_atom("salience")
 def sentence_end(m: Mentions) -> Values:
     """The mark that ends its sentence. A heading has none."""
     last = m.tokens.sentence_bounds[m.sentence + 1] - 1
@@ -119,7 +119,7 @@ def sentence_end(m: Mentions) -> Values:
     return m.tokens.lower.take(np.where(is_mark, last, -1))
 
 
-@pair_feature("salience")
+@pair_atom("salience")
 def heads_between(p: Pairs) -> Values:
     """How many mentions between them have the anaphor's head: for *he*, other *he* and *his*."""
     keys, ordered = _by_head(p.mentions)

@@ -6,7 +6,7 @@ import numpy as np
 
 from featcoref.classical.features import agreement
 from featcoref.classical.features.position import membership
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import (
     MISSING,
@@ -31,19 +31,19 @@ def speakers(m: Mentions) -> Ints:
     return codes_of([names[start] for start in m.start.tolist()])
 
 
-@mention_feature("speaker")
+@mention_atom("speaker")
 def genre(m: Mentions) -> Values:
     """The document's genre."""
     return Column.of([part.document.genre or MISSING for part in m.tokens.parts]).take(m.owner)
 
 
-@mention_feature("speaker")
+@mention_atom("speaker")
 def has_speaker(m: Mentions) -> Values:
     """Whether its speaker is known."""
     return speakers(m) != 0
 
 
-@pair_feature("speaker")
+@pair_atom("speaker")
 def same_speaker(p: Pairs) -> Values:
     """Whether one speaker says both; so it is too where no speaker is known."""
     return p.same(speakers(p.mentions))
@@ -54,7 +54,7 @@ def _turns(m: Mentions) -> Ints:
     return np.cumsum(np.diff(speakers(m), prepend=speakers(m)[:1]) != 0)
 
 
-@pair_feature("speaker")
+@pair_atom("speaker")
 def turn_distance(p: Pairs) -> Values:
     """How often the speaker changes between them."""
     antecedent, anaphor = p.both(_turns(p.mentions))
@@ -76,21 +76,21 @@ def _named_speaker(m: Mentions) -> Ints:
     return named
 
 
-@pair_feature("speaker")
+@pair_atom("speaker")
 def names_speaker(p: Pairs) -> Values:
     """Whether one of them is the name of the other's speaker."""
     named, saying = _named_speaker(p.mentions), speakers(p.mentions)
     return (named[p.antecedent] == saying[p.anaphor]) | (named[p.anaphor] == saying[p.antecedent])
 
 
-@mention_feature("speaker")
+@mention_atom("speaker")
 def quoted(m: Mentions) -> Values:
     """Whether it lies between an opening and a closing quote of its sentence."""
     opens, closes = (marks[m.head] for marks in m.tokens.quotation)
     return (opens >= 0) & (m.tokens.sentence[opens] == m.tokens.sentence[closes])
 
 
-@pair_feature("speaker")
+@pair_atom("speaker")
 def quotation(p: Pairs) -> Values:
     """Which of them is inside a quotation, of any length, and whether it is the same one."""
     return membership(p, p.mentions.tokens.quotation[0][p.mentions.head])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from featcoref.classical.features import agreement, lexical
-from featcoref.classical.features.registry import cached, mention_feature, pair_feature
+from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.features.word_sets import SetRelation, WordSets
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import (
@@ -22,7 +22,6 @@ from featcoref.classical.mentions.ranges import range_codes, sums_before
 from featcoref.languages.language import Kind
 
 _COUNTS = Buckets(0, 1, 2, 3, 5, 9)
-_SET_RELATIONS = (MISSING, *(member.name.lower().replace("_", " ") for member in SetRelation))
 
 
 @cached
@@ -53,26 +52,26 @@ def _whole_text(m: Mentions, trait: str) -> Ints:
     return range_codes(getattr(m.tokens, trait).values, m.start, m.end)
 
 
-@pair_feature("string")
+@pair_atom("string")
 def exact_match(p: Pairs) -> Values:
     """Whether the words are identical."""
     return p.same(_whole_text(p.mentions, "form"))
 
 
-@pair_feature("string")
+@pair_atom("string")
 def loose_match(p: Pairs) -> Values:
     """Whether the words are identical without determiners, possessive markers and punctuation."""
     codes = _loose_text(p.mentions)
     return p.same(codes) & (codes != 0)[p.anaphor]
 
 
-@pair_feature("string")
+@pair_atom("string")
 def head_match(p: Pairs) -> Values:
     """Whether the heads have one stem."""
     return p.same(agreement.stem(p.mentions).values)
 
 
-@pair_feature("string")
+@pair_atom("string")
 def match(p: Pairs) -> Values:
     """The closest match: all words, the words up to the head, the head, initials, or a word."""
     m, levels = p.mentions, np.zeros(len(p), np.int64)
@@ -96,7 +95,7 @@ def _initials(m: Mentions) -> tuple[Ints, Ints]:
     return names, initials
 
 
-@pair_feature("string")
+@pair_atom("string")
 def alias(p: Pairs) -> Values:
     """Whether two entities of one type share a surname, or are a name and its initials."""
     types = lexical.entity_type(p.mentions)
@@ -110,7 +109,7 @@ def alias(p: Pairs) -> Values:
     return result
 
 
-@pair_feature("string")
+@pair_atom("string")
 def head_in_antecedent(p: Pairs) -> Values:
     """Whether the anaphor's head word is among the antecedent's words."""
     m = p.mentions
@@ -151,7 +150,7 @@ def _sharing(p: Pairs) -> Ints:
 def _compare(p: Pairs, rows: Ints, sets: WordSets) -> Column:
     relations = np.zeros(len(p), np.int64)
     relations[rows] = sets.compared(p.antecedent[rows], p.anaphor[rows])
-    return Column.named(relations, _SET_RELATIONS)
+    return Column.enumerated(relations, SetRelation)
 
 
 @cached
@@ -159,7 +158,7 @@ def _same_noun(p: Pairs) -> Ints:
     return np.flatnonzero(head_match(p).values & (p.kind[p.anaphor] <= Kind.NOMINAL))
 
 
-@pair_feature("string")
+@pair_atom("string")
 def shared_words(p: Pairs) -> Values:
     """For mentions that share a content word, how the anaphor's set compares to the other's."""
     return _compare(p, _sharing(p), _content_words(p.mentions)[0])
@@ -180,19 +179,19 @@ def _numerals(m: Mentions) -> WordSets:
     return _word_sets(m, m.language.tags.numeral, m.start, m.end)
 
 
-@pair_feature("string")
+@pair_atom("string")
 def premodifiers(p: Pairs) -> Values:
     """For nouns with one head, how the anaphor's words before it compare to the antecedent's."""
     return _compare(p, _same_noun(p), _premodifiers(p.mentions))
 
 
-@pair_feature("string")
+@pair_atom("string")
 def postmodifiers(p: Pairs) -> Values:
     """For nouns with one head, how the anaphor's words after it compare to the antecedent's."""
     return _compare(p, _same_noun(p), _postmodifiers(p.mentions))
 
 
-@pair_feature("string")
+@pair_atom("string")
 def numerals(p: Pairs) -> Values:
     """For nouns with one head, how the anaphor's numbers compare to the antecedent's."""
     return _compare(p, _same_noun(p), _numerals(p.mentions))
@@ -214,44 +213,44 @@ def head_occurrences(m: Mentions) -> tuple[Ints, Ints]:
     return occurrences(head_codes(m))
 
 
-@pair_feature("string")
+@pair_atom("string")
 def head_match_rank(p: Pairs) -> Values:
     """How many steps back the antecedent is among mentions with the anaphor's head; else 0."""
     antecedent, anaphor = p.both(head_occurrences(p.mentions)[0])
     return _COUNTS(np.abs(anaphor - antecedent) * head_match(p).values)
 
 
-@mention_feature("string")
+@mention_atom("string")
 def earlier_heads(m: Mentions) -> Values:
     """How many earlier mentions have this head."""
     return _COUNTS(head_occurrences(m)[0])
 
 
-@mention_feature("string")
+@mention_atom("string")
 def later_heads(m: Mentions) -> Values:
     """How many later mentions have this head."""
     return _COUNTS(head_occurrences(m)[1])
 
 
-@mention_feature("string")
+@mention_atom("string")
 def earlier_texts(m: Mentions) -> Values:
     """How many earlier mentions have these words, up to the head."""
     return _COUNTS(_text_occurrences(m)[0])
 
 
-@mention_feature("string")
+@mention_atom("string")
 def later_texts(m: Mentions) -> Values:
     """How many later mentions have these words, up to the head."""
     return _COUNTS(_text_occurrences(m)[1])
 
 
-@pair_feature("string")
+@pair_atom("string")
 def head_in_anaphor(p: Pairs) -> Values:
     """Whether the antecedent's head word is among the anaphor's words."""
     return head_in_antecedent(Pairs(p.mentions, p.anaphor, p.antecedent)).values > 0
 
 
-@pair_feature("string")
+@pair_atom("string")
 def text_rank(p: Pairs) -> Values:
     """How many steps back the antecedent is among mentions with the same words up to the head."""
     antecedent, anaphor = p.both(_text_occurrences(p.mentions)[0])

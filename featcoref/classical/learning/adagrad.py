@@ -19,9 +19,9 @@ def _sum_weights(
     scores: Floats, state: Floats, slots: Slots, rows: Ints, first: int, last: int
 ) -> None:
     for row in rows:
-        own = slots[row, first:last]
+        of_template = slots[row, first:last]
         for j in range(last - first):
-            scores[j] += state[np.uint32(own[j]), 0]
+            scores[j] += state[np.uint32(of_template[j]), 0]
 
 
 @compiled
@@ -111,11 +111,11 @@ def add_scores(
 ) -> None:
     """Add the model's score to ``scores``, for the pairs of the mentions ``first:last``."""
     for m in range(first, last):
-        own, shared = scores[offsets[m] : offsets[m + 1]], np.float32(0)
+        of_anaphor, shared = scores[offsets[m] : offsets[m + 1]], np.float32(0)
         for row in anaphor_rows:
             shared += state[anaphor[row, m], 0]
-        own += shared
-        _sum_weights(own, state, pair, pair_rows, offsets[m], offsets[m + 1])
+        of_anaphor += shared
+        _sum_weights(of_anaphor, state, pair, pair_rows, offsets[m], offsets[m + 1])
 
 
 @compiled

@@ -8,7 +8,7 @@ import numpy as np
 
 from featcoref.classical.learning.dense import Named, Vocabulary, joined, rows_of
 from featcoref.classical.learning.gold import Labelled
-from featcoref.classical.learning.stages import Stage, Table, both_sides, document_slices
+from featcoref.classical.learning.stages import Stage, TreeInputs, both_sides, document_slices
 from featcoref.classical.learning.tree_columns import MENTION_SCORE
 from featcoref.classical.learning.trees import grow
 from featcoref.classical.mentions.columns import Bools, Floats, Ints
@@ -22,11 +22,11 @@ class _Rows:
     def __init__(
         self,
         corpus: Sequence[Labelled],
-        tables: Sequence[Table],
+        tables: Sequence[TreeInputs],
         labels: Sequence[Bools],
         known: Sequence[Bools],
     ) -> None:
-        self.table = Table(joined(t.atoms for t in tables), joined(t.evidence for t in tables))
+        self.table = TreeInputs(joined(t.atoms for t in tables), joined(t.evidence for t in tables))
         self.labels, self._known = np.concatenate(labels), np.concatenate(known)
         self._sizes = list(map(len, labels))
         self.slices = document_slices(self._sizes)
@@ -40,7 +40,7 @@ class _Rows:
 class MentionTrees(_Rows):
     """Learns which candidates are mentions."""
 
-    def __init__(self, corpus: Sequence[Labelled], tables: Sequence[Table], seed: int) -> None:
+    def __init__(self, corpus: Sequence[Labelled], tables: Sequence[TreeInputs], seed: int) -> None:
         known = [np.full(len(d.gold.entity), d.gold.is_whole) for d in corpus]
         super().__init__(corpus, tables, [d.gold.entity >= 0 for d in corpus], known)
         self.options = {"learning_rate": 0.08, "min_data_in_leaf": 50, "seed": seed}
@@ -74,7 +74,7 @@ class PairTrees(_Rows):
     def __init__(
         self,
         corpus: Sequence[Labelled],
-        tables: Sequence[Table],
+        tables: Sequence[TreeInputs],
         ranker_scores: Sequence[Floats],
         mentions: MentionTrees,
         mention_scores: Sequence[Floats],
@@ -90,7 +90,7 @@ class PairTrees(_Rows):
         self.base, self.rounds = np.concatenate(ranker_scores), rounds
         self.options = {"min_data_in_leaf": 200, **options}
 
-    def _table(self, rows: Bools, mentions: Named) -> Table:
+    def _table(self, rows: Bools, mentions: Named) -> TreeInputs:
         table = self.table.rows(rows)
         for side in both_sides(mentions, self.antecedent[rows], self.anaphor[rows]):
             table = replace(table, evidence=table.evidence | rows_of(*side))

@@ -16,7 +16,7 @@ Strategy = Literal["best-first", "closest-first", "pronouns-closest-first"]
 Order = Literal["by-kind", "names-first", "text"]
 
 
-class Choices(Protocol):
+class Decodable(Protocol):
     """All that a decoder needs to know of some pairs: their ends, and two facts of each mention."""
 
     @property
@@ -52,7 +52,7 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 def link_by_pairs(
-    pairs: Choices, scores: Floats, thresholds: Sequence[float], strategy: Strategy, nesting: bool
+    pairs: Decodable, scores: Floats, thresholds: Sequence[float], strategy: Strategy, nesting: bool
 ) -> Decoded:
     """Link each anaphor to its best or its closest antecedent above the threshold for its kind.
 
@@ -120,21 +120,21 @@ def link_by_clusters(pairs: Pairs, scores: Floats, lone: float, larger: float) -
     hopeful = np.maximum.reduceat(logs, starts) >= limits.min()
     ends, chosen = np.append(starts[1:], len(pairs))[: len(starts)], []
     for start, end in zip(starts[hopeful].tolist(), ends[hopeful].tolist(), strict=True):
-        clusters, own = cluster_of[pairs.antecedent[start:end]], logs[start:end]
+        clusters, row_logs = cluster_of[pairs.antecedent[start:end]], logs[start:end]
         best, best_mean = -1, -np.inf
-        for cluster in dict.fromkeys(clusters[own >= limits.min()].tolist()):
-            members = own[clusters == cluster]
+        for cluster in dict.fromkeys(clusters[row_logs >= limits.min()].tolist()):
+            members = row_logs[clusters == cluster]
             mean = members.sum() / len(members)
             if mean > best_mean and mean >= limits[int(sizes[cluster] > 1)]:
                 best, best_mean = cluster, mean
         if best >= 0:
             cluster_of[pairs.anaphor[start]] = best
             sizes[best] += 1
-            chosen.append(start + int(np.where(clusters == best, own, -np.inf).argmax()))
+            chosen.append(start + int(np.where(clusters == best, row_logs, -np.inf).argmax()))
     return Decoded.of(chosen, sigmoid(scores[chosen]).tolist(), cluster_of)
 
 
-def softmax(pairs: Choices, scores: Floats) -> Floats:
+def softmax(pairs: Decodable, scores: Floats) -> Floats:
     """Each pair's share of its anaphor's probability. The rest goes to the null antecedent."""
     odds = np.exp(np.minimum(scores, 60), dtype=np.float64)
     totals = np.bincount(pairs.anaphor, odds, len(pairs.kind)) + 1
@@ -142,7 +142,7 @@ def softmax(pairs: Choices, scores: Floats) -> Floats:
 
 
 def link_by_mass(
-    pairs: Choices, shares: Floats, thresholds: Sequence[float], marks: Ints | None = None
+    pairs: Decodable, shares: Floats, thresholds: Sequence[float], marks: Ints | None = None
 ) -> Decoded:
     """Join the cluster that holds the most probability, if that passes the kind's threshold."""
     limits = sigmoid(np.array(thresholds))[pairs.kind]

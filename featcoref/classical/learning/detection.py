@@ -37,7 +37,9 @@ _TEMPLATES = (
 
 def _templates(system_templates: Sequence[Template]) -> tuple[Template, ...]:
     fixed = (Template.parse("anaphor." + text.replace("* ", "* anaphor.")) for text in _TEMPLATES)
-    return unique([*fixed, *(own for own in system_templates if own.side == "anaphor")])
+    return unique(
+        [*fixed, *(template for template in system_templates if template.side == "anaphor")]
+    )
 
 
 def fit(

@@ -44,7 +44,7 @@ def _descend(
         for slot in slots:
             score += weights[np.uint32(slot)]
             filled += slot != 0
-        dual = _best_dual(sign * score - filled * duals[row], filled, costs[row])
+        dual = _best_dual(sign * score - filled * duals[row], filled, float(costs[row]))
         step, duals[row] = np.float32(sign * (dual - duals[row])), dual
         for slot in slots:
             weights[np.uint32(slot)] += step

@@ -82,12 +82,12 @@ def mention_evidence(first: FirstPass) -> Named:
 def pair_evidence(first: FirstPass) -> Named:
     """How the anaphor stands to the antecedent's whole entity, as the first pass built it."""
     pairs, m, entity = first.pairs, first.pairs.mentions, first.entity
-    a, own = pairs.antecedent, pairs.anaphor
-    option = np.unique(own * len(m) + entity[a], return_inverse=True)[1]
+    a, anaphor = pairs.antecedent, pairs.anaphor
+    option = np.unique(anaphor * len(m) + entity[a], return_inverse=True)[1]
     mass = np.bincount(option, first.shares)[option]
     # The entity's members before the anaphor, which is the state in which the anaphor meets it.
     members = np.sort(entity * len(m) + np.arange(len(m)))
-    start, end = (np.searchsorted(members, entity[a] * len(m) + edge) for edge in (0, own))
+    start, end = (np.searchsorted(members, entity[a] * len(m) + edge) for edge in (0, anaphor))
     members %= len(m)
     latest = members[end - 1]
 
@@ -98,8 +98,8 @@ def pair_evidence(first: FirstPass) -> Named:
     def clash(values: Ints, choices: int) -> Floats:
         """The share of the entity whose value is known and not the anaphor's."""
         shares = np.stack([share_of_entity(values == value) for value in range(1, choices)])
-        agreeing = shares[values[own] - 1, np.arange(len(own))]
-        return np.where(values[own] > 0, shares.sum(axis=0) - agreeing, -1)
+        agreeing = shares[values[anaphor] - 1, np.arange(len(anaphor))]
+        return np.where(values[anaphor] > 0, shares.sum(axis=0) - agreeing, -1)
 
     stems, genders = agreement.stem(m).values, agreement.gender(m).values
     return {
@@ -107,22 +107,23 @@ def pair_evidence(first: FirstPass) -> Named:
         "ranker share": first.shares,
         "ranker rank": first.ranks,
         "share of entity": mass,
-        "lead of entity": mass - first.greatest(own, mass)[own],
+        "lead of entity": mass - first.greatest(anaphor, mass)[anaphor],
         "entity size": end - start,
-        "mentions since entity": own - latest,
-        "sentences since entity": m.sentence[own] - m.sentence[latest],
+        "mentions since entity": anaphor - latest,
+        "sentences since entity": m.sentence[anaphor] - m.sentence[latest],
         "is entity's latest": a == latest,
         "entity's names": share_of_entity(m.kind == Kind.NAME),
         "entity's pronouns": share_of_entity(m.kind == Kind.PRONOUN),
         "entity's first kind": m.kind[entity[a]],
-        "entity's first head matches": stems[entity[a]] == stems[own],
+        "entity's first head matches": stems[entity[a]] == stems[anaphor],
         "entity's best match": first.greatest(option, strings.match(pairs).values)[option],
         "entity's gender clash": clash(genders, len(Gender)),
         "entity's number clash": clash(agreement.number(m).values, len(Number)),
         "entity's animacy clash": clash(agreement.animacy(m).values, len(Animacy)),
         "entity's person clash": clash(agreement.person(m).values, 4),
-        "entity holds container": (m.container[own] >= 0) & (entity[m.container[own]] == entity[a]),
-        "mentions apart": own - a,
-        "tokens apart": m.start[own] - m.end[a],
-        "sentences apart": m.sentence[own] - m.sentence[a],
+        "entity holds container": (m.container[anaphor] >= 0)
+        & (entity[m.container[anaphor]] == entity[a]),
+        "mentions apart": anaphor - a,
+        "tokens apart": m.start[anaphor] - m.end[a],
+        "sentences apart": m.sentence[anaphor] - m.sentence[a],
     }

@@ -60,8 +60,8 @@ class LinearModel:
                 found[row].append(
                     Reason(name, str(template.show(chosen, row)), float(weights[row]))
                 )
-        for own, weight in zip(found, shared.tolist(), strict=True):
-            own.append(Reason("the anaphor alone", "how readily it links at all", weight))
+        for of_row, weight in zip(found, shared.tolist(), strict=True):
+            of_row.append(Reason("the anaphor alone", "how readily it links at all", weight))
         return found
 
     def save(self, path: Path) -> None:

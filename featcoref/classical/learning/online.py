@@ -14,7 +14,7 @@ from featcoref.core.progress import track
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class Numbering:
     """The mentions and pairs of all documents, numbered straight through."""
 
     offsets: Ints  # each mention's first pair, and then the end
@@ -23,17 +23,19 @@ class Layout:
     weights: Floats  # for each mention: how much it counts, and 0 if it cannot be learnt from
 
     @classmethod
-    def of(cls, corpus: Sequence[Labelled]) -> "Layout":
+    def of(cls, corpus: Sequence[Labelled]) -> "Numbering":
         """Join the documents."""
         sizes = np.concatenate([[0], *(np.diff(d.pairs.offsets) for d in corpus)])
         starts = np.cumsum([0, *(len(d.pairs.mentions) for d in corpus)])
         weights = np.concatenate([d.gold.judged * d.weight for d in corpus]).astype(np.float32)
         return cls(np.cumsum(sizes), np.concatenate([d.labels for d in corpus]), starts, weights)
 
-    def only(self, kept: Bools) -> "Layout":
+    def only(self, kept: Bools) -> "Numbering":
         """The same mentions with fewer pairs."""
         before = np.concatenate([[0], np.cumsum(kept)])
-        return Layout(before[self.offsets], self.labels[kept], self.document_starts, self.weights)
+        return Numbering(
+            before[self.offsets], self.labels[kept], self.document_starts, self.weights
+        )
 
     def mentions_of(self, documents: Bools) -> Ints:
         """The mentions of some documents."""
@@ -56,28 +58,28 @@ class Encoded:
     @classmethod
     def of(cls, templates: Sequence[Template], corpus: Sequence[Labelled], bits: int) -> "Encoded":
         """Encode every pair. A template that sees only the anaphor is stored once for it."""
-        own = [template for template in templates if template.side == "anaphor"]
+        of_anaphor = [template for template in templates if template.side == "anaphor"]
         shared = [template for template in templates if template.side != "anaphor"]
         pair = np.empty((len(shared), sum(len(d.pairs) for d in corpus)), np.int32)
         anaphor, done = [], 0
         for document in track(corpus, "Features"):
             pair[:, done : done + len(document.pairs)] = encode(shared, document.pairs, bits)
-            anaphor.append(encode(own, document.pairs.mentions, bits))
+            anaphor.append(encode(of_anaphor, document.pairs.mentions, bits))
             document.pairs.mentions.cache.clear()
             done += len(document.pairs)
-        encoded = cls(pair, np.arange(len(shared)), np.hstack(anaphor), np.arange(len(own)))
+        encoded = cls(pair, np.arange(len(shared)), np.hstack(anaphor), np.arange(len(of_anaphor)))
         drop_rare(shared, encoded.pair)
-        drop_rare(own, encoded.anaphor)
+        drop_rare(of_anaphor, encoded.anaphor)
         return encoded
 
     def by_template(
-        self, templates: Sequence[Template], layout: Layout
+        self, templates: Sequence[Template], numbering: Numbering
     ) -> Iterator[tuple[Template, Slots]]:
         """The templates that were encoded, each with its slot for every pair."""
         pair, anaphor = iter(self.pair), iter(self.anaphor)
         for template in templates:
             if template.side == "anaphor":
-                yield template, np.repeat(next(anaphor), np.diff(layout.offsets))
+                yield template, np.repeat(next(anaphor), np.diff(numbering.offsets))
             else:
                 yield template, next(pair)
 
@@ -99,26 +101,26 @@ class OnlineLearner:
     seed: int
 
     def fit(
-        self, encoded: Encoded, layout: Layout, documents: Bools, base: Floats | None = None
+        self, encoded: Encoded, numbering: Numbering, documents: Bools, base: Floats | None = None
     ) -> Floats:
         """Train on some documents. Column 0 of the result holds the weights."""
         from featcoref.classical.learning import adagrad
 
         state = np.zeros((1 << self.bits, 2), np.float32)
         state[:, 1] = self.damping
-        base = np.zeros(len(layout.labels), np.float32) if base is None else base
-        random, mentions = np.random.default_rng(self.seed), layout.mentions_of(documents)
-        mentions = mentions[layout.weights[mentions] > 0]
+        base = np.zeros(len(numbering.labels), np.float32) if base is None else base
+        random, mentions = np.random.default_rng(self.seed), numbering.mentions_of(documents)
+        mentions = mentions[numbering.weights[mentions] > 0]
         for _ in range(self.epochs):
             order = _shuffled(mentions, random)
             adagrad.train(
                 state,
                 *encoded.arrays,
-                layout.offsets,
+                numbering.offsets,
                 base,
                 order,
-                layout.labels,
-                layout.weights,
+                numbering.labels,
+                numbering.weights,
                 self.ranking,
                 self.rate,
             )
@@ -127,10 +129,10 @@ class OnlineLearner:
     def held_out_scores(
         self,
         encoded: Encoded,
-        layout: Layout,
+        numbering: Numbering,
         folds: Ints,
         base: Floats | None = None,
-        training: tuple[Encoded, Layout] | None = None,
+        training: tuple[Encoded, Numbering] | None = None,
     ) -> Floats:
         """Every pair's score, from a model trained without its document's fold.
 
@@ -138,13 +140,13 @@ class OnlineLearner:
         """
         from featcoref.classical.learning import adagrad
 
-        scores = np.zeros(len(layout.labels), np.float32) if base is None else base.copy()
+        scores = np.zeros(len(numbering.labels), np.float32) if base is None else base.copy()
 
         def add_scores(state: Floats, document: int) -> None:
-            first, last = layout.document_starts[document : document + 2]
-            adagrad.add_scores(state, *encoded.arrays, layout.offsets, scores, first, last)
+            first, last = numbering.document_starts[document : document + 2]
+            adagrad.add_scores(state, *encoded.arrays, numbering.offsets, scores, first, last)
 
-        learnt_from = training or (encoded, layout)
+        learnt_from = training or (encoded, numbering)
         cross_fit(folds, lambda documents: self.fit(*learnt_from, documents, base), add_scores)
         return scores
 

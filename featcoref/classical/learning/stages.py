@@ -17,15 +17,15 @@ from featcoref.core.errors import FeatcorefError
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class TreeInputs:
     """Mentions or pairs: their atoms, which a vocabulary turns into numbers, and other numbers."""
 
     atoms: Named
     evidence: Named
 
-    def rows(self, rows: Bools | slice) -> "Table":
+    def rows(self, rows: Bools | slice) -> "TreeInputs":
         """Some of the rows."""
-        return Table(rows_of(self.atoms, rows), rows_of(self.evidence, rows))
+        return TreeInputs(rows_of(self.atoms, rows), rows_of(self.evidence, rows))
 
     def columns(self, vocabulary: Vocabulary) -> Named:
         """All as numbers."""
@@ -50,7 +50,7 @@ class Stage:
     gains: Sequence[float] = ()  # of each column's splits, while it is newly grown
 
     @classmethod
-    def fit(cls, table: Table, labels: Bools, grow: Callable[[Floats], Any]) -> "Stage":
+    def fit(cls, table: TreeInputs, labels: Bools, grow: Callable[[Floats], Any]) -> "Stage":
         """The label rates come from the same rows as the trees, and from no others."""
         vocabulary = Vocabulary.fit(table.atoms, labels)
         columns = table.columns(vocabulary)

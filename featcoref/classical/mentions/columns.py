@@ -3,10 +3,11 @@
 import zlib
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -72,6 +73,13 @@ class Column:
     def named(cls, values: NDArray[Any], names: Sequence[str]) -> "Column":
         """A column of small numbers, each standing for a name."""
         return cls(values.astype(np.int64, copy=False), lambda row: names[int(values[row])])
+
+    @classmethod
+    def enumerated(cls, values: ArrayLike, members: type[IntEnum]) -> "Column":
+        """A column of an enumeration's numbers. One that it lacks means no value."""
+        names = {int(member): member.name.lower().replace("_", " ") for member in members}
+        numbers = np.asarray(values, np.int64)
+        return cls(numbers, lambda row: names.get(int(numbers[row]), MISSING))
 
     def take(self, rows: Ints) -> "Column":
         """The values at some rows; row -1 gives a placeholder."""

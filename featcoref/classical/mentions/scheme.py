@@ -96,13 +96,13 @@ def head_cues(text: Text, token: int, with_conjuncts: bool) -> Cues:
 def joining_cues(text: Text, head: int, dependent: int, follows_mark: bool) -> Cues:
     """Does this dependent lie inside its head's mention, if all those nearer the head do?"""
     relation, side = _relation(text, dependent), "before" if dependent < head else "after"
-    own = f"joins {side} as {relation}"
-    cues = [own, f"{own} of {text.tags[head]}", f"{own} {text.tags[dependent]}"]
-    cues.append(f"{own} of {_relation(text, head)}")
+    joins = f"joins {side} as {relation}"
+    cues = [joins, f"{joins} of {text.tags[head]}", f"{joins} {text.tags[dependent]}"]
+    cues.append(f"{joins} of {_relation(text, head)}")
     if follows_mark:
-        cues.append(f"{own} past punctuation")
+        cues.append(f"{joins} past punctuation")
     if text.tags[dependent] not in _OPEN_CLASSES:
-        cues.append(f"{own} spelt {text.lower[dependent]}")
+        cues.append(f"{joins} spelt {text.lower[dependent]}")
     return ("joins", f"joins as {relation.partition(':')[0]}", *cues)
 
 
@@ -111,7 +111,7 @@ def edge_cues(text: Text, mark: int, start: int, end: int) -> Cues:
     assert text.document.dependencies
     governors, side = text.document.dependencies.governors, "first" if mark == start else "last"
     others = (i for i in range(start, end) if i != mark and text.tags[i] == "PUNCT")
-    own = f"edge {side} {text.words[mark]}"
+    edge = f"edge {side} {text.words[mark]}"
     if any(governors[other] == governors[mark] for other in others):
-        return "edge", own, "edge paired", f"{own} paired"
-    return "edge", own
+        return "edge", edge, "edge paired", f"{edge} paired"
+    return "edge", edge

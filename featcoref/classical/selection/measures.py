@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featcoref.classical.learning.gold import Gold
-from featcoref.classical.learning.online import Layout
+from featcoref.classical.learning.online import Numbering
 from featcoref.classical.learning.thresholds import Thresholds, climb
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.selection.columns import Columns
@@ -46,7 +46,7 @@ class Yardstick:
     """The answers of the held-out documents, and how a system links."""
 
     columns: Columns
-    layout: Layout
+    numbering: Numbering
     golds: Sequence[Gold]
     folds: Ints
     stand_in: StandIn
@@ -55,7 +55,7 @@ class Yardstick:
     def counts(self, scores: Floats, thresholds: Thresholds) -> Counts:
         """The metric's counts for each held-out document."""
         decoded = self.stand_in.link(self.columns, scores, thresholds)
-        clusters = np.split(decoded.clusters, self.layout.document_starts[1:-1])
+        clusters = np.split(decoded.clusters, self.numbering.document_starts[1:-1])
         judged = [(self.golds[i], clusters[i]) for i in np.flatnonzero(self.folds >= 0).tolist()]
         if self.metric == "pronouns":
             return np.array([gold.pronoun_counts(found) for gold, found in judged], np.float64)
@@ -75,14 +75,16 @@ class Yardstick:
         from scipy.optimize import minimize
 
         anaphor, kind, size = self.columns.anaphor, self.columns.kind, len(self.columns.kind)
-        document = np.repeat(np.arange(len(self.folds)), np.diff(self.layout.document_starts))
+        document = np.repeat(np.arange(len(self.folds)), np.diff(self.numbering.document_starts))
         counted = self.folds[document] >= 0
         if self.metric == "pronouns":
             counted &= kind == Kind.PRONOUN
         best = np.zeros(size, np.float32)
         np.maximum.at(best, anaphor, scores)
-        matters = counted[anaphor] & (self.layout.labels | (scores > best[anaphor] - _NEGLIGIBLE))
-        anaphor, values, labels = anaphor[matters], scores[matters], self.layout.labels[matters]
+        matters = counted[anaphor] & (
+            self.numbering.labels | (scores > best[anaphor] - _NEGLIGIBLE)
+        )
+        anaphor, values, labels = anaphor[matters], scores[matters], self.numbering.labels[matters]
         is_null, kinds = np.bincount(anaphor, labels, size) == 0, kind[anaphor]
 
         def each(line: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

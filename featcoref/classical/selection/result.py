@@ -55,8 +55,8 @@ class Selection:
                 header.append(
                     f"{'Removed' if step.action == 'remove' else 'Without'} {step.subject}: {gain}"
                 )
-        own: Sequence[Template] = [t for t in self.templates if t not in included]
-        storage.write_text(path, sets.dumps(own, header, include, notes))
+        listed: Sequence[Template] = [t for t in self.templates if t not in included]
+        storage.write_text(path, sets.dumps(listed, header, include, notes))
 
     def plot(self, path: Path) -> None:
         """Draw the score after each step. This needs Matplotlib."""

@@ -14,7 +14,7 @@ from featcoref.workers import Workers
 
 Judge = Literal["likelihood", "metric"]
 
-_BATCH = 25  # candidates in one screening task
+_BATCH = 25  # templates in one screening task
 _SHORTLISTS = 3  # tried in turn before the search gives up
 _REJECTED_SHOWN = 8
 _LEAST_FALL = 0.1  # in percent of the loss, which is a few hundredths of a point
@@ -29,7 +29,7 @@ class Rule:
     judge: Judge
     min_gain: float | None  # in points of the metric
     clearance: float  # in standard errors
-    shortlist: int  # candidates retrained at a time; 0 retrains the whole pool, unscreened
+    shortlist: int  # templates retrained at a time; 0 retrains the whole pool, unscreened
     grows: bool
 
     def is_clear(self, fall: float, error: float) -> bool:
@@ -199,8 +199,8 @@ class Search:
         steps = [Step("reject", str(template), outcomes[template]) for template in left]
         return sorted(steps, key=lambda step: -self.rule.merit(step.outcome))
 
-    def _without(self, unwanted: Callable[[Template], bool]) -> Templates:
-        return tuple(template for template in self.current if not unwanted(template))
+    def _without(self, unwanted: Template) -> Templates:
+        return tuple(template for template in self.current if template != unwanted)
 
     def _is_idle(self, outcome: Outcome) -> bool:
         """Of a template whose removal has this outcome."""
@@ -211,17 +211,14 @@ class Search:
     def backward(self) -> Iterator[Step]:
         """Remove templates, for as long as that does no harm."""
         while len(self.current) > 1:
-            before, outcomes = (
-                self.current,
-                self._compare([self._without(t.__eq__) for t in self.current]),
-            )
-            ranked = sorted(
-                zip(before, outcomes, strict=True), key=lambda p: -self.rule.merit(p[1])
-            )
-            idle = [template for template, outcome in ranked if self._is_idle(outcome)]
+            before = self.current
+            outcomes = self._compare([self._without(template) for template in before])
+            outcome_of = dict(zip(before, outcomes, strict=True))
+            idle = [template for template in before if self._is_idle(outcome_of[template])]
+            idle.sort(key=lambda template: -self.rule.merit(outcome_of[template]))
             for template in idle[: len(before) - 1]:
                 # Two idle templates may be covering for each other, so each is tried afresh.
-                outcome = self._last_word(rest := self._without(template.__eq__))
+                outcome = self._last_word(rest := self._without(template))
                 if self._is_idle(outcome):
                     self.current = rest
                     yield Step("remove", str(template), outcome)

@@ -11,7 +11,7 @@ import numpy as np
 
 from featcoref.classical.features import plugins
 from featcoref.classical.features.registry import ATOMS
-from featcoref.classical.learning.online import Layout
+from featcoref.classical.learning.online import Numbering
 from featcoref.classical.selection.columns import Columns
 from featcoref.classical.selection.journal import Journal
 from featcoref.classical.selection.measures import METRICS, Yardstick
@@ -47,7 +47,7 @@ class Plan:
     judge: Judge | None = None  # by default the likelihood, unless a least gain is given
     min_gain: float | None = setting(None, "The least gain, in points", least=0)
     clearance: float = setting(2.0, "The standard errors by which a change must help", least=0)
-    shortlist: int = setting(8, "Candidates retrained at a time", least=0)
+    shortlist: int = setting(8, "Templates retrained at a time", least=0)
     max_added: int | None = setting(None, "Templates to stop after", least=0)
     grow: bool | None = None  # by default, only with the default pool
     backward: bool = False
@@ -74,8 +74,8 @@ class Selector:
         self.system, self.plan = system, plan
         self.pool = sets.load(plan.pool or "pool", system.options.language)
         if plan.pool is None:
-            own = [name for name, atom in ATOMS.items() if atom.group == plugins.GROUP]
-            texts = [text for name in own for text in expand(f"{name} * {_PLUGIN_CONTEXTS}")]
+            of_plugins = [name for name, atom in ATOMS.items() if atom.group == plugins.GROUP]
+            texts = [text for name in of_plugins for text in expand(f"{name} * {_PLUGIN_CONTEXTS}")]
             self.pool = unique([*self.pool, *map(Template.parse, texts)])
 
     def trials(self, examples: Sequence[Example]) -> tuple[Trials, Retrainer | None]:
@@ -93,7 +93,9 @@ class Selector:
         contexts = [ATOMS[name] for name in CONTEXTS] if self.plan.rule.grows else []
         columns = Columns.of(chain(atoms, contexts), corpus, stand_in.learner.bits)
         golds = [document.gold for document in corpus]
-        yardstick = Yardstick(columns, Layout.of(corpus), golds, folds, stand_in, self.plan.metric)
+        yardstick = Yardstick(
+            columns, Numbering.of(corpus), golds, folds, stand_in, self.plan.metric
+        )
         if not isinstance(system, Stacked):
             return Trials(yardstick), None
         return Trials(yardstick), Retrainer(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from featcoref.classical.learning.decoders import sigmoid, softmax
-from featcoref.classical.learning.online import Encoded, Layout
+from featcoref.classical.learning.online import Encoded, Numbering
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.selection.columns import Columns, sees_only_anaphor
 from featcoref.classical.selection.measures import Fall, Measured, Outcome, Yardstick
@@ -94,7 +94,7 @@ class _Open:
 
     templates: Templates
     columns: Columns
-    layout: Layout
+    numbering: Numbering
     scores: Floats
 
 
@@ -103,13 +103,17 @@ class Trials:
 
     def __init__(self, yardstick: Yardstick) -> None:
         self.yardstick, self.stand_in = yardstick, yardstick.stand_in
-        self.columns, self.layout, self.folds = yardstick.columns, yardstick.layout, yardstick.folds
+        self.columns, self.numbering, self.folds = (
+            yardstick.columns,
+            yardstick.numbering,
+            yardstick.folds,
+        )
         self._retrainer = Retrainer(self._scores, yardstick)
         self._lock, self._idle = threading.Lock(), list[list[_Encoder]]()
         self._open: _Open | None = None
         chosen = self.stand_in.instances
         self._training = (
-            None if chosen is None else (self.columns.only(chosen), self.layout.only(chosen))
+            None if chosen is None else (self.columns.only(chosen), self.numbering.only(chosen))
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -121,7 +125,7 @@ class Trials:
         digest = hashlib.sha256(self.columns.fingerprint().encode())
         how = _METHOD, s.learner, getattr(s.link, "keywords", None), s.thresholds, s.tunes
         digest.update(repr((how, self.yardstick.metric, [gold.sizes for gold in golds])).encode())
-        for array in (self.folds, s.instances, self.layout.weights, *(g.entity for g in golds)):
+        for array in (self.folds, s.instances, self.numbering.weights, *(g.entity for g in golds)):
             digest.update(b"" if array is None else array.tobytes())
         return digest.hexdigest()[:16]
 
@@ -136,7 +140,7 @@ class Trials:
             ]
         training = (encoders[1](templates), self._training[1]) if self._training else None
         learner, encoded = self.stand_in.learner, encoders[0](templates)
-        scores = learner.held_out_scores(encoded, self.layout, self.folds, training=training)
+        scores = learner.held_out_scores(encoded, self.numbering, self.folds, training=training)
         self._idle.append(encoders)
         return scores
 
@@ -156,28 +160,28 @@ class Trials:
                     self.stand_in.learner.ranking,
                 )
                 shares = softmax(self.columns, scores) if is_ranking else sigmoid(scores)
-                is_open = (shares > _SETTLED) | self.layout.labels
+                is_open = (shares > _SETTLED) | self.numbering.labels
                 if self.stand_in.instances is not None:
                     is_open &= self.stand_in.instances
-                opened = self.columns.only(is_open), self.layout.only(is_open), scores[is_open]
+                opened = self.columns.only(is_open), self.numbering.only(is_open), scores[is_open]
                 self._open = _Open(current, *opened)
             return self._open
 
     def screen(self, task: Change) -> list[float]:
-        """For each candidate, how far its weights alone cut the held-out loss of the current set.
+        """For each template, how far its weights alone cut the held-out loss of the current set.
 
         The fall is measured against a lone bias weight, which any template could imitate.
         """
         from featcoref.classical.learning.adagrad import losses
 
         unsettled = self._unsettled(task[0])
-        layout, encode = unsettled.layout, _Encoder(unsettled.columns)
+        numbering, encode = unsettled.numbering, _Encoder(unsettled.columns)
         learner = replace(self.stand_in.learner, bits=_SCREEN_BITS, epochs=1)
 
         def loss(encoded: Encoded) -> float:
-            scores = learner.held_out_scores(encoded, layout, self.folds, unsettled.scores)
-            own = losses(scores, layout.offsets, layout.labels, learner.ranking)
-            return float(own.sum(dtype=np.float64))
+            scores = learner.held_out_scores(encoded, numbering, self.folds, unsettled.scores)
+            each = losses(scores, numbering.offsets, numbering.labels, learner.ranking)
+            return float(each.sum(dtype=np.float64))
 
         def narrowed(template: Template) -> Encoded:
             encoded = encode((template,))
@@ -188,6 +192,6 @@ class Trials:
                 table[rows] &= (1 << _SCREEN_BITS) - 1
             return encoded
 
-        ones = np.ones((1, len(layout.offsets) - 1), np.int32)
+        ones = np.ones((1, len(numbering.offsets) - 1), np.int32)
         bias = loss(replace(encode(()), anaphor=ones, anaphor_rows=np.zeros(1, np.int64)))
         return [bias - loss(narrowed(template)) for template in task[1]]

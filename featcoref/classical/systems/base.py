@@ -82,12 +82,12 @@ class ClassicalSystem:
 
     def adapted(self, examples: Sequence[Example], run: Run, links_only: bool = False) -> Self:
         """The same system, with its ``auto`` settings decided by the training data."""
-        system, own = copy(self), self.settings
+        system, given = copy(self), self.settings
         system.settings = replace(
-            own,
-            variants=admitted_variants(examples, self.language, own),
+            given,
+            variants=admitted_variants(examples, self.language, given),
             predict_singletons=singletons.decide(
-                "no" if links_only else own.predict_singletons, examples
+                "no" if links_only else given.predict_singletons, examples
             ),
         )
         if self.language.is_universal:

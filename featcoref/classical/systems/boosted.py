@@ -15,7 +15,7 @@ from featcoref.classical.learning.dense import atom_values
 from featcoref.classical.learning.evidence import FirstPass, mention_evidence, pair_evidence
 from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.linear import LinearModel
-from featcoref.classical.learning.stages import Stage, Table, both_sides
+from featcoref.classical.learning.stages import Stage, TreeInputs, both_sides
 from featcoref.classical.learning.tree_columns import DETECTOR_SCORE, MENTION_SCORE
 from featcoref.classical.learning.trees import MOST_LEAVES
 from featcoref.classical.mentions.columns import Floats
@@ -56,22 +56,24 @@ class Boosted(RankingSystem):
         """What the trees see of the ranker's work."""
         return FirstPass.of(pairs, scores, self.settings.shortlist, _LEAST_SHARE)
 
-    def mention_table(self, first: FirstPass, detected: Floats | None) -> Table:
+    def mention_table(self, first: FirstPass, detected: Floats | None) -> TreeInputs:
         """What the first trees see. ``detected`` has the singleton detector's scores."""
         evidence = mention_evidence(first) | (
             {} if detected is None else {DETECTOR_SCORE: detected}
         )
-        return Table(atom_values(self.mention_atoms, first.pairs.mentions), evidence)
+        return TreeInputs(atom_values(self.mention_atoms, first.pairs.mentions), evidence)
 
-    def pair_table(self, first: FirstPass) -> Table:
+    def pair_table(self, first: FirstPass) -> TreeInputs:
         """What the second trees see, beside the columns of the two mentions."""
-        return Table(atom_values(self.pair_atoms, first.pairs), pair_evidence(first))
+        return TreeInputs(atom_values(self.pair_atoms, first.pairs), pair_evidence(first))
 
     def train(self, examples: Sequence[Example], run: Run) -> "BoostedResolver":
         """Each stage learns from held-out scores of the one before, as it will meet in use."""
         corpus = self.label(examples)
         ranker, held_out, learnt = self.fit_linear(corpus)
-        firsts = [self.first_pass(d.pairs, own) for d, own in zip(corpus, held_out, strict=True)]
+        firsts = [
+            self.first_pass(d.pairs, ranks) for d, ranks in zip(corpus, held_out, strict=True)
+        ]
         corpus = [replace(d, pairs=first.pairs) for d, first in zip(corpus, firsts, strict=True)]
         folds, everything = self.folds(corpus), np.ones(len(corpus), np.bool_)
         detector, detected = self.fit_detector(corpus)

@@ -13,7 +13,7 @@ from featcoref.classical.learning.decoders import Decoded, link_by_mass, softmax
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.linear import LinearModel
-from featcoref.classical.learning.online import Encoded, Layout, OnlineLearner
+from featcoref.classical.learning.online import Encoded, Numbering, OnlineLearner
 from featcoref.classical.learning.thresholds import Thresholds
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
@@ -67,16 +67,16 @@ class RankingSystem(ClassicalSystem):
         self, corpus: Sequence[Labelled]
     ) -> tuple[LinearModel, list[Floats], Inspection]:
         """The model, each document's scores from one that never saw it, and what it learnt."""
-        layout, folds = Layout.of(corpus), self.folds(corpus)
+        numbering, folds = Numbering.of(corpus), self.folds(corpus)
         encoded = Encoded.of(self.templates, corpus, self.settings.hash_bits)
-        held_out = layout.split(self.learner.held_out_scores(encoded, layout, folds))
-        model = LinearModel(self.templates, self.learner.fit(encoded, layout, folds >= 0)[:, 0])
+        held_out = numbering.split(self.learner.held_out_scores(encoded, numbering, folds))
+        model = LinearModel(self.templates, self.learner.fit(encoded, numbering, folds >= 0)[:, 0])
         values = inspection.strongest_values(
             model,
-            encoded.by_template(self.templates, layout),
-            layout.labels,
+            encoded.by_template(self.templates, numbering),
+            numbering.labels,
             lambda document: corpus[document].pairs,
-            layout.offsets[layout.document_starts],
+            numbering.offsets[numbering.document_starts],
             self.settings.kept_values,
         )
         return model, held_out, {"templates": values}
@@ -94,7 +94,7 @@ class RankingSystem(ClassicalSystem):
         self, corpus: Sequence[Labelled], scores: Sequence[Floats], mention_scores: Sequence[Floats]
     ) -> Tuning:
         """Set thresholds and calibrate, from held-out scores."""
-        shares = [softmax(d.pairs, own) for d, own in zip(corpus, scores, strict=True)]
+        shares = [softmax(d.pairs, of_pairs) for d, of_pairs in zip(corpus, scores, strict=True)]
 
         def decode(index: int, thresholds: Thresholds) -> Decoded:
             return self.link(corpus[index].pairs, shares[index], thresholds)

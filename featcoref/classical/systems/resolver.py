@@ -20,7 +20,7 @@ from featcoref.classical.systems import wording
 from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
-from featcoref.core.explanation import RIVALS, Explanation, Option, Reason
+from featcoref.core.explanation import RIVALS, MentionAccount, MentionOption, Reason
 from featcoref.languages.language import Kind
 
 _GROUPS = len(Kind) + 1  # the kinds of anaphor, with first and second person apart
@@ -62,7 +62,7 @@ class Tuning:
 
         found, alone = tune(clusters, golds, start), 0.0
         if mention_scores:
-            (alone,) = tune(lambda place, own: clusters(place, found, *own), golds, (alone,))
+            (alone,) = tune(lambda place, least: clusters(place, found, *least), golds, (alone,))
         links = []
         for index in whole:
             document, decoded = corpus[index], decode(index, found)
@@ -102,10 +102,10 @@ class Verdict:
 
     def alone(self, anaphor: int) -> float:
         """The probability that a mention has no antecedent."""
-        own = self.probabilities[slice(*self.pairs.offsets[anaphor : anaphor + 2])]
-        return max(1 - float(own.sum() if self.are_shares else own.max(initial=0)), 0.0)
+        options = self.probabilities[slice(*self.pairs.offsets[anaphor : anaphor + 2])]
+        return max(1 - float(options.sum() if self.are_shares else options.max(initial=0)), 0.0)
 
-    def options(self, rows: Sequence[int]) -> dict[int, Option]:
+    def options(self, rows: Sequence[int]) -> dict[int, MentionOption]:
         """Some of the pairs, each with the reasons for its score."""
         found = {}
         for row, reasons in zip(rows, self.linear.reasons(self.pairs, rows), strict=True):
@@ -113,7 +113,7 @@ class Verdict:
                 correction = float(self.corrections[row])
                 reasons.append(Reason("boosted trees", "their correction", correction))
             antecedent, anaphor = int(self.pairs.antecedent[row]), int(self.pairs.anaphor[row])
-            found[row] = Option(
+            found[row] = MentionOption(
                 self.pairs.mentions.mention(antecedent),
                 float(self.probabilities[row]),
                 float(self.scores[row]),
@@ -161,11 +161,13 @@ class ClassicalResolver:
             singletons[mentions.owner[index]].append(mentions.mention(index))
         return list(map(Resolution.from_links, links, singletons))
 
-    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[Explanation]:
+    def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
         """One for each mention. A span that is not a candidate has no options."""
         verdict = self.verdict([document])
         if verdict is None:
-            yield from (Explanation(anaphor, None, (), is_candidate=False) for anaphor in anaphors)
+            yield from (
+                MentionAccount(anaphor, None, (), is_candidate=False) for anaphor in anaphors
+            )
             return
         pairs, mentions = verdict.pairs, verdict.pairs.mentions
         links = {link.anaphor: link for link in self._links(verdict)}
@@ -183,8 +185,10 @@ class ClassicalResolver:
             options = verdict.options([row for _, rows in shown for row in rows])
             for anaphor, rows in shown:
                 if (index := index_of.get(anaphor)) is None:
-                    yield Explanation(anaphor, None, (), is_candidate=False)
+                    yield MentionAccount(anaphor, None, (), is_candidate=False)
                     continue
                 signs = wording.signs_of_novelty(mentions, index, pairs.antecedent[rows].tolist())
-                own = tuple(options[row] for row in rows)
-                yield Explanation(anaphor, links.get(anaphor), own, verdict.alone(index), signs)
+                weighed = tuple(options[row] for row in rows)
+                yield MentionAccount(
+                    anaphor, links.get(anaphor), weighed, verdict.alone(index), signs
+                )

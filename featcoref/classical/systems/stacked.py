@@ -235,8 +235,8 @@ class _Learner:
         self.templates = templates
         self.rows = np.empty((len(self.labels), len(templates)), np.int32)
         done = 0
-        for own, rows in zip(track(pairs, "Features"), self.chosen, strict=True):
-            encoded = encode(templates, own.select(rows), self.settings.hash_bits)
+        for of_document, rows in zip(track(pairs, "Features"), self.chosen, strict=True):
+            encoded = encode(templates, of_document.select(rows), self.settings.hash_bits)
             self.rows[done : done + len(rows)] = encoded.T
             done += len(rows)
         drop_rare(templates, self.rows.T)

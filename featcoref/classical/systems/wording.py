@@ -71,15 +71,15 @@ def summary(m: Mentions, antecedent: int, anaphor: int) -> str:
 
 def signs_of_novelty(m: Mentions, anaphor: int, rivals: Sequence[int]) -> str:
     """What speaks for a mention having none of its best rivals as an antecedent."""
-    own, signs = m.profiles[anaphor], []
+    profile, signs = m.profiles[anaphor], []
     if m.tokens.dependencies.relations[m.head[anaphor]].startswith("expl"):
         signs.append("it fills a place in its clause without referring")
-    if own.determiner == "indefinite":
+    if profile.determiner == "indefinite":
         signs.append("it is indefinite, as new things are")
     if not rivals:
         return "; ".join(signs)
     if all(_agreement(m, rival, anaphor)[1] for rival in rivals):
         signs.append("none of its rivals agrees with it")
-    elif own.kind != Kind.PRONOUN and all(m.profiles[r].stem != own.stem for r in rivals):
+    elif profile.kind != Kind.PRONOUN and all(m.profiles[r].stem != profile.stem for r in rivals):
         signs.append("none of its rivals has its head word")
     return "; ".join(signs)

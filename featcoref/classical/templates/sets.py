@@ -50,11 +50,13 @@ def named_within(
     both = set(load(feats, language)) & set(kept)
     named = {name: set(read(path, language)) for name, path in shipped_sets(language).items()}
     names, covered = [], set[Template]()
-    named = {name: own for name, own in named.items() if f"{name}-1" not in named}  # these change
-    for name, own in sorted(named.items(), key=lambda item: -len(item[1])):
-        if own <= both and not own <= covered:
+    named = {
+        name: members for name, members in named.items() if f"{name}-1" not in named
+    }  # these change
+    for name, members in sorted(named.items(), key=lambda item: -len(item[1])):
+        if members <= both and not members <= covered:
             names.append(name)
-            covered |= own
+            covered |= members
     return names, covered
 
 

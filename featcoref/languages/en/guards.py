@@ -29,8 +29,8 @@ def guards(lists: WordLists, text: Text, spans: Sequence[Span]) -> Guards:
                 first -= 1
             names[index] = _untitled(lists, text.lower[first : name.end])
             with_article = first - (first > start and text.lower[first - 1] == "the")
-            own = profile(lists, text, with_article, name.end, name.end - 1)
-            if (own.animacy, own.number) == (Animacy.ANIMATE, Number.SINGULAR):
+            bearer = profile(lists, text, with_article, name.end, name.end - 1)
+            if (bearer.animacy, bearer.number) == (Animacy.ANIMATE, Number.SINGULAR):
                 people.add(names[index])
                 sexes[index] = published_gender(lists, text, first, name.end, name.end - 1)
     surnames = {name[-1] for name in people if len(name) > 1}

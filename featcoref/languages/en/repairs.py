@@ -21,8 +21,8 @@ def _with_quotes(document: Document) -> Document:
     assert document.tags and document.offsets
     tags, at = list(document.tags), [(-1, -1), *document.offsets, (-1, -1)]
     for token in [i for i, word in enumerate(document.words) if word == '"']:
-        before, own, after = at[token : token + 3]
-        if (opens := own[1] == after[0]) != (before[1] == own[0]):
+        before, quote, after = at[token : token + 3]
+        if (opens := quote[1] == after[0]) != (before[1] == quote[0]):
             tags[token] = "``" if opens else "''"
     return replace(document, tags=tuple(tags))
 

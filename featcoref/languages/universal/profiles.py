@@ -117,14 +117,14 @@ def _pronoun_class(word: str, features: Features) -> str:
     return "reflexive" if "Reflex" in features else features.get("Case", "").lower()
 
 
-def _determiner(text: Text, own: Features, dependents: Sequence[tuple[int, str]]) -> str:
+def _determiner(text: Text, of_head: Features, dependents: Sequence[tuple[int, str]]) -> str:
     """By a determiner or a possessor, or else by the noun's own ending."""
     determiners = (
         _features(text, token)
         for token, relation in dependents
         if relation == "det" or (relation == "nmod" and text.tags[token] == PERSONAL)
     )
-    for features in (*determiners, own):
+    for features in (*determiners, of_head):
         if found := _DETERMINERS.get(features.get("PronType", "")):
             return found
         if "Definite" in features:

@@ -39,8 +39,8 @@ def shells(word: Word, left: tuple[Word, ...], right: tuple[Word, ...]) -> Shell
     is_clause = is_verb or bool(word.governs)
     label = "NP" if role in _NOMINAL_ROLES and not is_verb else _PHRASES.get(word.tag, "")
     levels = [_level(dependent, is_verb, is_clause) for dependent in (*left, *right)]
-    for outermost in [0] * bool(left) + [-1] * bool(right):
-        if levels[outermost] is None:
+    for outermost, side in ((0, left), (-1, right)):
+        if side and levels[outermost] is None:
             levels[outermost] = _S if is_clause else _BASE
     kept = {_VP, _S} if is_verb else {_S} if is_clause else set()
     if label and not is_verb and _OF_A_NOUN.get(role) != _BASE:

@@ -103,6 +103,6 @@ def alias_keys(lists: WordLists, words: Sequence[str], entity_type: str) -> tupl
     name = "".join(words)
     if entity_type == "PERSON":
         return name, ""
-    suffix = next((own for own in lists.company_suffixes if name.endswith(own)), "")
+    suffix = next((ending for ending in lists.company_suffixes if name.endswith(ending)), "")
     initials = "".join(word[:1] for word in words)
     return name.removesuffix(suffix) or name, initials if 1 < len(initials) < len(name) else ""

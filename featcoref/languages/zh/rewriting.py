@@ -32,4 +32,4 @@ def substitute(
     spelt = _WRAPPED.sub("", spelt)
     if first[0] == "一" and lists.determiners.get(first):  # 一位医生 is 这位医生 the second time
         spelt = "这" + spelt[1:]
-    return token + 1, spelt + "的" * (pronoun.determiner == "possessive")
+    return token + 1, f"{spelt}的" if pronoun.determiner == "possessive" else spelt
