@@ -16,8 +16,8 @@ _LARGE = 4096  # numbers; smaller tensors are not worth rounding
 Stored = tuple[NDArray[Any], NDArray[np.float32] | None]  # with the scales that restore it
 
 
-def _eight_bits(weights: NDArray[Any], axis: int) -> Stored:
-    scales = np.abs(weights).max(axis, keepdims=True).clip(1e-12) / np.float32(127)
+def _eight_bits(weights: NDArray[Any]) -> Stored:
+    scales = np.abs(weights).max(1, keepdims=True).clip(1e-12) / np.float32(127)
     return np.rint(weights / scales).astype(np.int8), scales
 
 
@@ -48,19 +48,43 @@ def head(path: Path) -> None:
     _store(path, lambda _, weights: (weights.astype(np.float16), None))
 
 
-def encoder(path: Path) -> None:
-    """Eight-bit weights, and eight-bit arithmetic but for the feed-forward blocks' outputs.
+def _scale_by_token(path: Path) -> None:
+    """Divide each token's vector by its largest number before a product, and multiply after.
 
-    What those take in has huge outliers, and rounding it would cost several points.
+    ONNX Runtime rounds a whole window to one scale. A few tokens have huge outliers, which would
+    leave the others hardly a bit, at a cost of several points.
     """
+    graph = (model := onnx.load(path)).graph
+    weights, scaled, nodes = {tensor.name for tensor in graph.initializer}, set[str](), []
+    graph.initializer.append(numpy_helper.from_array(np.array(1e-12, np.float32), "least"))
+    for node in graph.node:
+        if node.op_type != "MatMul" or node.input[1] not in weights:
+            nodes.append(node)
+            continue
+        (tokens, matrix), (product,) = node.input, node.output
+        if tokens not in scaled:
+            scaled.add(tokens)
+            nodes += [
+                helper.make_node("Abs", [tokens], [f"{tokens}.sizes"]),
+                helper.make_node("ReduceMax", [f"{tokens}.sizes"], [f"{tokens}.most"], axes=[-1]),
+                helper.make_node("Max", [f"{tokens}.most", "least"], [f"{tokens}.scale"]),
+                helper.make_node("Div", [tokens, f"{tokens}.scale"], [f"{tokens}.scaled"]),
+            ]
+        nodes += [
+            helper.make_node(
+                "MatMul", [f"{tokens}.scaled", matrix], [f"{product}.scaled"], node.name
+            ),
+            helper.make_node("Mul", [f"{product}.scaled", f"{tokens}.scale"], [product]),
+        ]
+    graph.ClearField("node")
+    graph.node.extend(nodes)
+    onnx.save(model, path)
 
-    def rounded(node: onnx.NodeProto, weights: NDArray[Any]) -> Stored | None:
-        if node.op_type == "Gather":
-            return _eight_bits(weights, 1)
-        narrows = node.op_type == "MatMul" and len(weights) >= 2 * weights.shape[-1]
-        return _eight_bits(weights, 0) if narrows else None
 
-    _store(path, rounded)
+def encoder(path: Path) -> None:
+    """Eight-bit weights and arithmetic."""
+    _store(path, lambda node, table: _eight_bits(table) if node.op_type == "Gather" else None)
+    _scale_by_token(path)
     logging.disable(logging.WARNING)  # it advises the root logger to optimise the graph first
     try:
         # Seven bits, or sums would overflow on a processor without VNNI.
