@@ -1,8 +1,9 @@
 """brat's standoff: a ``.txt`` file, and beside it an ``.ann`` of spans and relations."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from featcoref.core.errors import InputError
 from featcoref.core.text_files import decoded, open_text, read_text
 from featcoref.formats import relations
 from featcoref.formats.layers import Chunk, unnamed_id
+from featcoref.formats.reading import WITHOUT_CHAINS
 from featcoref.formats.relations import Marked, Relation
 
 NAME = "brat"
@@ -20,6 +22,7 @@ _SPAN = re.compile(r"(T\S+)\s+\S+ +(\d{1,9} +\d{1,9}(?:; *\d{1,9} +\d{1,9})*)(?:
 _RELATION = re.compile(r"R\S+\s+(\S+) +[^\s:]+:(\S+) +[^\s:]+:(\S+)\s*")
 _EVENT = re.compile(r"(E\S+)\s+\S+:(T\S+)(\s.*)?")
 _SET = re.compile(r"\*\s+(\S+)((?: +\S+)+)\s*")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _OTHER = re.compile(r"[AMN#]\S*\s.*|\s*")  # attributes, normalisations and notes
 
 
@@ -34,6 +37,13 @@ class _Span(NamedTuple):
         quoted = "".join(text[start:end] for start, end in self.extents)
         is_inside = all(start < end <= len(text) for start, end in self.extents)
         return is_inside and "".join(self.text.split()) in ("", "".join(quoted.split()))
+
+    def without_doubles(self, doubles: list[int]) -> "_Span":
+        """From UTF-16's units to characters, given the units at which a character takes two."""
+        extents = [
+            (s - bisect_left(doubles, s), e - bisect_left(doubles, e)) for s, e in self.extents
+        ]
+        return self._replace(extents=extents)
 
 
 def annotations_of(path: str) -> Path | None:
@@ -62,15 +72,16 @@ def parse(chunk: Chunk) -> Example:
     from featcoref.formats.segmenting import Segmented
 
     spans, links, triggers = _scan(chunk)
+    has_chains = chunk.reading.layer != WITHOUT_CHAINS.layer
     links = [
         link._replace(
             first=triggers.get(link.first, link.first),
             second=triggers.get(link.second, link.second),
         )
-        for link in relations.identities(links, chunk)
+        for link in (relations.identities(links, chunk) if has_chains else links)
     ]
     idle = set(triggers.values()) - {end for link in links for end in link[:2]}
-    text = max(_as_annotated(chunk.header), key=lambda text: sum(s.fits(text) for s in spans))
+    text, spans = max(_as_annotated(chunk.header, spans), key=_fitting)
     spans = [span for span in spans if span.name not in idle and _is_sound(span, text, chunk)]
     words = Segmented(text, [extent for span in spans for extent in span.extents])
     marked: dict[Hashable, Marked] = {}
@@ -82,15 +93,27 @@ def parse(chunk: Chunk) -> Example:
         else:
             chunk.reading.fault(chunk.path, span.line, f"{span.name} has no word", "correct it")
     document = words.document(unnamed_id(chunk.path, 1))
-    clusters = relations.clusters(marked, links, document.words, chunk)
+    clusters = relations.clusters(marked, links, document.words, chunk) if has_chains else ()
     return Example(document, clusters, Source(NAME, chunk.path, 1, (), clusters, named=False))
 
 
-def _as_annotated(text: str) -> Sequence[str]:
-    """What the offsets may count: Git and editors change line ends and byte-order marks."""
+def _as_annotated(text: str, spans: list[_Span]) -> Iterator[tuple[str, list[_Span]]]:
+    """What the offsets may count.
+
+    Git and editors change line ends and byte-order marks, and JavaScript counts an emoji twice.
+    """
     plain = text.replace("\r\n", "\n").replace("\r", "\n")
     endings = dict.fromkeys([text, plain, plain.replace("\n", "\r\n")])
-    return [mark + version for mark in ("", "\ufeff") for version in endings]
+    for version in map("".join, product(("", "\ufeff"), endings)):
+        yield version, spans
+        doubles = [found.start() + n for n, found in enumerate(_ASTRAL.finditer(version))]
+        if doubles:
+            yield version, [span.without_doubles(doubles) for span in spans]
+
+
+def _fitting(version: tuple[str, list[_Span]]) -> int:
+    text, spans = version
+    return sum(span.fits(text) for span in spans)
 
 
 def _is_sound(span: _Span, text: str, chunk: Chunk) -> bool:

@@ -105,12 +105,13 @@ def plain_spans(example: Example, format_name: str) -> list[list[Span]]:
     mentions = [mention for cluster in clusters for mention in cluster]
     filled = sum(bool(mention.gaps) for mention in mentions)
     zeros = sum(mention.start == mention.end for mention in mentions)
-    if filled or zeros:
-        log.warning(
-            "%s: %s loses detail: %d discontinuous mentions are written with their gaps filled, "
-            "and %d zero mentions are dropped; write .conllu to keep them",
-            *(example.place, format_name, filled, zeros),
-        )
+    losses = {
+        "discontinuous mentions are written with their gaps filled": filled,
+        "zero mentions are dropped": zeros,
+    }
+    if lost := ", and ".join(f"{count} {loss}" for loss, count in losses.items() if count):
+        fix = "write .conllu to keep them"
+        log.warning("%s: %s loses detail: %s; %s", example.place, format_name, lost, fix)
     flat = tuple(tuple(Mention(m.start, m.end) for m in c if m.start < m.end) for c in clusters)
     unique = distinct(Example(example.document, flat))
     return [[(mention.start, mention.end) for mention in cluster] for cluster in unique]

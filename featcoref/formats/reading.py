@@ -18,7 +18,7 @@ _OPTIONS = re.compile(r"(?:,\s*\w+=[^,/]*)+$")
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """How to take a file's chains. ``layer=none`` takes none from a WebAnno file."""
+    """How to take a file's chains. ``layer=none`` takes none from an annotation tool's."""
 
     layer: str = ""  # of a WebAnno file
     relations: str = ""  # those that mean identity, joined by +
@@ -39,7 +39,7 @@ class ReadOptions:
         log.warning("%s:%d: %s, so it is dropped", path, line, problem)
 
 
-STRICT, WITHOUT_CHAINS = ReadOptions(), ReadOptions(layer="none")
+STRICT, WITHOUT_CHAINS = ReadOptions(), ReadOptions(layer="none", broken="drop")
 
 
 def split_options(text: str, folder: Path = Path()) -> tuple[str, dict[str, str]]:

@@ -216,9 +216,8 @@ def read(record: Record) -> RawText | Example | Failure:
 
 
 def _example(chunk: Chunk) -> Example:
-    example = files.parse(
-        replace(chunk, reading=WITHOUT_CHAINS) if chunk.format == webanno.NAME else chunk
-    )
+    is_export = chunk.format in (webanno.NAME, brat.NAME)  # whose links may need options
+    example = files.parse(replace(chunk, reading=WITHOUT_CHAINS) if is_export else chunk)
     if example.source and example.source.unread:
         notation = example.source.unread[1]
         log.warning("%s: the chains in %s are not read, and stay as they are", chunk.path, notation)

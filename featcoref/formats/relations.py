@@ -13,15 +13,30 @@ from featcoref.formats.layers import Chunk
 log = logging.getLogger(__name__)
 
 UNLABELLED = "*"
-NOT_IDENTITY = re.compile(
-    r"bridg|split|part|member|sub[-_ ]?set|meronym|element|aggr|associ|near|quasi|\bnon?[-_ ]", re.I
+_BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_NOT_IDENTITY = re.compile(
+    r"\b(bridg|split|meronym|element|aggr|associ|quasi|non(?!e\b))"
+    r"|\b(part(s|ial|of|whole)?|member(s|ship|of)?|(sub|super)?set|near|not?)\b"
 )
 # GUM's chains also hold its predications (pred) and its discourse deixis (disc).
-IDENTITY = re.compile(
-    r"^\*$|[ck]o[-_ ]?r[eé]f|^ident|anaph|cataph|anteced|^appos|^same|^equiv|^alias"
-    r"|^(ana|cata|pred|disc)$",
-    re.I,
+_IDENTITY = re.compile(
+    r"[ck]o ?r[eé]f|^ident|anaph|cataph|anteced|^appos|^equiv|^alias"
+    r"|^same ?(as|entity|referent|event|person)?$|^(ana|cata|pred|disc)$"
 )
+
+
+def _words(label: str) -> str:
+    return _BETWEEN_WORDS.sub(" ", label).strip().lower()
+
+
+def denies_identity(label: str) -> bool:
+    """Whether a label, or a layer's name, is like *bridging*, *part-of* or *NotCoref*."""
+    return bool(_NOT_IDENTITY.search(_words(label)))
+
+
+def means_identity(label: str) -> bool:
+    """Whether it is like *coref*, or absent. It may also deny that."""
+    return label == UNLABELLED or bool(_IDENTITY.search(_words(label)))
 
 
 class Marked(NamedTuple):
@@ -53,8 +68,8 @@ def identities(
                 "%s: none of its relations is chosen; it has %s", chunk.path, some(labels, 20)
             )
     else:
-        possible = [label for label in labels if not NOT_IDENTITY.search(label)]
-        kept = {label for label in possible if in_chains or IDENTITY.search(label)}
+        possible = [label for label in labels if not denies_identity(label)]
+        kept = {label for label in possible if in_chains or means_identity(label)}
         unclear = [label for label in possible if label not in kept]
         if unclear and not kept - {UNLABELLED}:
             line = next(relation.line for relation in relations if relation.label == unclear[0])
@@ -79,11 +94,12 @@ def clusters(
 
     entities = DisjointSet(marked)
     for link in links:
-        if missing := [name for name in (link.first, link.second) if name not in marked]:
-            problem = f"a relation leads to {missing[0]}, which is no marked span"
-            chunk.reading.fault(chunk.path, link.line, problem, "restore the span")
-        else:
-            entities.merge(link.first, link.second)
+        for name in (link.first, link.second):
+            if name not in entities:
+                problem = f"a relation leads to {name}, which is no marked span"
+                chunk.reading.fault(chunk.path, link.line, problem, "restore the span")
+                entities.add(name)  # its neighbours are still one entity
+        entities.merge(link.first, link.second)
     chains = ChainReader(chunk.path)
     # Of a span with two annotations, the one in a chain comes first, and so is kept.
     for name, (mention, line) in sorted(

@@ -14,13 +14,20 @@ from featcoref.formats import relations
 from featcoref.formats import webanno_table as tsv
 from featcoref.formats.layers import Chunk, checked_dependencies, genre_of, layer, unnamed_id
 from featcoref.formats.reading import STRICT, WITHOUT_CHAINS
-from featcoref.formats.relations import IDENTITY, NOT_IDENTITY, UNLABELLED, Marked, Relation
+from featcoref.formats.relations import (
+    UNLABELLED,
+    Marked,
+    Relation,
+    denies_identity,
+    means_identity,
+)
 from featcoref.formats.webanno_table import Layer, Row, Table
 
 log = logging.getLogger(__name__)
 
 NAME = "webanno"
 FORMAT = re.compile(r"#\s*FORMAT\s*=\s*WebAnno", re.IGNORECASE)
+_REMARK = re.compile("comment|note|remark|descr", re.IGNORECASE)  # a feature of free text
 _LINK = re.compile(r"(.*)->(\d{1,9})-(\d{1,9})")
 
 Spans = dict[Hashable, list[Row]]
@@ -90,12 +97,12 @@ def _chosen_layer(table: Table, chunk: Chunk) -> Layer | None:
     layers = [one for one in table.layers if one.kind != tsv.SPAN and one.type != tsv.DEPENDENCY]
     if wanted := chunk.reading.layer.lower():
         found = [one for one in layers if wanted in (one.name.lower(), one.type.lower())]
-        problem = f"it has no one layer named {chunk.reading.layer!r}"
+        problem = f"it has no one chain or relation layer named {chunk.reading.layer!r}"
     else:
-        found = [one for one in layers if not NOT_IDENTITY.match(one.name)]
+        found = [one for one in layers if not denies_identity(one.name)]
         if not found:
             return None
-        is_named = [one for one in found if IDENTITY.search(one.name) or one.kind == tsv.CHAIN]
+        is_named = [one for one in found if means_identity(one.name) or one.kind == tsv.CHAIN]
         found = is_named or found
         found = list(filter(table.is_used, found)) or found[:1]
         problem = "which layer holds the coreference is unclear"
@@ -116,6 +123,13 @@ def _clusters(table: Table, chunk: Chunk) -> Clustering:
         return ()
     is_chain = chosen.kind == tsv.CHAIN
     spans, links = (_chain_links if is_chain else _relation_links)(table, chosen, chunk)
+    is_guess = not (is_chain or means_identity(chosen.name) or chunk.reading.layer)
+    if is_guess and not chunk.reading.relations and {link.label for link in links} == {UNLABELLED}:
+        log.warning(
+            "%s: the unlabelled links of %s are taken as coreference; "
+            "PATH,layer=%s confirms that, and layer=none takes no chains",
+            *(chunk.path, chosen.name, chosen.name),
+        )
     marked: dict[Hashable, Marked] = {}
     for name, rows in spans.items():
         tokens = sorted({row.token for row in rows})
@@ -179,7 +193,8 @@ def _relation_links(table: Table, links: Layer, chunk: Chunk) -> tuple[Spans, li
         for place, source in enumerate(sources):
             of_source, _, of_target = source.number.partition("_")
             ends = _span_name(source.value, of_source), _span_name(row.address, of_target)
-            label = _label([values[place].value for values in features if values])
+            named = zip(links.features, features, strict=False)
+            label = _label([v[place].value for name, v in named if v and not _REMARK.search(name)])
             found.append(Relation(*ends, label, row.line))
     return spans, found
 
@@ -187,6 +202,4 @@ def _relation_links(table: Table, links: Layer, chunk: Chunk) -> tuple[Spans, li
 def _label(values: Sequence[str]) -> str:
     """Of a relation's features, the one that tells most about identity."""
     known = [tsv.unescaped(value) for value in values if value != UNLABELLED] or [UNLABELLED]
-    return max(
-        known, key=lambda label: (bool(NOT_IDENTITY.search(label)), bool(IDENTITY.search(label)))
-    )
+    return max(known, key=lambda label: (denies_identity(label), means_identity(label)))

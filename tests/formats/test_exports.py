@@ -96,7 +96,9 @@ def test_an_unclear_layer_lists_the_choices(tmp_path):
     with pytest.raises(InputError, match="choose from CoreferenceLink, EventLink"):
         read(path)
     assert spans_of(read(f"{path},layer=eventlink")) == [[(4, 5)]]
-    with pytest.raises(InputError, match="no one layer named 'Coref'; choose from"):
+    with pytest.raises(
+        InputError, match="no one chain or relation layer named 'Coref'; choose from"
+    ):
         read(f"{path},layer=Coref")
 
 
@@ -116,6 +118,34 @@ def test_an_unclear_relation_lists_the_choices(tmp_path, caplog):
 )
 def test_a_text_that_was_saved_again_keeps_its_offsets(tmp_path, text):
     assert spans_of(read(brat(tmp_path, text)))[:2] == [ANNA, BOAT]
+
+
+@pytest.mark.parametrize("label", ["Coref_Participant", "Linear-coref", "sameAs", "IDENT"])
+def test_a_label_is_judged_by_its_whole_words(tmp_path, label):
+    folder = brat(tmp_path, annotations=ANNOTATIONS.replace("Coreference", label))
+    assert spans_of(read(folder))[:2] == [ANNA, BOAT]
+
+
+@pytest.mark.parametrize(
+    "label", ["Not_Coref", "Noncoref", "SetAnaphora", "same_sentence", "PartOf"]
+)
+def test_a_label_that_only_resembles_identity_joins_nothing(tmp_path, label):
+    folder = brat(tmp_path, annotations=ANNOTATIONS + f"R9\t{label} Arg1:T1 Arg2:T2\n")
+    assert spans_of(read(folder))[:2] == [ANNA, BOAT]
+
+
+@pytest.mark.parametrize("she", ["14 17", "16 19"])
+def test_offsets_may_count_an_emoji_once_or_twice(tmp_path, she):
+    marks = f"T1\tX 0 3\tAna\nT2\tX {she}\tShe\n*\tCoref T1 T2\n"
+    example = read(brat(tmp_path, "Ana 😀 met 😀 . She left.", marks))
+    assert [m.text(example.document) for m in example.clusters[0]] == ["Ana", "She"]
+
+
+def test_a_dropped_span_leaves_its_set_whole_and_does_not_stop_resolving(run, tmp_path):
+    marks = "T1\tX 0 4\tAnna\nT2\tX 5 9\tnone\nT3\tX 20 23\tShe\n*\tRefers T1 T2 T3\n"
+    folder = brat(tmp_path, annotations=marks)
+    assert spans_of(read(f"{folder},relations=Refers,broken=drop")) == [ANNA]
+    run("resolve", tmp_path / "d.ann", "-o", "response.conllu")
 
 
 def test_standoff_in_pieces_inside_words_and_through_events(tmp_path):
