@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, overload
 from featcoref import storage
 from featcoref.annotate.annotator import Annotator
 from featcoref.annotate.parser import TAGGER
-from featcoref.core.batches import batches
+from featcoref.core.batches import Pause, batches
 from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Example, Resolution
 from featcoref.core.document import Document
@@ -158,13 +158,17 @@ class Model:
             for (example, _), resolution in zip(batch, found, strict=True):
                 yield replace(example, clusters=resolution.clusters, judged=None)
 
-    def _completed(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Document]]:
-        for example in track(examples, "Resolving"):
-            if not isinstance(example, Example):
-                raise _wrong_call("predict", "examples, as featcoref.read gives them", example)
-            with example.blamed():
-                (document,) = self.annotator.complete([example.document])
-            yield example, document
+    def _completed(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Document] | Pause]:
+        try:
+            for example in track(examples, "Resolving"):
+                if not isinstance(example, Example):
+                    raise _wrong_call("predict", "examples, as featcoref.read gives them", example)
+                with example.blamed():
+                    (document,) = self.annotator.complete([example.document])
+                yield example, document
+        except Exception:
+            yield Pause.PAUSE  # those before a bad one still get their answers
+            raise
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, all or nothing."""

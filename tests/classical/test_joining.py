@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import forests
+from builders import forests, pairs_of, parsed
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -33,9 +33,9 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def documents(shipped, sample_dev):
-    parsed = shipped.annotator.complete([example.document for example in sample_dev[:3]])
-    parsed[1] = replace(parsed[1], genre="other", speakers=None, lemmas=None)
-    return [result.document for result in shipped.pipe(TEXTS)] + parsed + parsed[:1]
+    whole = shipped.annotator.complete([example.document for example in sample_dev[:3]])
+    whole[1] = replace(whole[1], genre="other", speakers=None, lemmas=None)
+    return [result.document for result in shipped.pipe(TEXTS)] + whole + whole[:1]
 
 
 @pytest.mark.parametrize("language", ["en", "und"])
@@ -117,3 +117,16 @@ def test_local_trees_are_those_written_one_by_one(parents):
     forest = Forest(parents)
     assert forest.local_trees(names, nodes).values.tolist() == Column.of(written).values.tolist()
     assert forest.edge_child(nodes, True).tolist() == [max(row, default=-1) for row in below]
+
+
+def test_a_token_with_a_space_matches_its_words():
+    document = parsed("(S (NP (NNP X)) (VP (VBZ is) (NP (NNP New) (NNP York))))")
+    pairs = pairs_of(replace(document, words=("New York", *document.words[1:])))
+    assert ATOMS["exact_match"].column(pairs).values.tolist() == [1]
+
+
+def test_the_examples_before_a_bad_one_are_answered(shipped, sample_dev):
+    answers = shipped.predict([*sample_dev[:2], "no example"])
+    assert [next(answers).document for _ in range(2)] == [e.document for e in sample_dev[:2]]
+    with pytest.raises(featcoref.FeatcorefError, match="predict takes examples"):
+        next(answers)

@@ -18,7 +18,7 @@ from featcoref.classical.mentions.columns import (
     occurrences,
 )
 from featcoref.classical.mentions.pairs import Pairs
-from featcoref.classical.mentions.ranges import range_codes, sums_before
+from featcoref.classical.mentions.ranges import sums_before
 from featcoref.languages.language import Kind
 
 _COUNTS = Buckets(0, 1, 2, 3, 5, 9)
@@ -34,7 +34,9 @@ def _is_telling(m: Mentions) -> Bools:
 def _telling_text(m: Mentions, words: Column, ends: Ints) -> Ints:
     """A code for each mention's telling words up to ``ends``; 0 if it has none."""
     before = sums_before(_is_telling(m))
-    return range_codes(words.values[_is_telling(m)], before[m.start], before[ends])
+    return m.tokens.phrase_codes(
+        words.take(np.flatnonzero(_is_telling(m))), before[m.start], before[ends]
+    )
 
 
 @cached
@@ -49,7 +51,7 @@ def _core_text(m: Mentions) -> Ints:
 
 @cached
 def _whole_text(m: Mentions, trait: str) -> Ints:
-    return range_codes(getattr(m.tokens, trait).values, m.start, m.end)
+    return m.tokens.phrase_codes(getattr(m.tokens, trait), m.start, m.end)
 
 
 @pair_atom("string")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from featcoref.classical.mentions.candidates import CandidateSettings, Mentions
 from featcoref.classical.mentions.columns import Bools, Ints, codes_of
-from featcoref.classical.mentions.ranges import members, range_codes
+from featcoref.classical.mentions.ranges import members
 from featcoref.languages.language import Animacy, Kind
 
 _BLOCK = 1 << 14  # pairs whose columns fit the processor's cache together
@@ -104,7 +104,7 @@ def _keys(mentions: Mentions) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
     index, profiles, lower = np.arange(len(mentions)), mentions.profiles, mentions.text.lower
     stems = codes_of([profile.stem for profile in profiles])
     yield index, stems, index, stems
-    texts = range_codes(mentions.tokens.lower.values, mentions.start, mentions.end)
+    texts = mentions.tokens.phrase_codes(mentions.tokens.lower, mentions.start, mentions.end)
     texts = np.unique(texts, return_inverse=True)[1]
     yield index, texts, index, texts
     # Every word of a name, and its initials.

@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from featcoref.classical.mentions.columns import Bools, Column, Ints, Labels
+from featcoref.classical.mentions.columns import Bools, Column, Ints, Labels, codes_of
 from featcoref.classical.mentions.forest import Forest
+from featcoref.classical.mentions.ranges import range_codes
 from featcoref.classical.mentions.scheme import UNLEARNT, Scheme
 from featcoref.core.document import Document, Trees
 from featcoref.languages.language import Language
@@ -93,6 +94,18 @@ class Tokens:
     def tagged(self, tags: Container[str]) -> Bools:
         """Which tokens have one of these tags."""
         return self.tags.among(tags)
+
+    @cached_property
+    def _are_plain(self) -> bool:
+        return all(self.text.words) and " " not in "".join(self.text.words)
+
+    def phrase_codes(self, words: Column, starts: Ints, ends: Ints) -> Ints:
+        """A code for each range of some of these words: equal where their texts are, 0 for none."""
+        if self._are_plain:
+            return range_codes(words.values, starts, ends)
+        # The token "New York" has the text of the two tokens New and York.
+        texts = (" ".join(map(words.show, span)) for span in map(range, starts, ends))
+        return codes_of(list(texts))
 
     @cached_property
     def with_trees(self) -> Document:
