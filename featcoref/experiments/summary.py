@@ -19,7 +19,7 @@ from featcoref.report.tables import Table, shown_interval, shown_p
 NOT_RUN = "not run"
 _FEWEST, _TOO_FEW = 20, "–"
 _WHY_TOO_FEW = f"{_TOO_FEW} stands for a share of fewer than {_FEWEST}."
-_AGAINST = ("Against", "Gain", "Its 95%", "p")
+_AGAINST = ("Against", "Gain", "95% interval of gain", "p")
 _TESTS = "p is the permutation test of the gain, with Holm's correction."
 _COSTS = {
     "training_seconds": "Training (s)",
@@ -57,12 +57,12 @@ class Summary:
         if is_test:
             found = {name: [r.on_test() for r in seeds if r.test] for name, seeds in found.items()}
         self.results = {name: seeds for name, seeds in found.items() if seeds}
-        every = [result for own in self.results.values() for result in own]
+        every = [result for seeds in self.results.values() for result in seeds]
         if any((one.data, one.signature) != (every[0].data, every[0].signature) for one in every):
             raise FeatcorefError(f"{out}: its results are on different data; delete the stale ones")
         self.documents: Sequence[Scored] = every[0].documents if every else ()
         self.counts = {
-            name: np.mean(list(map(_counts, own)), 0) for name, own in self.results.items()
+            name: np.mean(list(map(_counts, seeds)), 0) for name, seeds in self.results.items()
         }
         self.caption = "No run has finished."
         if every:
@@ -99,7 +99,7 @@ class Summary:
             for result in self.results[name]
         ]
         return {
-            row: np.mean([[one[row] for one in own] for own in found], 0)
+            row: np.mean([[one[row] for one in of_seed] for of_seed in found], 0)
             for row in (found[0] or [{}])[0]
         }
 
@@ -127,15 +127,21 @@ class Summary:
         for pair in self._baselines.items():
             if all(len(self.results.get(name, ())) > 1 for name in pair):
                 random = np.random.default_rng(0)
-                own, other = (
+                ours, other = (
                     resampled(self.counts[name], metrics.f1)
                     + seed_noise(self._by_seed(name), random)
                     for name in pair
                 )
                 baseline, gain, over_documents, _ = _against(self.comparisons[pair[0]])
-                over_both = shown_interval(interval(own - other))
+                over_both = shown_interval(interval(ours - other))
                 rows.append([pair[0], baseline, gain, over_documents, over_both])
-        headings = ["System", "Against", "Gain", "95% over documents", "And over seeds"]
+        headings = [
+            "System",
+            "Against",
+            "Gain",
+            "95% over documents",
+            "95% over documents and seeds",
+        ]
         note = "The last column adds, to the bootstrap, Student's t for each row's mean over seeds."
         title = "Gains, with the noise of seeds"
         return Table("gains", title, f"{note} {self.caption}", headings, rows) if rows else None
@@ -145,7 +151,7 @@ class Summary:
         wanted = {row.name: len(row.seeds) for row in self.rows}
 
         def cells(name: str) -> list[str]:
-            own, total = self.comparisons[name], self.counts[name].sum(axis=0)
+            compared, total = self.comparisons[name], self.counts[name].sum(axis=0)
             each = self._by_seed(name)
             seeds = (
                 str(len(each)) if len(each) == wanted[name] else f"{len(each)} of {wanted[name]}"
@@ -153,13 +159,13 @@ class Summary:
             chosen = any(result.model.get("chosen_on_dev") for result in self.results[name])
             return [
                 *(f"{metrics.f1(total, metric):.1f}" for metric in metrics.CONLL),
-                f"{own.score:.1f}" + " (chosen on dev)" * chosen,
-                shown_interval(own.interval),
+                f"{compared.score:.1f}" + (" (chosen on dev)" if chosen else ""),
+                shown_interval(compared.interval),
                 seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
-                *_against(own),
+                *_against(compared),
             ]
 
-        headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95%", "Seeds", *_AGAINST]
+        headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95% interval", "Seeds", *_AGAINST]
         note = f"F1, with bootstrap intervals; {_TESTS}"
         return self._by_system("scores", "Scores", note, headings, cells)
 
@@ -168,7 +174,7 @@ class Summary:
         found = {name: self._analysis(name, "pronouns") for name in self.results}
         if not found or not all(found.values()):
             return None
-        totals = {name: np.sum(list(own.values()), 0) for name, own in found.items()}
+        totals = {name: np.sum(list(by_row.values()), 0) for name, by_row in found.items()}
         tested = {one.name: one for one in compare(totals, self._baselines, accuracy)}
 
         def cells(name: str) -> list[str]:
@@ -208,11 +214,11 @@ class Summary:
                 [
                     row,
                     *([] if gold is None else [f"{counts[gold]:.0f}"]),
-                    *(cell(own[row]) for own in found),
+                    *(cell(by_row[row]) for by_row in found),
                 ]
                 for row, counts in found[0].items()
             ]
-            headings = [title, *["Gold"] * (gold is not None), *self.results]
+            headings = [title, *([] if gold is None else ["Gold"]), *self.results]
             yield Table(analysis, title, f"{note} {self.caption}", headings, rows)
 
     def _by_group(
@@ -225,14 +231,16 @@ class Summary:
         rows = [
             [
                 group,
-                str(own.sum()),
-                f"{(mentions := gold[own].sum()):.0f}",
+                str(is_member.sum()),
+                f"{(mentions := gold[is_member].sum()):.0f}",
                 *(
-                    f"{metrics.f1(c[own].sum(axis=0)):.1f}" if mentions >= _FEWEST else _TOO_FEW
+                    f"{metrics.f1(c[is_member].sum(axis=0)):.1f}"
+                    if mentions >= _FEWEST
+                    else _TOO_FEW
                     for c in self.counts.values()
                 ),
             ]
-            for group, own in members.items()
+            for group, is_member in members.items()
         ]
         return Table(
             name,

@@ -20,6 +20,12 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "→": r"$\rightarrow$",
     "–": "--",
 }
+# Programs read CSV by its headings, so those stay as they were first released.
+_IN_CSV = {
+    "95% interval": "95%",
+    "95% interval of gain": "Its 95%",
+    "95% over documents and seeds": "And over seeds",
+}
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -74,7 +80,8 @@ class Table:
             is_formula = cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell)
             return f"'{cell}" if is_formula else cell
 
-        rows = (list(map(text, row)) for row in (self.headings, *self.rows))
+        headings = [_IN_CSV.get(heading, heading) for heading in self.headings]
+        rows = (list(map(text, row)) for row in (headings, *self.rows))
         csv.writer(stream := io.StringIO(), lineterminator="\n").writerows(rows)
         return stream.getvalue()
 
