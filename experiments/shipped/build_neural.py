@@ -26,6 +26,7 @@ SETTINGS = {
     "tuned_epochs": 6,
     "encoder_rate": 2e-4,
     "tuned_rate": 4e-4,
+    "threshold": 0.3,
     "guards": True,
     "predict_singletons": "no",
     "held_out": 0,
@@ -40,10 +41,10 @@ def corpora() -> list[Corpus]:
     snippets, novels = teacher_labelled(Annotator(ENGLISH, None, "tagger"))
     short = [*excerpts(gold, 1), *excerpts(snippets + novels, 0.25)]
     return [
-        Corpus(gold, weight=2),
-        Corpus(snippets, weight=0.4),
-        Corpus(novels),
-        Corpus(short, weight=250 / len(short)),
+        Corpus(gold, weight=3),
+        Corpus(snippets, weight=0.3),
+        Corpus(novels, weight=1.5),
+        Corpus(short, weight=150 / len(short)),
     ]
 
 

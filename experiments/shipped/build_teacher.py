@@ -8,8 +8,8 @@ import logging
 import sys
 from dataclasses import replace
 
-from completing import completed, is_pronoun, known_in_gap, known_in_litbank
-from data import ENGLISH, HERE, bare, gap, gap_documents, open_documents, write_labels
+from completing import completed, known_in_gap, known_in_litbank
+from data import ENGLISH, HERE, bare, gap, gap_documents, open_documents, pronoun_of, write_labels
 from measures import gap_f1
 
 import featcoref
@@ -21,8 +21,8 @@ from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.trainer import Training
 
 SETTINGS = Settings(
-    encoder="google/flan-t5-base",
-    depth=1.0,
+    encoder="google/flan-t5-large",
+    depth=0.875,
     window=384,
     overlap=False,
     graph="none",
@@ -42,7 +42,9 @@ def trained(examples: list[Example], name: str, epochs: int) -> NeuralResolver:
     return training.resolver
 
 
-def labelled(teacher: NeuralResolver, wary: NeuralResolver) -> tuple[list[Example], list[Example]]:
+def labelled(
+    teacher: NeuralResolver, adviser: NeuralResolver
+) -> tuple[list[Example], list[Example]]:
     """GAP and LitBank, completed. ``judged`` has the pronouns whose entities people labelled."""
     records, novels = gap("train"), list(map(bare, featcoref.read("litbank:train")))
     texts = [
@@ -53,18 +55,18 @@ def labelled(teacher: NeuralResolver, wary: NeuralResolver) -> tuple[list[Exampl
         texts.append((document, list(known_in_litbank(replace(novel, document=document)))))
     examples = []
     for document, known in texts:
-        chains = completed(document, teacher.scores(document), wary.scores(document), known)
+        chains = completed(document, teacher.scores(document), adviser.scores(document), known)
         anaphors = {mention for chain in chains for mention in chain[1:]}
-        judged = anaphors & {one.mention for one in known if is_pronoun(document, one.mention)}
+        judged = anaphors & {one.mention for one in known if pronoun_of(document, one.mention)}
         examples.append(Example(document, chains, judged=frozenset(judged)))
     return examples[: len(records)], examples[len(records) :]
 
 
-def report(teacher: NeuralResolver, wary: NeuralResolver) -> None:
+def report(teacher: NeuralResolver, adviser: NeuralResolver) -> None:
     """The scores of the labelling, when it is told nothing."""
 
     def answer(document: Document) -> Example:
-        chains = completed(document, teacher.scores(document), wary.scores(document), [])
+        chains = completed(document, teacher.scores(document), adviser.scores(document), [])
         return Example(document, chains)
 
     dev, records = list(map(bare, featcoref.read("ontogum:dev"))), gap("dev")
@@ -77,13 +79,13 @@ def report(teacher: NeuralResolver, wary: NeuralResolver) -> None:
 def main() -> None:
     logging.disable(logging.WARNING)
     gold = [replace(example, weight=GOLD_WEIGHT) for example in open_documents()]
-    first = trained(gold, "first-teacher", 8)
-    snippets, novels = labelled(first, first)
+    teacher = trained(gold, "teacher", 20)
+    snippets, novels = labelled(teacher, teacher)
     snippets = [replace(example, weight=GAP_WEIGHT) for example in snippets if example.judged]
-    teacher = trained(gold + snippets + novels, "teacher", 16)
-    snippets, novels = labelled(teacher, first)
+    adviser = trained(gold + snippets + novels, "adviser", 18)
+    snippets, novels = labelled(teacher, adviser)
     write_labels(snippets + novels)
-    report(teacher, first)
+    report(teacher, adviser)
 
 
 if __name__ == "__main__":

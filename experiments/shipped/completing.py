@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from data import ENGLISH, tokens_in
+from data import ENGLISH, is_third_person, pronoun_of, tokens_in
 
 from featcoref import Document, Example, Mention
 from featcoref.core.coreference import Clustering, in_text_order
 from featcoref.core.linking import join_by_mass
-from neuralcoref_gat.decoding import Scores
+from neuralcoref_gat.decoding import SpanScores
 
 THRESHOLD, OF_KNOWN = 0.3, 0.5  # a wrong link from a known mention would spoil a known chain
+_LEAST_ADVICE = 0.001
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,6 @@ class Known:
 def head_of(document: Document, mention: Mention) -> int:
     governors = document.dependencies.governors
     return next(t for t in mention.tokens if not mention.start <= governors[t] < mention.end)
-
-
-def is_pronoun(document: Document, mention: Mention) -> bool:
-    word = document.words[mention.start].lower()
-    return mention.end - mention.start == 1 and word in ENGLISH.pronouns
 
 
 def _has(document: Document, head: int, relation: str, among: range) -> bool:
@@ -57,21 +53,21 @@ def known_in_litbank(example: Example) -> Iterator[Known]:
             head = head_of(document, mention)
             before = range(max(mention.start - 4, 0), head)
             is_indefinite = document.words[mention.start].lower() in ("a", "an")
-            if not is_pronoun(document, mention) and (
+            if not pronoun_of(document, mention) and (
                 _has(document, head, "cop", before) or (is_indefinite and mention != chain[0])
             ):
                 continue
             yield Known(mention, range(head, head + 1), entity)
 
 
-def _redrawn(known: Known, document: Document, scores: Scores) -> Mention:
+def _redrawn(known: Known, document: Document, scores: SpanScores) -> Mention:
     """The likeliest kept span with the same head, which coordinates as the known one does."""
 
     def coordinates(mention: Mention) -> bool:
         inside = range(mention.start, mention.end)
         return _has(document, head_of(document, mention), "conj", inside)
 
-    if is_pronoun(document, known.mention):
+    if pronoun_of(document, known.mention):
         return known.mention
     around = (scores.first_word < known.heads.stop) & (scores.last_word >= known.heads.start)
     options = [
@@ -83,24 +79,32 @@ def _redrawn(known: Known, document: Document, scores: Scores) -> Mention:
     return max(options)[1] if options else known.mention
 
 
-def _tempered(document: Document, scores: Scores, wary: Scores) -> np.ndarray:
-    """Each span's shares of its antecedents, scaled to a better chance that it has one.
+def _advised(document: Document, scores: SpanScores, advice: SpanScores) -> np.ndarray:
+    """Each span's shares of its antecedents. For a pronoun, ``advice`` has half the say in which.
 
-    Partial annotation shows only pronouns that do have one, so a model that learnt from it links
-    too readily. The ``wary`` model did not: it decides that chance, or for a pronoun half of it.
+    It comes from a model that also learnt from partial annotation, which shows only pronouns that
+    have an antecedent. So that model is the better at choosing one, and the worse at all else.
     """
-    chance_of = dict(zip(wary.mentions, 1 - wary.shares[:, 0], strict=True))
-    theirs = np.array([chance_of.get(mention, 0) for mention in scores.mentions])
-    own, pronouns = 1 - scores.shares[:, 0], [is_pronoun(document, m) for m in scores.mentions]
-    chances = np.where(pronouns, (own + theirs) / 2, np.minimum(own, theirs))
-    return scores.shares[:, 1:] * (chances / own.clip(1e-6))[:, None]
+    shares, row_of = scores.shares[:, 1:].copy(), {m: i for i, m in enumerate(advice.mentions)}
+    advised = np.array([row_of.get(mention, -1) for mention in scores.mentions])
+    for row, (mention, at) in enumerate(zip(scores.mentions, advised, strict=True)):
+        if at >= 0 and is_third_person(document, mention):
+            of_span = np.bincount(
+                advice.antecedents[at], advice.shares[at, 1:], len(advice.mentions) + 1
+            )
+            theirs = of_span[advised[scores.antecedents[row]]] * (shares[row] > 0)
+            if theirs.sum() > _LEAST_ADVICE:
+                shares[row] = (shares[row] + theirs * shares[row].sum() / theirs.sum()) / 2
+    return shares
 
 
-def completed(document: Document, scores: Scores, wary: Scores, known: list[Known]) -> Clustering:
+def completed(
+    document: Document, scores: SpanScores, advice: SpanScores, known: list[Known]
+) -> Clustering:
     """Known mentions join their own entity, and no chain holds two. The models link the rest."""
     entity_of = {_redrawn(one, document, scores): one.entity for one in known}
     first_of = {entity: m for m, entity in sorted(entity_of.items(), reverse=True)}
-    mentions, shares = scores.mentions, _tempered(document, scores, wary)
+    mentions, shares = scores.mentions, _advised(document, scores, advice)
     guards = ENGLISH.guards(ENGLISH.text_of(document), [(m.start, m.end) for m in mentions])
     is_allowed, entities = ~np.array(guards.barred), [entity_of.get(m, 0) for m in mentions]
     is_free = np.array([first_of.get(entity_of.get(m), m) == m for m in mentions])

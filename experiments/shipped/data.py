@@ -3,7 +3,7 @@
 import gzip
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -16,6 +16,7 @@ from featcoref.core.document import Span
 from featcoref.core.raw_text import RawText
 from featcoref.corpora.catalogue import locate
 from featcoref.languages import get_language
+from featcoref.languages.language import Profile
 
 HERE, ENGLISH = Path(__file__).parent, get_language("en")
 LABELS, SHIPPED = HERE / "teacher-labels.jsonl.gz", HERE.parents[1] / "featcoref" / "shipped"
@@ -58,11 +59,12 @@ def gap_documents(records: list[dict], annotator: Annotator) -> list[Document]:
     return annotator.read([RawText(record["id"], record["text"]) for record in records])
 
 
-def _offsets(document: Document) -> tuple[Span, ...]:
+def _offsets(document: Document) -> Sequence[Span]:
     """Into the raw text, or else into the words joined by spaces."""
+    if document.offsets:
+        return document.offsets
     starts = accumulate((len(word) + 1 for word in document.words), initial=0)
-    joined = tuple((at, at + len(word)) for at, word in zip(starts, document.words, strict=False))
-    return document.offsets or joined
+    return [(at, at + len(word)) for at, word in zip(starts, document.words, strict=False)]
 
 
 def write_labels(examples: list[Example]) -> None:
@@ -70,7 +72,7 @@ def write_labels(examples: list[Example]) -> None:
     lines = []
     for example in examples:
         at = _offsets(example.document)
-        chains = [[(at[m.start][0], at[m.end - 1][1]) for m in own] for own in example.clusters]
+        chains = [[(at[m.start][0], at[m.end - 1][1]) for m in chain] for chain in example.clusters]
         lines.append(json.dumps({"id": example.document.id, "chains": chains}) + "\n")
     with storage.new_file(LABELS) as stream:
         stream.write(gzip.compress("".join(lines).encode(), mtime=0))
@@ -106,20 +108,23 @@ def excerpts(examples: list[Example], share: float) -> Iterator[Example]:
             run = sentences[at : at + chance.choice((1, 2, 2, 3))]
             start, end = run[0][0], run[-1][1]
             inside = [
-                [m for m in own if start <= m.start < m.end <= end] for own in example.clusters
+                [m for m in chain if start <= m.start < m.end <= end] for chain in example.clusters
             ]
-            pronouns = [[is_third_person(document, m) for m in own] for own in inside if own]
+            pronouns = [[is_third_person(document, m) for m in chain] for chain in inside if chain]
             if chance.random() >= share or not any(map(any, pronouns)) or any(map(all, pronouns)):
                 continue
             chains = (
-                [Mention(m.start - start, m.end - start) for m in own]
-                for own in inside
-                if len(own) > 1
+                [Mention(m.start - start, m.end - start) for m in chain]
+                for chain in inside
+                if len(chain) > 1
             )
             words, starts = document.words[start:end], tuple(first - start for first, _ in run)
             yield Example(Document(document.id, words, starts), in_text_order(chains))
 
 
+def pronoun_of(document: Document, mention: Mention) -> Profile | None:
+    return ENGLISH.pronouns.get(mention.text(document).lower())
+
+
 def is_third_person(document: Document, mention: Mention) -> bool:
-    pronoun = ENGLISH.pronouns.get(mention.text(document).lower())
-    return bool(pronoun) and pronoun.person == 3
+    return bool(pronoun := pronoun_of(document, mention)) and pronoun.person == 3
