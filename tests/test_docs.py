@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import csv
+import doctest
 import json
 import re
 import runpy
@@ -110,3 +111,9 @@ def test_published_tables_are_those_of_the_committed_results():
 def test_each_experiments_page_is_that_of_its_results(path):
     page = (path.parent / "table.md").read_text(encoding="utf-8")
     assert page.startswith(markdown(Summary(spec.read(path), path.parent), []))
+
+
+def test_the_readmes_example_gives_what_it_shows():
+    (example,) = blocks("../README.md", "python")
+    found = doctest.DocTestParser().get_doctest(example, {}, "README", None, 0)
+    assert tuple(doctest.DocTestRunner().run(found)) == (0, 2)

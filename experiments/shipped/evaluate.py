@@ -53,7 +53,7 @@ def winobias(model: Model) -> dict[str, float]:
 def by_confidence(title: str, answers: Judged, pronouns: int) -> None:
     """Coverage is the right answers, as a share of the pronouns that have an antecedent."""
     print(f"| Least confidence | {title} | Right | Coverage |\n|---|--:|--:|--:|")
-    for least in sorted({0, 0.5, 0.7, SAFE, 0.9, 0.95}):
+    for least in sorted({0, 0.5, 0.7, 0.8, SAFE, 0.9, 0.95}):
         kept = [is_right for confidence, is_right in answers if confidence >= least]
         shares = f"{sum(kept) / max(len(kept), 1):.1%} | {sum(kept) / pronouns:.1%}"
         print(f"| {least} | {len(kept)} | {shares} |")

@@ -113,7 +113,7 @@ def test_raw_text_can_be_written_as_a_corpus_or_rewritten(run):
     assert run("resolve", "a.txt", "--to", "text").stdout == "Odile waved. Odile left.\n"
     edit = {"start": 13, "end": 16, "text": "Odile", "new_start": 13, "cluster": 0}
     (found,) = json.loads(run("resolve", "a.txt", "--rewrite").stdout)["edits"]
-    assert (found.pop("confidence") >= 0.8, found) == (True, edit)
+    assert (found.pop("confidence") >= 0.85, found) == (True, edit)
     (record,) = records(run("resolve", "a.txt", "--rewrite", "--edit-confidence", 1).stdout)
     assert (record["edits"], [one["text"] for one in record["unresolved"]]) == ([], ["She"])
     assert "add --rewrite" in run("resolve", "a.txt", "--sparing", status=2).stderr

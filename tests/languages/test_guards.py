@@ -35,3 +35,15 @@ def test_marks(shipped, text, first, second, may_join):
 def test_a_title_is_barred_and_its_bearer_is_not(shipped):
     found = guards_of(shipped, "Captain Bram Oster sailed.", "Captain Bram Oster", "Captain")
     assert found.barred == [False, True]
+
+
+def test_the_shipped_model_keeps_a_wife_and_her_husband_apart(shipped):
+    text = "Clara Voss was a chemist. She married Henrik Voss in 1921. "
+    result = shipped(text + "After the death of Henrik Voss, she ran the laboratory.")
+    chains = [[phrase.text for phrase in chain] for chain in result.clusters]
+    assert chains == [["Clara Voss", "She", "she"], ["Henrik Voss", "Henrik Voss"]]
+
+
+def test_the_shipped_model_joins_no_plural_to_one_person(shipped):
+    for chain in shipped("Bram admires Odile. They both avoid Tavish, who envies them.").clusters:
+        assert {phrase.text for phrase in chain} <= {"They", "They both", "them"}
