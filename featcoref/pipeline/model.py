@@ -117,6 +117,10 @@ class Model:
         )
         return [self._cut(whole, min_confidence) for whole in wholes]
 
+    def resolution(self, complete: Document, min_confidence: float = 0) -> Resolution:
+        """The same, for one."""
+        return self.resolutions([complete], min_confidence)[0]
+
     def _without_code(self, document: Document, found: Resolution) -> Resolution:
         if not (code := set(document.verbatim)):
             return found
@@ -144,7 +148,7 @@ class Model:
         """The clusters of a document that comes as tokens, and the links that made them."""
         if not isinstance(document, Document):
             raise _wrong_call("resolve", "a Document", document)
-        return self.resolutions(self.annotator.complete([document]))[0]
+        return self.resolution(self.annotator.complete([document])[0])
 
     def predict(self, examples: Iterable[Example]) -> Iterator[Example]:
         """The same examples with predicted clusters, ready to be written or scored."""

@@ -68,8 +68,12 @@ def test_a_bad_document_gets_a_record_and_the_run_goes_on(run, monkeypatch):
         b'{"id": "bug", "text": "x"}',
     ]
     Path("in.jsonl").write_bytes(b"\n".join([bad[0], good, *bad[1:], good]))
-    real = Model.resolution
-    monkeypatch.setattr(Model, "resolution", lambda s, d: 1 / 0 if d.id == "bug" else real(s, d))
+    real = Model.resolutions
+
+    def faulty(model, documents):
+        return 1 / 0 if any(d.id == "bug" for d in documents) else real(model, documents)
+
+    monkeypatch.setattr(Model, "resolutions", faulty)
     result = run("resolve", "in.jsonl", status=1)
     found = records(result.stdout)
     places = [record.get("error", "").partition(" ")[0] for record in found]
