@@ -1,4 +1,4 @@
-"""Every figure of speed and memory, in one run of about half an hour on two idle cores. POSIX only.
+"""Every figure of speed and memory, in one run of about forty minutes on two idle cores. POSIX only.
 
     for name in ontogum gap; do featcoref corpus get $name; done
     python experiments/benchmarks/speed.py [SECTION]...
@@ -46,7 +46,6 @@ def snippets() -> list[str]:
     return [json.loads(line)["text"] for line in lines]
 
 
-@cache
 def trained(system: str) -> Model:
     return featcoref.train(featcoref.read("ontogum:train"), system=system)
 
@@ -135,9 +134,13 @@ def _resolve_long(folder: str, times: int) -> tuple[int, float, float]:
     return len(document.words), seconds_of(lambda: model.resolve(document)), peak_megabytes()
 
 
+def _save_boosted(folder: str) -> None:
+    trained("boosted").save(folder)
+
+
 def document() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        trained("boosted").save(f"{folder}/model")
+        in_own_process(_save_boosted, f"{folder}/model")
         growth("boosted on one document", partial(_resolve_long, f"{folder}/model"))
 
 
@@ -206,5 +209,8 @@ SECTIONS = {f.__name__: f for f in (parsed, raw, document, training, collection,
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    for section in sys.argv[1:] or SECTIONS:
-        SECTIONS[section]()
+    if len(sys.argv) == 2:
+        SECTIONS[sys.argv[1]]()
+    else:  # each by itself, since a process begins with its parent's peak of memory
+        for section in sys.argv[1:] or SECTIONS:
+            subprocess.run([sys.executable, __file__, section], check=True)
