@@ -1,4 +1,4 @@
-"""Every figure of speed and memory, in one run of about forty minutes on two idle cores. POSIX only.
+"""Every figure of speed and memory, in one run of about 40 minutes on two idle cores. POSIX only.
 
     for name in ontogum gap; do featcoref corpus get $name; done
     python experiments/benchmarks/speed.py [SECTION]...
