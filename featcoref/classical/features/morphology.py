@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from featcoref.classical.features import agreement
-from featcoref.classical.features.dependency import word
+from featcoref.classical.features.dependency import governor, word
 from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import MISSING, Buckets, Column, Ints, Values, codes_of
@@ -37,7 +37,7 @@ def feats(m: Mentions) -> Values:
 @mention_atom("morphology")
 def governor_feats(m: Mentions) -> Values:
     """All the UD features of its governor."""
-    return _cells(m.tokens.layer("feats"), m.tokens.arcs.parents[word(m)])
+    return _cells(m.tokens.layer("feats"), governor(m))
 
 
 @mention_atom("morphology")

@@ -55,9 +55,8 @@ def topic_rank(m: Mentions) -> Values:
     counts = (earlier + later + 1) * (m.kind <= Kind.NOMINAL)
     keys = m.in_document(counts)
     each = np.sort(keys[earlier == 0])
-    commoner = each.searchsorted(m.in_document(np.array(len(m) + 1))) - each.searchsorted(
-        keys, "right"
-    )
+    end_of_document = each.searchsorted(m.in_document(np.full(len(m), len(m) + 1)))
+    commoner = end_of_document - each.searchsorted(keys, "right")
     return _RANKS((commoner + 1) * (counts > 1))
 
 

@@ -10,6 +10,7 @@ from featcoref.classical.learning.decoders import link_by_mass, softmax
 from featcoref.classical.learning.dense import Named
 from featcoref.classical.mentions.columns import Floats, Ints, occurrences
 from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.mentions.ranges import sums_before
 from featcoref.languages.language import Animacy, Gender, Kind, Number
 
 _FIRST_PASS_THRESHOLDS = (-1.0,) * len(Kind)
@@ -92,7 +93,7 @@ def pair_evidence(first: FirstPass) -> Named:
     latest = members[end - 1]
 
     def share_of_entity(values: NDArray[np.bool_]) -> Floats:
-        running = np.concatenate([[0], np.cumsum(values[members])])
+        running = sums_before(values[members])
         return (running[end] - running[start]) / (end - start)
 
     def clash(values: Ints, choices: int) -> Floats:

@@ -6,11 +6,12 @@ from featcoref.classical.features.strings import head_match
 from featcoref.classical.learning.gold import Gold
 from featcoref.classical.mentions.columns import Bools
 from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.mentions.ranges import sums_before
 
 
 def soon(pairs: Pairs, gold: Gold) -> Bools:
     """Soon et al. (2001): each anaphor with its closest antecedent and every mention between."""
-    found = np.concatenate([[0], np.cumsum(gold.corefer(pairs.antecedent, pairs.anaphor))])
+    found = sums_before(gold.corefer(pairs.antecedent, pairs.anaphor))
     nearer_antecedents = found[:-1] - found[pairs.offsets[pairs.anaphor]]
     return np.asarray(gold.anaphoric[pairs.anaphor] & (nearer_antecedents == 0))
 
