@@ -5,6 +5,7 @@ from typing import Any
 from featcoref.core.coreference import Mention
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError
+from featcoref.syntax.trees import leaf_nodes
 
 
 class _Forest:
@@ -16,7 +17,7 @@ class _Forest:
         if not (trees := document.trees):
             raise FeatcorefError(f"document {document.id!r} has no trees; parse it first")
         self.document, self.trees, children = document, trees, trees.children()
-        self.leaves = [node for node, below in enumerate(children) if not below]
+        self.leaves = leaf_nodes(trees)
         self.nodes: list[Any] = [None] * len(children)
         for node in reversed(range(len(children))):
             below = [self.nodes[child] for child in children[node]]

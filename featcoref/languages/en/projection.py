@@ -93,21 +93,7 @@ def shells(word: Word, left: tuple[Word, ...], right: tuple[Word, ...]) -> Shell
         kept.add(_S)
     if role in ("flat", "fixed", "goeswith"):
         base = "NML"
-    label = base or "X"
-    labels: tuple[str, ...] = (
-        label,
-        label,
-        label,
-        label,
-        "PP",
-        "PP",
-        "VP",
-        "VP",
-        "VP",
-        "S",
-        "S",
-        "SBAR",
-    )
+    labels = (base or "X",) * _PP + ("PP", "PP", "VP", "VP", "VP", "S", "S", "SBAR")
     if base == "VP":  # a verb has no phrase inside its VP
         levels = [level if level is None else max(level, _VP) for level in levels]
         labels = ("VP",) * _VP + labels[_VP:]
