@@ -1,7 +1,9 @@
 """Grouping a stream of documents, because parsers and workers are slow on one at a time."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from enum import Enum
 from queue import Empty, Queue
 from typing import Any, TypeVar
@@ -34,6 +36,18 @@ def batches(items: Iterable[T | Pause], size: Callable[[T], int]) -> Iterator[li
             batch, filled = [], 0
     if batch:
         yield batch
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """A batch makes many small objects and no cycles, so collecting would only walk over them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def with_pauses(items: Iterable[T]) -> Iterator[T | Pause]:

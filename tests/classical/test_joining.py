@@ -1,5 +1,6 @@
 """Many documents in one table, against each by itself; and array code against plain loops."""
 
+import gc
 from dataclasses import replace
 
 import numpy as np
@@ -71,6 +72,18 @@ def test_a_batch_has_the_answers_of_its_documents(system, documents, sample_trai
 def test_so_has_one_of_the_shipped_model(shipped):
     together = [result.resolution for result in shipped.pipe([*TEXTS, "", "..."])]
     assert together == [shipped(text).resolution for text in [*TEXTS, "", "..."]]
+
+
+def test_a_batch_leaves_no_garbage_and_the_collector_as_it_was(shipped, documents):
+    shipped.resolutions(documents)
+    assert gc.isenabled()
+    gc.collect()
+    gc.disable()
+    try:
+        shipped.resolutions(documents)
+        assert (gc.isenabled(), gc.collect()) == (False, 0)
+    finally:
+        gc.enable()
 
 
 @st.composite

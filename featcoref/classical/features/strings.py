@@ -50,14 +50,14 @@ def _core_text(m: Mentions) -> Ints:
 
 
 @cached
-def _whole_text(m: Mentions, trait: str) -> Ints:
-    return m.tokens.phrase_codes(getattr(m.tokens, trait), m.start, m.end)
+def _exact_text(m: Mentions) -> Ints:
+    return m.tokens.phrase_codes(m.tokens.form, m.start, m.end)
 
 
 @pair_atom("string")
 def exact_match(p: Pairs) -> Values:
     """Whether the words are identical."""
-    return p.same(_whole_text(p.mentions, "form"))
+    return p.same(_exact_text(p.mentions))
 
 
 @pair_atom("string")
@@ -83,7 +83,7 @@ def match(p: Pairs) -> Values:
     levels[(antecedent == initials[p.anaphor]) | (anaphor == initials[p.antecedent])] = 2
     rows = np.flatnonzero(head_match(p).values)
     heads = p.select(rows)
-    levels[rows] = np.where(heads.same(_whole_text(m, "lower")), 5, 3 + heads.same(_core_text(m)))
+    levels[rows] = np.where(heads.same(m.lower_text), 5, 3 + heads.same(_core_text(m)))
     return Column.named(levels, ("none", "word", "initials", "head", "up to head", "all"))
 
 

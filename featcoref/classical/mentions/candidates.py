@@ -77,6 +77,11 @@ class Mentions:
         """The number of each mention's sentence."""
         return self.tokens.sentence[self.start]
 
+    @cached_property
+    def lower_text(self) -> Ints:
+        """A code for each mention's words in lower case."""
+        return self.tokens.phrase_codes(self.tokens.lower, self.start, self.end)
+
     def mention(self, index: int) -> Mention:
         """One row, as the rest of the package knows it."""
         return Mention(*self.spans[index])

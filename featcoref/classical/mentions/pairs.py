@@ -43,7 +43,8 @@ class Pairs:
     def blocks(self) -> Iterator["Pairs"]:
         """Copies of a few rows at a time. Their columns go with them, which bounds memory."""
         for start in range(0, len(self) or 1, _BLOCK):
-            yield self.select(slice(start, start + _BLOCK))
+            yield (block := self.select(slice(start, start + _BLOCK)))
+            block.cache.clear()  # a column's `show` holds its block, and the collector is slow
 
     def both(self, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         """A value of mentions, for each row's antecedent and for its anaphor."""
@@ -92,11 +93,10 @@ def candidate_pairs(mentions: Mentions, settings: CandidateSettings) -> Pairs:
         return Pairs(mentions, antecedent, anaphor)
     far = [_matches(*keys, first, horizon, settings.matches) for keys in _keys(mentions)]
     # One integer a pair, so that sorting orders by anaphor and then nearest first.
-    packed = np.concatenate(
-        [anaphor * size + (size - 1 - antecedent), np.unique(np.concatenate(far))]
-    )
-    packed.sort(kind="stable")
-    return Pairs(mentions, size - 1 - packed % size, packed // size)
+    packed = np.concatenate([anaphor * size + (size - 1 - antecedent), np.sort(np.hstack(far))])
+    packed.sort(kind="stable")  # which only has to merge two runs
+    anaphor, place = np.divmod(packed[np.diff(packed, prepend=-1) > 0], size)
+    return Pairs(mentions, size - 1 - place, anaphor)
 
 
 def _keys(mentions: Mentions) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
@@ -104,8 +104,7 @@ def _keys(mentions: Mentions) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
     index, profiles, lower = np.arange(len(mentions)), mentions.profiles, mentions.text.lower
     stems = codes_of([profile.stem for profile in profiles])
     yield index, stems, index, stems
-    texts = mentions.tokens.phrase_codes(mentions.tokens.lower, mentions.start, mentions.end)
-    texts = np.unique(texts, return_inverse=True)[1]
+    texts = np.unique(mentions.lower_text, return_inverse=True)[1]
     yield index, texts, index, texts
     # Every word of a name, and its initials.
     owners, words, proper = list[int](), list[str](), mentions.language.tags.proper

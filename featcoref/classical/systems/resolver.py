@@ -17,6 +17,7 @@ from featcoref.classical.learning.thresholds import Thresholds, tune
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.systems import wording
+from featcoref.core.batches import without_collection
 from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
@@ -147,6 +148,7 @@ class ClassicalResolver:
         """The clusters, and the links that made them."""
         return self.resolve_all([document])[0]
 
+    @without_collection()
     def resolve_all(self, documents: Sequence[Document]) -> list[Resolution]:
         """The same for each of several documents, much sooner if they are short."""
         verdict = self.verdict(documents)
@@ -159,6 +161,8 @@ class ClassicalResolver:
             links[owner].append(link)
         for index in [] if scores is None else np.flatnonzero(scores > self.tuning.alone).tolist():
             singletons[mentions.owner[index]].append(mentions.mention(index))
+        for table in (verdict.pairs, mentions):
+            table.cache.clear()  # the only cycles
         return list(map(Resolution.from_links, links, singletons))
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
