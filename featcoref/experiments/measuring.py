@@ -72,12 +72,12 @@ class _Meter:
         list(model.predict(examples[:1]))  # the first document pays for word lists and parsers
         return model
 
-    def predict(self, model: Model, example: Example) -> Example:
-        """One document's answer."""
+    def predict(self, model: Model, examples: Sequence[Example]) -> list[Example]:
+        """Some documents' answers."""
         started = clock()
-        (predicted,) = model.predict([example])
+        predicted = list(model.predict(examples))
         self._resolving_seconds += clock() - started
-        self._tokens += len(example.document.words)
+        self._tokens += sum(len(example.document.words) for example in examples)
         return predicted
 
     def costs(self) -> dict[str, float]:
@@ -148,7 +148,7 @@ def measure(task: Task) -> RunResult:
             response = list(read(task.folder / recipe.response))
             return _among(response, key) if data.test else response
         assert model
-        return [meter.predict(model, example) for example in shown(key, task)]
+        return meter.predict(model, shown(key, task))
 
     if task.finished and task.kept and (task.kept.model / MANIFEST).exists():
         model = load(task.kept.model)

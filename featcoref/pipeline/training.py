@@ -11,6 +11,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
+from numpy.typing import NDArray
+
 from featcoref.annotate.annotator import Annotator
 from featcoref.annotate.parsers import check_parser
 from featcoref.annotate.syntax import Deps, default_deps
@@ -122,28 +125,24 @@ class Trainer:
         texts = len({example.document.name for example in key})
         if not 2 <= folds <= texts:
             raise UsageError(f"{texts} texts allow from 2 to {texts} folds, not {folds}")
-        return key, cross_validate(
-            examples,
-            folds,
-            self.train,
-            lambda model, example: next(model.predict([example])),
-        )
+        return key, cross_validate(examples, folds, self.train, Model.predict)
 
 
 def cross_validate(
     examples: Sequence[Example],
     folds: int,
     fit: Callable[[list[Example]], Model],
-    predict: Callable[[Model, Example], Example],
+    predict: Callable[[Model, list[Example]], Iterable[Example]],
 ) -> list[Example]:
     """A prediction for each of the examples that can be scored."""
     documents, scored = [example.document for example in examples], set(scorable(examples))
-    found = cross_fit(
-        folds_to_score(documents, scored, folds),
-        lambda training: fit(list(compress(examples, training))),
-        lambda model, index: predict(model, examples[index]) if index in scored else None,
-        "Folds",
-    )
+
+    def answers(training: NDArray[np.bool_]) -> dict[int, Example]:
+        model = fit(list(compress(examples, training)))
+        held_out = [index for index in sorted(scored) if not training[index]]
+        return dict(zip(held_out, predict(model, [examples[i] for i in held_out]), strict=True))
+
+    found = cross_fit(folds_to_score(documents, scored, folds), answers, dict.get, "Folds")
     return [example for example in found if example]
 
 

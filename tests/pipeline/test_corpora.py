@@ -102,9 +102,9 @@ def test_train_may_be_repeated_on_the_command_line_and_in_experiments(run, sampl
 def test_two_versions_of_a_text_share_a_fold(sample_train):
     examples = mixed([Corpus(sample_train[:6]), Corpus(sample_train[:6][::-1])], ENGLISH)
 
-    def predict(trained_on, example):
-        assert example.document.id not in trained_on
-        return example
+    def predict(trained_on, held_out):
+        assert trained_on.isdisjoint(example.document.id for example in held_out)
+        return held_out
 
     found = cross_validate(examples, 3, lambda train: {e.document.id for e in train}, predict)
     assert found == sample_train[:6]
