@@ -13,7 +13,8 @@ from featcoref.core.settings import override
 
 log = logging.getLogger(__name__)
 
-_OPTIONS = re.compile(r"(?:,\s*\w+=[^,/]*)+$")
+_OPTIONS = re.compile(r",\s*\w+=[^/]*$")
+_BETWEEN_OPTIONS = re.compile(r",(?=\s*\w+=)")  # another comma is in a value: relations=A,B
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,5 +48,5 @@ def split_options(text: str, folder: Path = Path()) -> tuple[str, dict[str, str]
     found = None if os.path.lexists(folder / text) else _OPTIONS.search(text)
     if not found:
         return text, {}
-    pairs = (option.partition("=") for option in found[0].split(",")[1:])
+    pairs = (option.partition("=") for option in _BETWEEN_OPTIONS.split(found[0])[1:])
     return text[: found.start()], {key.strip(): value for key, _, value in pairs}

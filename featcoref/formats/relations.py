@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from featcoref.core.coreference import Clustering, Mention
@@ -55,18 +56,27 @@ class Relation(NamedTuple):
     line: int
 
 
+def _chosen(labels: Collection[str], chunk: Chunk) -> set[str]:
+    """The labels that the user named. A file may lack one, so a typo shows only as a near miss."""
+    named = {name.strip().lower() for name in re.split("[+,]", chunk.reading.relations)}
+    kept = {label for label in labels if label.lower() in named}
+    if labels and not kept:
+        log.warning("%s: none of its relations is chosen; it has %s", chunk.path, some(labels, 20))
+        return kept
+    absent = sorted(named - {label.lower() for label in kept})
+    for label in labels:
+        if label not in kept and (near := get_close_matches(label.lower(), absent, 1, 0.8)):
+            log.warning("%s: it has no relation %s; did you mean %s?", chunk.path, near[0], label)
+    return kept
+
+
 def identities(
     relations: Sequence[Relation], chunk: Chunk, in_chains: bool = False
 ) -> list[Relation]:
     """The links that join one entity. ``in_chains``, a label that we don't know is such a link."""
     labels = dict.fromkeys(relation.label for relation in relations)
     if chunk.reading.relations:
-        named = {name.strip().lower() for name in chunk.reading.relations.split("+")}
-        kept = {label for label in labels if label.lower() in named}
-        if labels and not kept:
-            log.warning(
-                "%s: none of its relations is chosen; it has %s", chunk.path, some(labels, 20)
-            )
+        kept = _chosen(labels, chunk)
     else:
         possible = [label for label in labels if not denies_identity(label)]
         kept = {label for label in possible if in_chains or means_identity(label)}

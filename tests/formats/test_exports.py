@@ -113,6 +113,15 @@ def test_an_unclear_relation_lists_the_choices(tmp_path, caplog):
     assert "Owns are not taken as coreference" in caplog.text
 
 
+def test_relations_as_people_type_them(tmp_path, caplog):
+    folder = brat(tmp_path)
+    with_mast = [ANNA, [*BOAT, (9, 11)]]
+    assert spans_of(read(f"{folder},relations=Coreference, Bridging,broken=drop")) == with_mast
+    assert not caplog.text
+    assert spans_of(read(f"{folder},relations=Coreference+Briding"))[:2] == [ANNA, BOAT]
+    assert "no relation briding; did you mean Bridging?" in caplog.text
+
+
 @pytest.mark.parametrize(
     "text", [TEXT.replace("\n", "\r\n"), "\ufeff" + TEXT, TEXT.encode("utf-16")], ids=repr
 )
