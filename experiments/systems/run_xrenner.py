@@ -1,4 +1,4 @@
-"""Write xrenner's answers for OntoGUM's dev, from gold dependencies, for the run `xrenner`.
+"""Write xrenner's answers for OntoGUM's dev and test, from gold dependencies and speakers.
 
 pip install --no-deps xrenner six xmltodict && python experiments/systems/run_xrenner.py
 """
@@ -17,7 +17,7 @@ import featcoref  # noqa: E402
 if __name__ == "__main__":
     resolve, answers = xrenner_resolver(), []
     with tempfile.TemporaryDirectory() as folder:
-        for example in featcoref.read("ontogum:dev"):
+        for example in (*featcoref.read("ontogum:dev"), *featcoref.read("ontogum:test")):
             (path := Path(folder, "answer.conll")).write_text(
                 resolve(ten_columns(example.document)), "utf-8"
             )
