@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import featcoref
-from featcoref.classical.learning import dual_descent
+from featcoref.classical.learning import dual_descent, logistic
 from featcoref.classical.learning.decoders import (
     link_by_clusters,
     link_by_pairs,
@@ -136,14 +136,11 @@ def test_the_parts_of_one_text_share_a_fold():
 
 @pytest.mark.parametrize("cost", [0.05, 30])
 def test_dual_descent_finds_the_optimum_that_scikit_learn_does(cost):
-    from sklearn.linear_model import LogisticRegression
-
     random = np.random.default_rng(0)
     rows = np.array([random.permutation(31)[:6] + 1 for _ in range(400)], np.int32)
     rows[::3, 0] = 0  # the template does not apply
     labels, weights = rows[:, 1] + random.normal(0, 9, 400) > 16, random.choice([0, 1, 2.5], 400)
     indicators = np.eye(32)[rows].sum(axis=1)[:, 1:]
-    learner = LogisticRegression(C=cost, fit_intercept=False, tol=1e-9, max_iter=9999)
-    expected = learner.fit(indicators, labels, weights).coef_[0]
+    expected = logistic.coefficients(indicators, labels, weights, cost, tol=1e-9, max_iter=9999)
     found = dual_descent.fit(rows, labels, cost * weights, 5, 1e-6, seed=0)
     assert found.tolist() == pytest.approx([0, *expected], abs=5e-3)

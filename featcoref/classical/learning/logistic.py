@@ -27,16 +27,18 @@ def fit(
     column[used] = np.arange(len(used))
     ones = np.ones(len(slots), np.float32)
     matrix = csr_array((ones, column[slots], starts), (len(rows), max(len(used), 1)))
-    options = {"solver": "sag", "C": cost, "tol": tolerance, "random_state": seed}
-    result[used] = coefficients(matrix, labels, weights, **options)[: len(used)]
+    options = {"solver": "sag", "tol": tolerance, "random_state": seed}
+    result[used] = coefficients(matrix, labels, weights, cost, **options)[: len(used)]
     return result
 
 
-def coefficients(matrix: Any, labels: Any, weights: Any, **options: Any) -> Floats:
+def coefficients(matrix: Any, labels: Any, weights: Any, cost: float, **options: Any) -> Floats:
     """Those of a sparse matrix's columns. There is no intercept."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
+    learner = LogisticRegression(fit_intercept=False, **options)
+    # scikit-learn 1.10 replaced C by its inverse, and Python 3.11 has only the versions before.
+    learner.set_params(**{"alpha": 1 / cost} if hasattr(learner, "alpha") else {"C": cost})
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        learner = LogisticRegression(fit_intercept=False, **options)
         return learner.fit(matrix, labels, weights).coef_[0]

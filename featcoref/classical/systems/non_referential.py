@@ -119,7 +119,7 @@ def _fit(cases: Sequence[_Case]) -> dict[str, float]:
         {cue: 1 for cue in case.pronoun.features if counts[cue] > 1} for case in cases
     )
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
-    options = {"solver": "saga", "C": _COST, "l1_ratio": 1, "tol": 0.01, "random_state": 0}
-    found = coefficients(matrix, labels, [case.weight for case in cases], **options)
+    options = {"solver": "saga", "l1_ratio": 1, "tol": 0.01, "random_state": 0}
+    found = coefficients(matrix, labels, [case.weight for case in cases], _COST, **options)
     weights = zip(names.feature_names_, found.round(4).tolist(), strict=True)
     return {name: weight for name, weight in weights if weight}
