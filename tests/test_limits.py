@@ -60,5 +60,7 @@ def test_the_deepest_tree_needs_no_recursion(make, run):
     "command", [("resolve",), ("corpus", "info"), ("train", "--feats"), ("experiment", "table")]
 )
 def test_a_gzip_bomb_is_refused_by_every_reader(command, run):
-    Path("bomb.gz").write_bytes(gzip.compress(b"{" * 1_000_000) * 10_000)
+    # In lines, since gzip reads ahead, and one long line might meet its own limit first.
+    line = b'{"sentences": [["a"]], "clusters": []}' + b" " * 1_000_000 + b"\n"
+    Path("bomb.gz").write_bytes(gzip.compress(line) * 10_000)
     assert "unzip it first" in run(*command, "bomb.gz", status=1).output

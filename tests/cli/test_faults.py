@@ -54,8 +54,8 @@ def test_a_closed_pipe_ends_the_command_quietly():
 
 
 @posix
-def test_ctrl_c_keeps_the_old_file_and_leaves_no_other(run, sample_dev):
-    featcoref.write(sample_dev, "kept.conll")
+def test_ctrl_c_keeps_the_old_file_and_leaves_no_other(run, sample_train):
+    featcoref.write(sample_train, "kept.conll")  # more than a file's buffer holds
     old = Path("kept.conll").read_bytes()
     # A shell starts background jobs deaf to the signal, and Python would leave it so.
     code = "import signal, featcoref.cli; signal.signal(2, signal.default_int_handler);"

@@ -192,6 +192,7 @@ def test_a_template_file_of_no_format_is_of_the_first(tmp_path, caplog):
 
 
 def test_an_exported_model():
+    pytest.importorskip("onnxruntime", reason="needs the extra `onnx`")
     folder = Path(__file__).parent / "2" / "exported"
     answers = list(featcoref.read(folder.with_suffix(".jsonlines")))
     found = featcoref.load(folder).predict(answers)
