@@ -93,6 +93,7 @@ def main() -> None:
     nlp.meta.pop("performance", None)  # on training data, so it says nothing
     nlp.meta |= {
         "name": "featcoref_bundled",
+        "spacy_version": ">=3.8.7,<3.9",  # as the extra `text`; by default, older patches warn
         "sources": [{"name": n} for n in ("GUM V11.1.0", "GAP", "LitBank")],
     }
     nlp.meta["documents"] = [document.id for document in gold]
