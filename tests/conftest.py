@@ -112,7 +112,7 @@ def browse():
         pytest.skip("needs Chromium on the PATH")
     with sync_playwright() as playwright:
         tab, faults = playwright.chromium.launch(executable_path=browser).new_page(), []
-        tab.on("pageerror", faults.append)
+        tab.on("pageerror", lambda error: faults.append(error))  # old Playwright takes no builtin
         tab.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent))
         yield lambda path: tab.goto(Path(path).resolve().as_uri()) and tab
         assert faults == []

@@ -26,7 +26,8 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
 )
 def test_a_full_disk_is_named_and_harms_nothing(arguments, run):
     Path("kept.conll").write_text("years of work")
-    small_disk = ["sh", "-c", 'ulimit -f 8 && exec "$@"', "sh"]
+    # Under the limit, Python 3.11 would cache cut-off bytecode, and break the installed packages.
+    small_disk = ["sh", "-c", 'ulimit -f 8 && PYTHONDONTWRITEBYTECODE=1 exec "$@"', "sh"]
     run(*[argument.replace("kept", "warm").replace("model", "warm") for argument in arguments])
     before = set(Path().iterdir())
     done = subprocess.run([*small_disk, *COMMAND, *arguments], capture_output=True, text=True)
