@@ -15,7 +15,9 @@ from featcoref.experiments.summary import Summary
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md"]
-BLOCK = re.compile(r"(<!-- table: ([\w/]+)/([\w-]+)(?: ([^>\n]+))? -->\n).*?(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(
+    r"(<!-- table: ([\w/]+)/([\w-]+)(?: ([^>\n]+))? -->\n).*?(<!-- end -->)", re.DOTALL
+)
 
 
 def _filled(block: re.Match[str]) -> str:

@@ -13,9 +13,11 @@ ROOT = Path(__file__).parents[1]
 LEEWAY = 0.3
 
 
-def published(page, row):
+def published(page, row, column=1):
     text = (ROOT / page).read_text(encoding="utf-8")
-    return float(re.search(rf"^\| {re.escape(row)} \| ([\d.]+) \|", text, re.MULTILINE)[1])
+    return float(
+        re.search(rf"^\| {re.escape(row)} \|.*", text, re.MULTILINE)[0].split("|")[column + 1]
+    )
 
 
 def bare(examples):
@@ -26,12 +28,14 @@ def bare(examples):
     ]
 
 
-def test_the_shipped_model_scores_what_its_card_says(shipped, ontogum):
-    dev = list(featcoref.read(ontogum["dev"]))
-    card = published(
-        "featcoref/shipped/en/README.md", "OntoGUM dev from tokens and sentences, CoNLL"
-    )
-    assert featcoref.score(dev, shipped.predict(bare(dev))).conll == pytest.approx(card, abs=LEEWAY)
+@pytest.mark.parametrize(("name", "column"), [("en", 1), ("en-neural", 2)])
+def test_a_shipped_model_scores_what_its_card_says(name, column, ontogum):
+    if name == "en-neural":
+        pytest.importorskip("onnxruntime")
+    dev, row = list(featcoref.read(ontogum["dev"])), "OntoGUM dev from tokens and sentences, CoNLL"
+    card = published("featcoref/shipped/en/README.md", row, column)
+    found = featcoref.score(dev, featcoref.load(name).predict(bare(dev))).conll
+    assert found == pytest.approx(card, abs=LEEWAY)
 
 
 def test_a_fresh_ranker_scores_what_the_readme_says(ontogum):

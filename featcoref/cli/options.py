@@ -25,7 +25,9 @@ parser = click.option(
     help="What fills missing layers: bundled, spacy:NAME, stanza or tagger.",
 )
 language = click.option("--language", default="en", show_default=True, metavar="CODE")
-model = click.option("--model", metavar="DIR", help="A folder from `train --out`. [default: en]")
+model = click.option(
+    "--model", metavar="DIR", help="A folder from `train --out`, or en-neural. [default: en]"
+)
 min_confidence = click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),

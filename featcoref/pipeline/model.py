@@ -223,7 +223,7 @@ def _wrong_call(method: str, wanted: str, given: object) -> UsageError:
 
 
 def load(folder: str | PathLike[str] | None = None, *, parser: str | None = None) -> Model:
-    """Open a model folder, or by default the shipped ``en``. Nothing in it is unpickled.
+    """Open a model folder, or ``en`` (the default) or ``en-neural``. Nothing in it is unpickled.
 
     ``parser`` fills missing layers, in place of the one that the model was trained with.
     """
