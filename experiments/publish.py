@@ -3,7 +3,7 @@
 python experiments/publish.py
 
 A block runs from `<!-- table: EXPERIMENT/TABLE -->` to `<!-- end -->`. Headings after the table's
-name, parted by commas, keep only those columns. Rows named after `; without` are left out.
+name, parted by commas, keep only those columns.
 """
 
 import re
@@ -24,10 +24,9 @@ def _filled(block: re.Match[str]) -> str:
     folder = ROOT / "experiments" / block[2]
     (table,) = (t for t in Summary(spec.read(folder), folder).tables() if t.name == block[3])
     if block[4]:
-        columns, _, unwanted = block[4].partition("; without ")
-        kept = [0, *map(table.headings.index, columns.split(", "))]
+        kept = [0, *map(table.headings.index, block[4].split(", "))]
         headings, *rows = ([row[i] for i in kept] for row in (table.headings, *table.rows))
-        rows = [row for row in rows if any(row[1:]) and row[0] not in unwanted.split(", ")]
+        rows = [row for row in rows if any(row[1:])]
         table = replace(
             table, headings=headings, rows=rows, caption=table.caption.rpartition(". ")[2]
         )
