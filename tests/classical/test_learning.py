@@ -3,9 +3,10 @@ import pytest
 from builders import ENGLISH, clusters, pairs_of, parsed
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
 import featcoref
-from featcoref.classical.learning import dual_descent, logistic
+from featcoref.classical.learning import dual_descent, lasso
 from featcoref.classical.learning.decoders import (
     link_by_clusters,
     link_by_pairs,
@@ -124,7 +125,9 @@ def test_the_filter_learns_the_it_of_the_weather():
     sank = parsed("(S (NP (PRP It)) (VP (VBD sank)))")
     documents = [Tokens(document, ENGLISH) for document in [rain, sank] * 20]
     answers = [Example(rain), Example(sank, clusters([(0, 1)]))] * 20
-    model, held_out = non_referential.train(documents, answers, [i % 3 for i in range(40)], 0.95)
+    model, held_out = non_referential.train(
+        documents, answers, [i % 3 for i in range(40)], 0.95, 10
+    )
     assert held_out == [[0], []] * 20
     assert [model.dropped(tokens) for tokens in documents[:2]] == [[0], []]
 
@@ -134,13 +137,30 @@ def test_the_parts_of_one_text_share_a_fold():
     assert deal([Document(name, (), (), part=part) for name, part in parts], 2) == [0, 1, 0, 0]
 
 
+RANDOM = np.random.default_rng(0)
+ROWS = np.array([RANDOM.permutation(31)[:6] + 1 for _ in range(400)], np.int32)
+ROWS[::3, 0] = 0  # the template does not apply
+INDICATORS = np.eye(32)[ROWS].sum(axis=1)[:, 1:]
+LABELS, WEIGHTS = ROWS[:, 1] + RANDOM.normal(0, 9, 400) > 16, RANDOM.choice([0, 1, 2.5], 400)
+
+
+def slopes(weights, costs):
+    """Of the summed log-loss."""
+    return INDICATORS.T @ (costs * (sigmoid(INDICATORS @ weights) - LABELS))
+
+
 @pytest.mark.parametrize("cost", [0.05, 30])
 def test_dual_descent_finds_the_optimum_that_scikit_learn_does(cost):
-    random = np.random.default_rng(0)
-    rows = np.array([random.permutation(31)[:6] + 1 for _ in range(400)], np.int32)
-    rows[::3, 0] = 0  # the template does not apply
-    labels, weights = rows[:, 1] + random.normal(0, 9, 400) > 16, random.choice([0, 1, 2.5], 400)
-    indicators = np.eye(32)[rows].sum(axis=1)[:, 1:]
-    expected = logistic.coefficients(indicators, labels, weights, cost, tol=1e-9, max_iter=9999)
-    found = dual_descent.fit(rows, labels, cost * weights, 5, 1e-6, seed=0)
+    learner = LogisticRegression(fit_intercept=False, tol=1e-9, max_iter=9999)
+    expected = learner.fit(INDICATORS, LABELS, cost * WEIGHTS).coef_[0]
+    found = dual_descent.fit(ROWS, LABELS, cost * WEIGHTS, 5, 1e-6, seed=0)
     assert found.tolist() == pytest.approx([0, *expected], abs=5e-3)
+
+
+@pytest.mark.parametrize("cost", [0.3, 1, 10])
+def test_the_lasso_stops_where_the_penalty_balances_the_loss(cost):
+    found = lasso.fit(list(map(np.flatnonzero, INDICATORS.T)), LABELS, cost * WEIGHTS, 1e-9)
+    slope, used = slopes(found, cost * WEIGHTS), found != 0
+    assert used.any()
+    assert slope[used] == pytest.approx(-np.sign(found[used]), abs=1e-4)
+    assert (np.abs(slope[~used]) <= 1).all()

@@ -1,7 +1,6 @@
 """Regularised logistic regression on indicators, by scikit-learn's stochastic average gradient."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,8 @@ def fit(
 ) -> Floats:
     """A weight for each slot, from slots shaped (instances, templates), under an L2 penalty."""
     from scipy.sparse import csr_array
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
 
     result = np.zeros(1 << bits, np.float32)
     if labels.all() or not labels.any():  # a fold of a tiny corpus; it gets no opinion
@@ -27,18 +28,11 @@ def fit(
     column[used] = np.arange(len(used))
     ones = np.ones(len(slots), np.float32)
     matrix = csr_array((ones, column[slots], starts), (len(rows), max(len(used), 1)))
-    options = {"solver": "sag", "tol": tolerance, "random_state": seed}
-    result[used] = coefficients(matrix, labels, weights, cost, **options)[: len(used)]
-    return result
-
-
-def coefficients(matrix: Any, labels: Any, weights: Any, cost: float, **options: Any) -> Floats:
-    """Those of a sparse matrix's columns. There is no intercept."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
-    learner = LogisticRegression(fit_intercept=False, **options)
+    learner = LogisticRegression(
+        fit_intercept=False, solver="sag", tol=tolerance, random_state=seed
+    )
     # scikit-learn 1.10 replaced C by its inverse, and Python 3.11 has only the versions before.
     learner.set_params(**{"alpha": 1 / cost} if hasattr(learner, "alpha") else {"C": cost})
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return learner.fit(matrix, labels, weights).coef_[0]
+        result[used] = learner.fit(matrix, labels, weights).coef_[0, : len(used)]
+    return result

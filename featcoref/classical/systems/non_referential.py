@@ -1,7 +1,7 @@
 """The filter that drops pronouns which refer to nothing, such as the *it* of *it is raining*."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from featcoref import storage
-from featcoref.classical.learning.logistic import coefficients
 from featcoref.classical.mentions.columns import Bools
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import Example
 from featcoref.core.errors import InputError
 from featcoref.core.folds import cross_fit
 
-_COST = 10.0  # an L1 weight of 0.1 on the summed log-loss
+_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,7 @@ class _Pronoun:
 class _Case(NamedTuple):
     pronoun: _Pronoun
     is_empty: bool
-    weight: float
+    cost: float
 
 
 def _pronouns(tokens: Tokens) -> Iterator[_Pronoun]:
@@ -81,6 +80,7 @@ def train(
     examples: Sequence[Example],
     folds: Sequence[int],
     threshold: float,
+    cost: float,
 ) -> tuple[Filter, list[list[int]]]:
     """The filter, and what held-out filters drop from each training document."""
     pronouns = [list(_pronouns(tokens)) for tokens in documents]
@@ -89,7 +89,7 @@ def train(
     def fit(training: Bools) -> Filter:
         kept = np.flatnonzero(training).tolist()
         cases = [
-            _Case(pronoun, pronoun.token not in edges[index], examples[index].weight)
+            _Case(pronoun, pronoun.token not in edges[index], cost * examples[index].weight)
             for index in kept
             for pronoun in pronouns[index]
         ]
@@ -105,21 +105,17 @@ def train(
 
 
 def _fit(cases: Sequence[_Case]) -> dict[str, float]:
-    from sklearn.feature_extraction import DictVectorizer
+    from featcoref.classical.learning import lasso
 
-    labels = [case.is_empty for case in cases]
-    if len(set(labels)) < 2:
+    labels = np.array([case.is_empty for case in cases])
+    if labels.all() or not labels.any():
         return {}
-    # Most cues occur once. They would only be memorised, and take most of the solver's time.
-    counts, names = (
-        Counter(cue for case in cases for cue in case.pronoun.features),
-        DictVectorizer(),
-    )
-    matrix = names.fit_transform(
-        {cue: 1 for cue in case.pronoun.features if counts[cue] > 1} for case in cases
-    )
-    matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
-    options = {"solver": "saga", "l1_ratio": 1, "tol": 0.01, "random_state": 0}
-    found = coefficients(matrix, labels, [case.weight for case in cases], _COST, **options)
-    weights = zip(names.feature_names_, found.round(4).tolist(), strict=True)
-    return {name: weight for name, weight in weights if weight}
+    cases_of = defaultdict[str, list[int]](list)
+    for index, case in enumerate(cases):
+        for cue in case.pronoun.features:
+            cases_of[cue].append(index)
+    # Most cues occur once, and would only be memorised.
+    columns = {cue: np.array(rows) for cue, rows in cases_of.items() if len(rows) > 1}
+    costs = np.array([case.cost for case in cases])
+    weights = lasso.fit(list(columns.values()), labels, costs, _TOLERANCE).round(4).tolist()
+    return {cue: weight for cue, weight in zip(columns, weights, strict=True) if weight}

@@ -58,6 +58,7 @@ class StackedSettings(ClassicalSettings):
 
     filter: bool = setting(True, "Drop non-referential pronouns")
     filter_threshold: float = setting(0.95, "How sure the filter must be", least=0, most=1)
+    filter_c: float = setting(1.0, "The cost of its errors, against an L1 penalty", least=1e-6)
     negatives: float = setting(
         0.15, "Share of non-anaphoric mentions' pairs to train on; 0 is Soon's", least=0, most=1
     )
@@ -119,7 +120,9 @@ class Stacked(ClassicalSystem):
             return Filter({}, threshold), self.label(examples)
         documents = [self.tokens(example.document) for example in examples]
         folds = deal((example.document for example in examples), self.settings.stacking_folds)
-        pronoun_filter, dropped = non_referential.train(documents, examples, folds, threshold)
+        pronoun_filter, dropped = non_referential.train(
+            documents, examples, folds, threshold, self.settings.filter_c
+        )
         return pronoun_filter, self.label(examples, documents, dropped)
 
     def stand_in(self, examples: Sequence[Example]) -> tuple[list[Labelled], StandIn]:
@@ -211,6 +214,7 @@ class Stacked2012(Stacked):
         widest_only=False,
         window=0,
         hash_bits=24,
+        filter_c=10.0,
         negatives=0,
         c=0.25,
         order="by-kind",
