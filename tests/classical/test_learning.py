@@ -153,8 +153,17 @@ def slopes(weights, costs):
 def test_dual_descent_finds_the_optimum_that_scikit_learn_does(cost):
     learner = LogisticRegression(fit_intercept=False, tol=1e-9, max_iter=9999)
     expected = learner.fit(INDICATORS, LABELS, cost * WEIGHTS).coef_[0]
-    found = dual_descent.fit(ROWS, LABELS, cost * WEIGHTS, 5, 1e-6, seed=0)
+    found = dual_descent.fit(ROWS, LABELS, cost * WEIGHTS, 32, 1e-6, seed=0)
     assert found.tolist() == pytest.approx([0, *expected], abs=5e-3)
+
+
+def test_renumbering_slots_changes_no_weight():
+    rows = ROWS * 3
+    expected = dual_descent.fit(rows, LABELS, WEIGHTS, 96, 0.1, seed=0)
+    slots = dual_descent.renumber(rows)
+    assert slots[0] == 0
+    assert (slots[rows] == ROWS * 3).all()
+    assert (dual_descent.fit(rows, LABELS, WEIGHTS, 32, 0.1, seed=0) == expected[slots]).all()
 
 
 @pytest.mark.parametrize("cost", [0.3, 1, 10])

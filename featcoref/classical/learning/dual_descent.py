@@ -7,20 +7,39 @@ the many folds of stacking share one copy of the data.
 import numpy as np
 
 from featcoref.classical.learning.compiling import compiled
-from featcoref.classical.mentions.columns import Bools, Floats
+from featcoref.classical.mentions.columns import Bools, Floats, Ints
 from featcoref.classical.templates.hashing import Slots
 
 _MOST_PASSES, _MOST_STEPS = 1000, 50
+_BLOCK = 1 << 14  # rows at a time, so that no copy of them all is made
+
+
+def renumber(rows: Slots) -> Ints:
+    """Number the slots in place, commonest first, and return the slot that each number stands for.
+
+    Common weights then share the processor's cache lines, which halves the time of a fit. 0 stays.
+    """
+    counts = np.zeros(int(rows.max(initial=0)) + 1, np.int64)
+    blocks = np.array_split(rows, len(rows) // _BLOCK + 1)
+    for block in blocks:
+        np.add.at(counts, block, 1)
+    used = np.flatnonzero(counts[1:]) + 1
+    slots = np.append(0, used[np.argsort(-counts[used], kind="stable")])
+    number_of = np.zeros(len(counts), np.int32)
+    number_of[slots] = np.arange(len(slots))
+    for block in blocks:
+        block[:] = number_of[block]
+    return slots
 
 
 def fit(
-    rows: Slots, labels: Bools, costs: Floats, bits: int, tolerance: float, seed: int
+    rows: Slots, labels: Bools, costs: Floats, size: int, tolerance: float, seed: int
 ) -> Floats:
-    """The weights that minimise half their squared norm, plus each row's log-loss times its cost.
+    """``size`` weights that minimise half their squared norm, plus each row's cost times log-loss.
 
     ``rows`` is shaped (instances, templates). One that costs nothing is left out.
     """
-    weights, kept = np.zeros(1 << bits, np.float32), np.flatnonzero(costs)
+    weights, kept = np.zeros(size, np.float32), np.flatnonzero(costs)
     if labels[kept].all() or not labels[kept].any():  # a fold of a tiny corpus gets no opinion
         return weights
     duals, random = np.zeros(len(rows)), np.random.default_rng(seed)

@@ -236,6 +236,8 @@ class _Learner:
         )
 
     def encode(self, templates: Sequence[Template], pairs: Sequence[Pairs]) -> None:
+        from featcoref.classical.learning import dual_descent
+
         self.templates = templates
         self.rows = np.empty((len(self.labels), len(templates)), np.int32)
         done = 0
@@ -244,14 +246,15 @@ class _Learner:
             self.rows[done : done + len(rows)] = encoded.T
             done += len(rows)
         drop_rare(templates, self.rows.T)
+        self.slots = dual_descent.renumber(self.rows)
 
     def fit(self, documents: Bools | None = None) -> LinearModel:
         from featcoref.classical.learning import dual_descent
 
         s, kept = self.settings, True if documents is None else documents[self.owner]
-        costs = s.c * self.weights * kept
-        weights = dual_descent.fit(
-            self.rows, self.labels, costs, s.hash_bits, s.tolerance, self.seed
+        costs, weights = s.c * self.weights * kept, np.zeros(1 << s.hash_bits, np.float32)
+        weights[self.slots] = dual_descent.fit(
+            self.rows, self.labels, costs, len(self.slots), s.tolerance, self.seed
         )
         return LinearModel(self.templates, weights)
 
@@ -259,7 +262,7 @@ class _Learner:
         """Of a model of the templates that were last encoded."""
         return inspection.strongest_values(
             model,
-            zip(self.templates, self.rows.T, strict=True),
+            zip(self.templates, map(self.slots.take, self.rows.T), strict=True),
             self.labels,
             lambda document: pairs[document].select(self.chosen[document]),
             np.cumsum([0, *map(len, self.chosen)]),
