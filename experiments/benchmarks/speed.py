@@ -131,7 +131,11 @@ def _resolve_long(folder: str, times: int) -> tuple[int, float, float]:
     documents = [example.document for example in featcoref.read("ontogum:dev")]
     model, document = featcoref.load(folder), as_one(documents * times)
     model.resolve(as_one(documents))  # the caches of words fill
-    return len(document.words), seconds_of(lambda: model.resolve(document)), peak_megabytes()
+    start = time.process_time()
+    links = len(model.resolve(document).links)
+    seconds = time.process_time() - start
+    print(f"{times} times dev has {links:,} links")  # a copy's mentions all have earlier matches
+    return len(document.words), seconds, peak_megabytes()
 
 
 def _save_boosted(folder: str) -> None:
