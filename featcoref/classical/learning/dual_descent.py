@@ -7,14 +7,14 @@ the many folds of stacking share one copy of the data.
 import numpy as np
 
 from featcoref.classical.learning.compiling import compiled
-from featcoref.classical.mentions.columns import Bools, Floats, Ints
+from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.templates.hashing import Slots
 
 _MOST_PASSES, _MOST_STEPS = 1000, 50
 _BLOCK = 1 << 14  # rows at a time, so that no copy of them all is made
 
 
-def renumber(rows: Slots) -> Ints:
+def renumber(rows: Slots) -> Slots:
     """Number the slots in place, commonest first, and return the slot that each number stands for.
 
     Common weights then share the processor's cache lines, which halves the time of a fit. 0 stays.
@@ -29,7 +29,7 @@ def renumber(rows: Slots) -> Ints:
     number_of[slots] = np.arange(len(slots))
     for block in blocks:
         block[:] = number_of[block]
-    return slots
+    return slots.astype(np.int32)
 
 
 def fit(
