@@ -1,12 +1,20 @@
 import json
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 from builders import wait_for
+from scipy.optimize import minimize
 
+import featcoref
 from featcoref.classical.selection.journal import Journal
+from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.templates import sets
 from featcoref.core.errors import InputError
+from featcoref.core.system import Options
+from featcoref.languages.language import Kind
+from featcoref.pipeline.training import Trainer
 
 START = 'pair = ["sentence_distance", "antecedent.kind * anaphor.kind"]'
 POOL = 'pair = ["{match, compatible_rank, nested, antecedent.length} * {, anaphor.category}"]'
@@ -50,6 +58,29 @@ def test_a_trial_scores_what_cross_validation_would(run):
         folds = ["--system", "ranker", "--set", "hash_bits=16", "--folds", 4, "--feats", feats]
         real = json.loads(run("train", *folds, "--json").stdout)["cross_validation"]["conll"]
         assert step["score"] == pytest.approx(real, abs=1.5)
+
+
+@pytest.mark.parametrize("metric", ["conll", "pronouns"])
+def test_the_held_out_loss_equals_that_of_a_slow_twin(metric):
+    trainer = Trainer(Options("ranker", "start.toml"))
+    examples = trainer.annotate(featcoref.read("sample:train"))[0][:4]
+    plan = Plan(pool="pool.toml", metric=metric)
+    yardstick = Selector(trainer.system, plan).trials(examples)[0].yardstick
+    numbering, kinds = yardstick.numbering, yardstick.columns.kind
+    noise = np.random.default_rng(0).uniform(-4, 0, len(numbering.labels))
+    scores = (noise + 1.5 * numbering.labels).astype(np.float32)
+
+    def losses(line):
+        each = np.zeros(len(kinds))
+        for mention, (first, last) in enumerate(pairwise(numbering.offsets)):
+            if metric == "conll" or kinds[mention] == Kind.PRONOUN:
+                odds = np.exp(line[0] * scores[first:last].astype(float) + line[1 + kinds[mention]])
+                right = odds[numbering.labels[first:last]].sum() or 1  # or having no antecedent
+                each[mention] = -np.log(right / (1 + odds.sum()))
+        return np.add.reduceat(each, numbering.document_starts[:-1])
+
+    best = minimize(lambda line: losses(line).sum(), np.zeros(1 + len(Kind)), jac="3-point").x
+    assert yardstick.losses(scores) == pytest.approx(losses(best), rel=1e-3)
 
 
 def test_the_best_rejected_are_shown_with_their_gains(run):

@@ -19,6 +19,8 @@ from featcoref.evaluation.comparison import accuracy
 from featcoref.evaluation.significance import Counts, resampled
 from featcoref.languages.language import Kind
 
+Doubles = NDArray[np.float64]
+
 METRICS = ("conll", *metrics.METRICS, "pronouns")
 _RESAMPLES = 400
 _NEGLIGIBLE = 10  # in log-odds, below an anaphor's best option
@@ -39,6 +41,28 @@ class Outcome(NamedTuple):
     error: float
     fall: float
     fall_error: float
+
+
+def _odds(log_odds: Doubles) -> Doubles:
+    odds = np.clip(log_odds, -60, 60)
+    return np.exp(odds, out=odds)
+
+
+class _Odds:
+    """The scores of some pairs, in order of anaphor. A trial sums millions of them many times."""
+
+    def __init__(self, anaphor: Ints, scores: Floats, size: int) -> None:
+        self._scores, self._size = scores.astype(np.float64), size
+        self._starts = np.flatnonzero(np.diff(anaphor, prepend=-1))
+        self._anaphors = anaphor[self._starts]
+
+    def summed(self, scale: float) -> Doubles:
+        """Two rows: the sum of each anaphor's odds at this scale, and its derivative."""
+        odds, sums = _odds(scale * self._scores), np.zeros((2, self._size))
+        sums[0, self._anaphors] = np.add.reduceat(odds, self._starts)
+        odds *= self._scores
+        sums[1, self._anaphors] = np.add.reduceat(odds, self._starts)
+        return sums
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +86,11 @@ class Yardstick:
         names = metrics.CONLL if self.metric == "conll" else (self.metric,)
         return np.array([gold.counts(found, names) for gold, found in judged])
 
-    def value(self, summed: Counts) -> NDArray[np.float64]:
+    def value(self, summed: Counts) -> Doubles:
         """The metric, from summed counts."""
         return accuracy(summed) if self.metric == "pronouns" else metrics.f1(summed, self.metric)
 
-    def losses(self, scores: Floats) -> NDArray[np.float64]:
+    def losses(self, scores: Floats) -> Doubles:
         """For each held-out document, minus the log of the probability of the right antecedents.
 
         A scale, and a shift for each kind of anaphor, are fitted first. Thresholds would make up
@@ -84,18 +108,25 @@ class Yardstick:
         matters = counted[anaphor] & (
             self.numbering.labels | (scores > best[anaphor] - _NEGLIGIBLE)
         )
-        anaphor, values, labels = anaphor[matters], scores[matters], self.numbering.labels[matters]
-        is_null, kinds = np.bincount(anaphor, labels, size) == 0, kind[anaphor]
+        is_right = self.numbering.labels & matters
+        options, right = (_Odds(anaphor[kept], scores[kept], size) for kept in (matters, is_right))
+        is_null = np.bincount(anaphor[is_right], minlength=size) == 0
 
-        def each(line: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-            odds = np.exp(np.clip(line[0] * values + line[1:][kinds], -60, 60))
-            total = np.bincount(anaphor, odds, size) + 1
-            right = np.bincount(anaphor, odds * labels, size) + is_null
-            return np.log(total / right), odds / total[anaphor] - odds * labels / right[anaphor]
+        def each(line: Doubles) -> tuple[Doubles, Doubles, Doubles]:
+            """Each anaphor's loss, and its slopes by the scale and by the shift."""
+            shift = _odds(line[1:])[kind]
+            total, total_slope = shift * options.summed(line[0])
+            good, good_slope = shift * right.summed(line[0])
+            whole, part = total + 1, good + is_null
+            by_scale, by_shift = (
+                total_slope / whole - good_slope / part,
+                total / whole - good / part,
+            )
+            return np.log(whole / part), by_scale, by_shift
 
-        def objective(line: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            losses, slopes = each(line)
-            gradient = np.append((slopes * values).sum(), np.bincount(kinds, slopes, len(Kind)))
+        def objective(line: Doubles) -> tuple[float, Doubles]:
+            losses, by_scale, by_shift = each(line)
+            gradient = np.append(by_scale.sum(), np.bincount(kind, by_shift, len(Kind)))
             return losses.sum() / size, gradient / size
 
         start = np.array([1.0, *[0.0] * len(Kind)])
