@@ -6,12 +6,9 @@ Each Newton step stays in a trust region, as in Genkin, Lewis and Madigan (2007)
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from featcoref.classical.learning.compiling import compiled
-from featcoref.classical.mentions.columns import Bools, Ints
-
-Doubles = NDArray[np.float64]
+from featcoref.classical.mentions.columns import Bools, Doubles, Ints
 
 _MOST_PASSES = 1000
 

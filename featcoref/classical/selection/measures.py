@@ -6,20 +6,17 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from featcoref.classical.learning.gold import Gold
 from featcoref.classical.learning.online import Numbering
 from featcoref.classical.learning.thresholds import Thresholds, climb
-from featcoref.classical.mentions.columns import Floats, Ints
+from featcoref.classical.mentions.columns import Doubles, Floats, Ints
 from featcoref.classical.selection.columns import Columns
 from featcoref.classical.systems.base import StandIn
 from featcoref.evaluation import metrics
 from featcoref.evaluation.comparison import accuracy
 from featcoref.evaluation.significance import Counts, resampled
 from featcoref.languages.language import Kind
-
-Doubles = NDArray[np.float64]
 
 METRICS = ("conll", *metrics.METRICS, "pronouns")
 _RESAMPLES = 400
