@@ -10,10 +10,11 @@ import pytest
 from released import snapshots
 
 import featcoref
+from featcoref.classical.features.plugins import load_plugin
+from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.learning import evidence, tree_columns
 from featcoref.classical.selection.journal import Journal
 from featcoref.classical.templates import sets
-from featcoref.core.rules import Rules
 from featcoref.experiments import spec
 from featcoref.experiments.task import Task
 from featcoref.languages import get_language
@@ -25,13 +26,18 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/models")
 MODELS = [path.parent for own in RELEASES for path in sorted(own.glob("models/*/manifest.json"))]
 FIRST = Path(__file__).parent / "1"
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+each_later_release = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+SNAPSHOTS = [path for own in RELEASES for path in sorted(own.glob("atoms/*.json"))]
 
 
 @pytest.mark.parametrize("folder", MODELS, ids=lambda path: f"{path.parents[1].name}-{path.name}")
-def test_a_model(folder):
+def test_a_model(folder, forget_plugins):
     if (folder / "encoder").exists():
         pytest.importorskip("transformers", reason="needs the extra `neural`")
-    answers = list(featcoref.read(folder.with_suffix(".jsonlines")))
+    if (folder / "plugins.json").exists():
+        load_plugin(folder.parents[1] / "plugin.py")
+    (stored,) = folder.parent.glob(f"{folder.name}.*")
+    answers = list(featcoref.read(stored))
     assert all(answer.clusters for answer in answers)
     assert list(featcoref.load(folder).predict(answers)) == answers
 
@@ -55,23 +61,34 @@ def test_a_result_file(release, run):
     shutil.copy(release / "experiment.toml", ".")
     shutil.copytree(release / "results", "results")
     run("experiment", "table", ".")
-    (then,), (now,) = (
-        csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    then, now = (
+        [row["CoNLL"] for row in csv.DictReader(path.read_text("utf-8-sig").splitlines())]
         for path in (release / "scores.csv", Path("tables/scores.csv"))
     )
-    assert now["CoNLL"] == then["CoNLL"]
+    assert now == then
 
 
-@pytest.mark.parametrize("name", ["en", "zh", "ontogum-dev"])
-def test_every_atom_keeps_its_values(name, request):
-    then = json.loads((FIRST / "atoms" / f"{name}.json").read_bytes())
+@each_later_release
+def test_finished_runs_are_still_current(release, run, forget_plugins):
+    pytest.importorskip("transformers", reason="needs the extra `neural`")
+    shutil.copytree(release, ".", dirs_exist_ok=True)
+    assert "Finished" not in run("experiment", "run", ".").stderr
+
+
+@pytest.mark.parametrize("path", SNAPSHOTS, ids=lambda path: f"{path.parents[1].name}-{path.stem}")
+def test_every_atom_keeps_its_values(path, request):
+    then, name = json.loads(path.read_bytes()), path.stem
     if name == "ontogum-dev":
-        examples = list(featcoref.read(request.getfixturevalue("ontogum")["dev"]))[::2]
-    else:
-        examples = list(featcoref.read(FIRST / "atoms" / f"{name}.jsonlines.gz"))
-    language = get_language("zh" if name == "zh" else "en", Rules())
-    assert len(then) > 200
-    assert snapshots.atom_digests(examples, language, then) == then
+        corpus = request.getfixturevalue("ontogum")["dev"]
+    elif not (corpus := snapshots.stored_corpora(path.parents[1]).get(name)):
+        (corpus,) = request.getfixturevalue("data").glob(f"corefud/*/{name}_*.conllu")
+    assert snapshots.of_corpus(name, corpus, then) == then
+
+
+@pytest.mark.parametrize("corpus", ["en", "zh", "universal"])
+def test_every_atom_has_a_snapshot(corpus):
+    stored = [json.loads(path.read_bytes()) for path in SNAPSHOTS if path.stem == corpus]
+    assert {name for name, atom in ATOMS.items() if not atom.plugin} == set().union(*stored)
 
 
 @pytest.mark.parametrize(("code", "module"), [("en", english), ("zh", chinese)])
@@ -158,6 +175,43 @@ def test_a_stopped_neural_run_resumes(run):
         for path in (FIRST / "stopped" / "finished-metrics.jsonl", Path("resumed/metrics.jsonl"))
     )
     assert now == pytest.approx(then, rel=1e-4)
+
+
+@each_later_release
+@pytest.mark.parametrize("name", snapshots.RESOLVING)
+def test_each_kind_of_stopped_resolve_resumes(release, name, run):
+    source, text, command = snapshots.RESOLVING[name]
+    shutil.copytree(release / "models" / "ranker", "models/ranker")
+    shutil.copytree(release / "stopped" / name, ".", dirs_exist_ok=True)
+    Path(source).write_bytes(text.encode())
+    assert "Resuming after 200" in run(*command, "--resume").stderr
+    assert Path(command[-1]).read_bytes() == Path("finished").read_bytes()
+
+
+@each_later_release
+@pytest.mark.parametrize("name", snapshots.TRAINING)
+def test_each_kind_of_stopped_training_resumes(release, name, run):
+    pytest.importorskip("transformers", reason="needs the extra `neural`")
+    shutil.copytree(release / "models", "models")
+    shutil.copytree(stopped := release / "stopped" / name, "resumed.checkpoints")
+    assert "resuming after step 4" in run(*snapshots.TRAINING[name][1]).stderr
+    then, now = (
+        [json.loads(line)["loss"] for line in path.read_bytes().splitlines()]
+        for path in (stopped / "finished", Path("resumed/metrics.jsonl"))
+    )
+    assert now == pytest.approx(then, rel=1e-4)
+
+
+@each_later_release
+def test_no_trial_of_a_journal_is_run_again(release, run):
+    then = Path(shutil.copy(release / "selected.journal", ".")).read_bytes()
+    command = (release / "selected.toml").read_text("utf-8").splitlines()[0].split()[4:]
+    run(*command, "--out", "selected.toml")
+    _, *records = map(json.loads, Path("selected.journal").read_bytes().splitlines())
+    stored = then.count(b"\n") - 1
+    old, new = ({one["trial"] for one in part} for part in (records[:stored], records[stored:]))
+    assert old and not old & new
+    assert sets.load("selected.toml", "en") == sets.load(str(release / "selected.toml"), "en")
 
 
 def test_a_journal_is_kept_whole_and_its_stale_trials_are_run_again(run):

@@ -69,15 +69,19 @@ def episode(choose, name):
     ]
 
 
-@pytest.fixture(scope="session")
-def invented_file(tmp_path_factory):
+def invented_text():
     choose, lines = random.Random(0), []
     for document in range(16):
         lines += [f"# newdoc id = d{document}", "# global.Entity = eid-etype-head-other"]
         for number in range(4):
             for sentence in episode(choose, f"{document}n{number}"):
                 lines += [*sentence, ""]
-    (path := tmp_path_factory.mktemp("invented") / "corpus.conllu").write_text("\n".join(lines))
+    return "\n".join(lines)
+
+
+@pytest.fixture(scope="session")
+def invented_file(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("invented") / "corpus.conllu").write_text(invented_text())
     return path
 
 
