@@ -1,6 +1,5 @@
 """Text as users have it: a string, or the turns of a conversation."""
 
-import logging
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,9 +8,8 @@ from itertools import accumulate
 from featcoref.core import limits
 from featcoref.core.errors import FeatcorefError, some
 
-log = logging.getLogger(__name__)
-
 _BETWEEN_TURNS = "\n\n"
+_SPEAKER_KEYS = ("speaker", "name", "author", "role")  # the most telling first
 _SHAPES = '{"text": "..."} or {"turns": [{"speaker": "...", "text": "..."}]}'
 
 
@@ -71,16 +69,13 @@ def _turn(turn: object, document: str | int) -> tuple[str, str]:
     """Its speaker and its text, also under the names that chat logs give them."""
     given = turn if isinstance(turn, Mapping) else {}
     fields = {str(key).lower(): value for key, value in given.items() if value is not None}
-    text, speaker = (
-        fields.get("text", fields.get("content")),
-        fields.get("speaker", fields.get("role")),
-    )
+    text = fields.get("text", fields.get("content"))
+    speaker = next((fields[key] for key in _SPEAKER_KEYS if fields.get(key, "") != ""), None)
     if not isinstance(text, str):
         found = f" (its fields are {some(map(repr, given))})" if given else ""
         raise FeatcorefError(f"a turn of document {document!r} has no text{found}; give {_SHAPES}")
-    others = sorted(fields.keys() - {"text", "content"})
-    if speaker is None and others and "speaker" not in given:
-        log.warning(
-            'a turn has no "speaker", and its fields %s are ignored', some(map(repr, others))
-        )
+    others = sorted(fields.keys() - {"text", "content", *_SPEAKER_KEYS})
+    if speaker is None and others and {str(key).lower() for key in given}.isdisjoint(_SPEAKER_KEYS):
+        problem = f"a turn of document {document!r} has {some(map(repr, others))}, and no speaker"
+        raise FeatcorefError(f'{problem}; call that field "speaker", or add "speaker": null')
     return "" if speaker is None else str(speaker), text

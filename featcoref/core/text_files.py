@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import logging
 import re
 import sys
 import zlib
@@ -15,12 +14,13 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from featcoref.core import limits
-from featcoref.core.errors import InputError
-
-log = logging.getLogger(__name__)
+from featcoref.core.errors import InputError, UsageError
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_NOISE = 0.7  # prose that is thick with signs stays below this; other scripts come out above 1
+_SAVE = "save the file as UTF-8"
+NAME_THE_ENCODING = (
+    f"{_SAVE}, or name its encoding: --encoding cp1252, or for a corpus PATH,encoding=cp1252"
+)
 
 
 class _Counted:
@@ -60,18 +60,18 @@ def _named_faults(path: str | PathLike[str]) -> Iterator[None]:
         yield
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(path, None, f"damaged gzip data ({error}); copy it again") from None
-    except UnicodeDecodeError as error:
-        problem = f"not valid {error.encoding.upper()} ({error.reason})"
-        raise InputError(path, None, f"{problem}; save the file as UTF-8") from None
+    except UnicodeError as error:
+        raise InputError(path, None, f"cannot be decoded ({error}); {_SAVE}") from None
     except OSError as error:
         raise InputError(path, None, f"cannot be read ({error.strerror}); check the path") from None
 
 
 @contextmanager
-def open_text(path: str | PathLike[str]) -> Iterator[IO[str]]:
+def open_text(path: str | PathLike[str], encoding: str | None = None) -> Iterator[IO[str]]:
     """A file, or standard input for ``-``, with its line ends untouched.
 
-    Bytes that are not UTF-8 come as surrogates, for ``check_decoded`` or ``decoded`` to judge.
+    A byte-order mark decides, then ``encoding``, and else it is UTF-8. Bytes that do not fit come
+    as surrogates, so that ``check_decoded`` can refuse one document and let the others through.
     """
     with _named_faults(path), ExitStack() as stack:
         if str(path) == "-":  # with a buffer of our own, whose lock Python does not need to exit
@@ -82,11 +82,13 @@ def open_text(path: str | PathLike[str]) -> Iterator[IO[str]]:
         if data.peek(2).startswith(b"\x1f\x8b"):
             data = io.BufferedReader(_Unzipped(data, path))
         head = data.peek(4096)[:4096]
-        encoding = json.detect_encoding(head)  # which goes by the byte-order mark, in any text
-        if encoding not in ("utf-16", "utf-32") and head.count(0) > len(head) // 100:
+        marked = json.detect_encoding(head)  # which goes by the byte-order mark, in any text
+        if marked in ("utf-8-sig", "utf-16", "utf-32"):
+            encoding = marked
+        elif not encoding and head.count(0) > len(head) // 100:
             problem = "binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text"
-            raise InputError(path, 1, problem)
-        stream = io.TextIOWrapper(data, encoding, "surrogateescape", newline="")
+            raise InputError(path, 1, f"{problem}, or name its encoding: --encoding utf-16-le")
+        stream = io.TextIOWrapper(data, encoding or "utf-8", "surrogateescape", newline="")
         stack.callback(stream.detach)  # standard input is not ours to close
         yield stream
 
@@ -111,39 +113,35 @@ def plain_line(line: str) -> str:
     return line.rstrip("\r\n").removeprefix("\ufeff")
 
 
-def read_text(path: str | PathLike[str]) -> str:
-    """A whole file that must be Unicode, with ``\\n`` for every line end."""
-    with open_text(path) as stream:
+def read_text(path: str | PathLike[str], encoding: str | None = None, fix: str = _SAVE) -> str:
+    """A whole file, with ``\\n`` for every line end."""
+    with open_text(path, encoding) as stream:
         text = stream.read(limits.HELD_CHARACTERS + 1)
     if len(text) > limits.HELD_CHARACTERS:
         problem = limits.over("the file", limits.HELD_CHARACTERS, "characters", "check the path")
         raise InputError(path, None, problem)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    check_decoded([text], path, 1)
+    check_decoded([text], path, 1, fix)
     return text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
 
 
 def is_decoded(text: str) -> bool:
-    """Whether all its bytes were UTF-8."""
+    """Whether all its bytes could be decoded."""
     return not _UNDECODED.search(text)
 
 
-def check_decoded(lines: Sequence[str], path: str | PathLike[str], first_line: int) -> None:
-    """Refuse lines with bytes that are not UTF-8."""
+def check_decoded(
+    lines: Sequence[str], path: str | PathLike[str], first_line: int, fix: str = NAME_THE_ENCODING
+) -> None:
+    """Refuse lines with bytes that could not be decoded."""
     if found := _UNDECODED.search(text := "\n".join(lines)):
-        problem = f"byte 0x{ord(found[0]) & 0xFF:02X} is not valid UTF-8"
-        fix = "(the file may be Windows-1252, Latin-1, GBK or Big5); save the file as UTF-8"
-        raise InputError(path, first_line + text.count("\n", 0, found.start()), f"{problem} {fix}")
+        line = first_line + text.count("\n", 0, found.start())
+        raise InputError(path, line, f"byte 0x{ord(found[0]) & 0xFF:02X} cannot be decoded; {fix}")
 
 
-def decoded(prose: str, path: str) -> str:
-    """Plain text, which may also be Windows-1252 if none of it is UTF-8 beyond ASCII."""
-    if not prose.isascii() and _UNDECODED.sub("", prose).isascii():
-        from charset_normalizer import from_bytes
-
-        data = prose.encode(errors="surrogateescape")
-        if text := from_bytes(data, cp_isolation=["cp1252"], threshold=_NOISE).best():
-            log.warning("%s: not UTF-8, so read as Windows-1252", path)
-            return str(text)
-    check_decoded([prose], path, 1)
-    return prose
+def check_encoding(name: str | None) -> None:
+    """Refuse a name that is no codec for text."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), name or "utf-8")
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown encoding {name!r}; give a codec such as cp1252") from None

@@ -4,12 +4,13 @@ import logging
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from featcoref.core.errors import InputError, UsageError
 from featcoref.core.settings import override
+from featcoref.core.text_files import check_encoding
 
 log = logging.getLogger(__name__)
 
@@ -21,9 +22,15 @@ _BETWEEN_OPTIONS = re.compile(r",(?=\s*\w+=)")  # another comma is in a value: r
 class ReadOptions:
     """How to take a file's chains. ``layer=none`` takes none from an annotation tool's."""
 
-    layer: str = ""  # of a WebAnno file
+    layer: str = ""  # of a WebAnno file, joined by +; or a field, or an attribute
     relations: str = ""  # those that mean identity, joined by +
     broken: Literal["refuse", "drop"] = "refuse"
+    # These leave a file's lines meaning what they say.
+    encoding: str | None = field(default=None, compare=False)
+    repeats: Literal["drop", "refuse"] = field(default="drop", compare=False)  # of one span
+
+    def __post_init__(self) -> None:
+        check_encoding(self.encoding)
 
     @classmethod
     def of(cls, path: str, options: Mapping[str, str]) -> "ReadOptions":

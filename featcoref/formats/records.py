@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -15,7 +15,6 @@ from featcoref.core.errors import FeatcorefError, InputError
 from featcoref.core.raw_text import RawText
 from featcoref.core.text_files import (
     check_decoded,
-    decoded,
     is_decoded,
     open_text,
     peek,
@@ -49,6 +48,7 @@ class Failure:
 
     id: str | int
     message: str
+    is_row: bool = field(default=False, repr=False)
 
 
 Record = Chunk | Failure
@@ -59,6 +59,7 @@ def records(
     is_output: Callable[[Path], bool] | None = None,
     as_corpus: bool = False,
     fields: Fields = _AS_USUAL,
+    encoding: str | None = None,
 ) -> Iterator[Record]:
     """The documents of a file, a folder and those below it, a pattern, or standard input.
 
@@ -73,16 +74,16 @@ def records(
             return False
         if "*" in path or fields.text:
             return True
-        first = next(_file(str(file), False, fields), None)
-        return isinstance(first, Chunk) and first.format == ROW
+        first = next(_file(str(file), False, fields, encoding), None)
+        return _is_row(first)
 
     found = folders.many(path)
     try:
         if found is None:
-            yield from _file(path, as_corpus, fields)
+            yield from _file(path, as_corpus, fields, encoding)
             return
         for file in files.among(path, found, _IN_FOLDERS, is_output, is_wanted):
-            yield from _file(file, as_corpus, fields)
+            yield from _file(file, as_corpus, fields, encoding)
     except InputError as error:
         yield Failure(path, str(error))
 
@@ -92,14 +93,19 @@ def suffix_of(path: str) -> str:
     return Path(path.lower().removesuffix(".gz")).suffix
 
 
-def _file(path: str, as_corpus: bool, fields: Fields) -> Iterator[Record]:
+def _is_row(record: Record | None) -> bool:
+    """Whether a record comes from a table of texts, though its own row may be faulty."""
+    return record.format == ROW if isinstance(record, Chunk) else bool(record and record.is_row)
+
+
+def _file(path: str, as_corpus: bool, fields: Fields, encoding: str | None) -> Iterator[Record]:
     try:
         if (annotations := brat.annotations_of(path)) and (as_corpus or path.endswith(".ann")):
-            yield brat.chunk_of(annotations)
+            yield brat.chunk_of(annotations, encoding)
         elif suffix_of(path) == ".parquet":
             yield from _rows(tables.parquet_rows(path, fields), path, fields)
         else:
-            with open_text(path) as stream:
+            with open_text(path, encoding) as stream:
                 yield from _stream(stream, path, fields)
     except InputError as error:
         yield Failure(path, str(error))
@@ -137,7 +143,8 @@ def _rows(rows: Iterable[tables.Row], path: str, fields: Fields) -> Iterator[Rec
             record = fields.record(row) if kind == ROW else row
             yield Chunk(kind, path, line, number, (json.dumps(record, default=str),))
         except FeatcorefError as error:
-            yield Failure(f"{path}:{line}", f"{path}:{line}: {error}")
+            message = str(error) if isinstance(error, InputError) else f"{path}:{line}: {error}"
+            yield Failure(f"{path}:{line}", message, is_row=isinstance(row, FeatcorefError))
 
 
 def _chunks(stream: IO[str], path: str) -> Iterator[Chunk]:
@@ -197,8 +204,8 @@ def read(record: Record) -> RawText | Example | Failure:
     name: str | int = record.path if is_whole_file else f"{record.path}:{record.line}"
     try:
         if is_whole_file:
-            text = decoded(record.lines[0], record.path)
-            return RawText(name, text, is_markdown=record.format == MARKDOWN)
+            check_decoded(record.lines, record.path, 1)
+            return RawText(name, record.lines[0], is_markdown=record.format == MARKDOWN)
         if record.format == ROW:
             row = json.loads(record.lines[0], parse_constant=lambda _: None)  # JSON has no NaN
             name = name if row["id"] is None else row["id"]
@@ -218,8 +225,8 @@ def read(record: Record) -> RawText | Example | Failure:
 def _example(chunk: Chunk) -> Example:
     is_export = chunk.format in (webanno.NAME, brat.NAME)  # whose links may need options
     example = files.parse(replace(chunk, reading=WITHOUT_CHAINS) if is_export else chunk)
-    if example.source and example.source.unread:
-        notation = example.source.unread[1]
+    if example.source and example.source.unread and not example.clusters:
+        notation = example.source.unread.notation
         log.warning("%s: the chains in %s are not read, and stay as they are", chunk.path, notation)
     return example
 

@@ -1,17 +1,20 @@
 """Texts that come as the rows of a table: CSV, Parquet, or a JSON array."""
 
 import csv
+import json
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import chain, islice
 from typing import IO, Any
 
+from more_itertools import peekable
+
 from featcoref.core import limits
 from featcoref.core.errors import FeatcorefError, InputError, some
-from featcoref.core.text_files import decoded, whole_lines
+from featcoref.core.text_files import check_decoded, whole_lines
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +23,8 @@ Row = tuple[int, Any]  # its line or number; and its fields, its text or what is
 _DELIMITERS = ",;\t|"
 _TOP = 10  # lines, among which is the header
 _DECLARED = re.compile(r'"?sep=(.)"?\s*')  # as Excel reads it
+_BLOCK = 1 << 16  # characters
+_BETWEEN_ITEMS = re.compile(r"\s*(?:\]\s*(?:\[\s*)?|,\s*)*")  # also of arrays joined with cat
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,36 +104,65 @@ def csv_rows(stream: IO[str], path: str, fields: Fields) -> Iterator[Row]:
     if not "".join(top := list(islice(lines, _TOP))).strip():
         return
     skipped, delimiter = _header(top, fields.text or "text")
-    reader = csv.reader(chain(top[skipped:], lines), delimiter=delimiter, strict=True)
-    line = skipped + 1
-    try:
-        names = _decoded(next(reader), path, line)
-        _checked(fields, names, path, line)
-        line = skipped + reader.line_num + 1
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield line, _row(names, cells, path, line)
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        fix = 'put its cell in quotes, and write each " inside as ""'
-        raise InputError(path, line, f"a stray or unclosed quote ({error}); {fix}") from None
+    names = next(csv.reader([top[skipped]], delimiter=delimiter))
+    check_decoded(names, path, skipped + 1)
+    _checked(fields, names, path, skipped + 1)
+    is_tabbed = delimiter == "\t" or (len(names) == 1 and ".tsv" in path.lower())
+    rest, line = peekable(chain(top[skipped + 1 :], lines)), skipped + 2
+    while rest:
+        taken, cells = _tabbed_row(rest, len(names)) if is_tabbed else _quoted_row(rest, delimiter)
+        if cells is None or any(cell.strip() for cell in cells):
+            yield line, _undecoded("".join(taken), path, line) or _row(names, cells)
+        line += len(taken)
 
 
-def _decoded(cells: Iterable[str], path: str, line: int) -> list[str]:
+def _quoted_row(lines: "peekable[str]", delimiter: str) -> tuple[list[str], list[str] | None]:
+    """The next row's lines and cells. With a stray quote, one line is given up, and no more."""
+    taken = list[str]()
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
     try:
-        return decoded("\x1f".join(cell.replace("\x1f", " ") for cell in cells), path).split("\x1f")
+        return taken, next(csv.reader(noted(), delimiter=delimiter, strict=True))
+    except csv.Error:
+        lines.prepend(*taken[1:])
+        return taken[:1], None
+
+
+def _tabbed_row(lines: "peekable[str]", width: int) -> tuple[list[str], list[str] | None]:
+    """Some programs quote a TSV's cells and others never do, so a quote may be part of the text.
+
+    It is, if quoting makes no row of the right width, or swallows a line that looks like a row.
+    """
+    taken, cells = _quoted_row(lines, "\t")
+    plain, *later = (line.rstrip("\r\n").split("\t") for line in taken)
+    numbers = list(map(str.isdigit, plain))
+    swallows = width > 1 and any(list(map(str.isdigit, one)) == numbers for one in later)
+    if len(plain) != width or (cells and len(cells) == width and not swallows):
+        return taken, cells
+    lines.prepend(*taken[1:])
+    return taken[:1], plain
+
+
+def _undecoded(text: str, path: str, line: int) -> InputError | None:
+    try:
+        check_decoded([text], path, line)
     except InputError as error:
-        raise InputError(path, line, error.message) from None
+        return error
+    return None
 
 
-def _row(names: Sequence[str], cells: Sequence[str], path: str, line: int) -> object:
+def _row(names: Sequence[str], cells: Sequence[str] | None) -> object:
+    if cells is None:
+        fix = 'put its cell in quotes, and write each " inside as ""'
+        return FeatcorefError(f"a stray or unclosed quote; {fix}")
     if len(cells) < len(names) or any(cells[len(names) :]):
         problem = f"{len(cells)} cells under {len(names)} headings"
         return FeatcorefError(f"{problem}; put quotes around a cell with a comma or a line end")
-    try:
-        return dict(zip(names, _decoded(cells, path, line), strict=False))
-    except InputError as error:
-        return FeatcorefError(error.message)
+    return dict(zip(names, cells, strict=False))
 
 
 def _checked(fields: Fields, names: Sequence[str], path: str, line: int | None) -> list[str]:
@@ -140,45 +174,64 @@ def _checked(fields: Fields, names: Sequence[str], path: str, line: int | None) 
 
 
 def parquet_rows(path: str, fields: Fields) -> Iterator[Row]:
-    """Only the columns that are wanted, a few rows at a time."""
+    """Only the columns that are wanted, a row at a time, since any row may be a book."""
     if not find_spec("pyarrow"):
         raise InputError(path, None, 'Parquet needs pyarrow; run: pip install ".[parquet]"')
     from pyarrow import ArrowException, parquet
 
     try:
-        with parquet.ParquetFile(path) as file:
+        with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             names = file.schema_arrow.names
             has_turns = "turns" in names and not fields.text
-            columns = None if has_turns else _checked(fields, names, path, None)
-            parts = file.iter_batches(256, columns=columns)
-            yield from enumerate((row for part in parts for row in part.to_pylist()), 1)
+            columns = _checked(
+                replace(fields, text="turns") if has_turns else fields, names, path, None
+            )
+            parts = file.iter_batches(1, columns=columns, use_threads=False)
+            yield from enumerate(map(_parquet_row, parts), 1)
     except (ArrowException, OSError, ValueError) as error:
         raise InputError(path, None, f"not valid Parquet ({error}); write it again") from None
 
 
-class _Utf8:
-    """A text stream as the bytes that ijson wants."""
+def _parquet_row(part: Any) -> object:
+    from pyarrow import ArrowException
 
-    def __init__(self, stream: IO[str]) -> None:
-        self._stream = stream
-
-    def read(self, size: int) -> bytes:
-        return self._stream.read(size // 4).encode(errors="surrogateescape")
+    row = {}
+    for name, column in zip(part.schema.names, part.columns, strict=True):
+        try:
+            try:
+                row[name] = column[0].as_py()
+            except (ValueError, OverflowError):  # a time that Python's own types cannot hold
+                row[name] = column.cast("string")[0].as_py()
+        except (ArrowException, ValueError) as error:
+            return FeatcorefError(f"the field {name!r} cannot be read ({error}); store it as text")
+    return row
 
 
 def json_rows(stream: IO[str], path: str, is_array: bool) -> Iterator[Row]:
     """The items of an array, or some indented objects, without holding them all."""
-    import ijson
-
-    number = 0
-    items = ijson.items(
-        _Utf8(stream), "item" if is_array else "", use_float=True, multiple_values=True
-    )
-    try:
-        for number, item in enumerate(items, 1):
-            yield number, item
-    except (ijson.JSONError, UnicodeError) as error:
-        (reason,) = error.args[:1]
-        reason = reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
-        problem = f"not valid JSON in UTF-8 after item {number} ({' '.join(reason.split())})"
-        raise InputError(path, None, f"{problem}; mend it there") from None
+    decoder, number, line = json.JSONDecoder(), 0, 1
+    text = stream.read(_BLOCK)
+    at, is_open = text.find("[") + 1 if is_array else 0, is_array
+    line += text.count("\n", 0, at)
+    while True:
+        between = _BETWEEN_ITEMS.match(text, at)
+        assert between
+        start, item, fault = between.end(), None, None
+        try:
+            item, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            fault, end = error, len(text)
+        if end == len(text) < at + limits.LINE and (more := stream.read(max(_BLOCK, end - at))):
+            text, at = text[at:] + more, 0  # the item may go on
+            continue
+        is_open = is_open and not between[0].rstrip().endswith("]")
+        if start == len(text) and not is_open:
+            return
+        line += text.count("\n", at, start)
+        if fault:
+            line += text.count("\n", start, getattr(fault, "pos", start))
+            problem = f"not valid JSON after item {number} ({getattr(fault, 'msg', fault)})"
+            raise InputError(path, line, f"{problem}; mend it there")
+        number += 1
+        yield number, _undecoded(text[start:end], path, line) or item
+        line, at = line + text.count("\n", start, end), end

@@ -38,7 +38,7 @@ FILES = {
     "comma.csv": as_csv().encode(),
     "excel.csv": (as_csv() + ",,\r\n").encode("utf-8-sig"),
     "titled.csv": ("Reviews,,\r\n\r\n" + as_csv()).encode(),
-    "european.csv": as_csv(";").encode("cp1252"),
+    "european.csv": as_csv(";").encode(),
     "declared.CSV": ("sep=|\r\n" + as_csv("|")).encode(),
     "unicode.tsv": as_csv("\t").encode("utf-16"),
     "zipped.csv.gz": gzip.compress(as_csv().encode()),
@@ -55,11 +55,12 @@ def found(result):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_each_kind_of_file_gives_the_same_records(name, run, shipped):
+def test_each_kind_of_file_gives_the_same_records(name, run, default_model):
     Path("folder").mkdir()
     Path("folder", name).write_bytes(FILES[name])
     expected = [
-        shipped({"id": row["Key"], "text": row["Body"]}).to_dict() | {"fields": {"Topic": "a,b"}}
+        default_model({"id": row["Key"], "text": row["Body"]}).to_dict()
+        | {"fields": {"Topic": "a,b"}}
         for row in ROWS
     ]
     assert found(run("resolve", f"folder/{name}", *OPTIONS)) == expected
@@ -124,10 +125,13 @@ def test_a_damaged_file_never_raises(tmp_path, name, place, length, noise):
         assert not isinstance(item, records.Failure) or name in item.message
 
 
-def test_pipe_carries_a_context_and_can_skip_what_is_no_text(shipped, caplog):
+def test_pipe_carries_a_context_and_keeps_the_place_of_what_is_no_text(shipped, caplog):
     items = [(TEXTS[2], "a"), (float("nan"), "b"), ({"text": "Hi"}, "c")]
     piped = list(shipped.pipe(items, as_tuples=True, on_error="skip"))
-    assert [(result.text, context) for result, context in piped] == [(TEXTS[2], "a"), ("Hi", "c")]
-    assert "skipped item 1" in caplog.text
+    texts = [(result.text, context) for result, context in piped]
+    assert texts == [(TEXTS[2], "a"), ("", "b"), ("Hi", "c")]
+    assert [bool(result.error) for result, _ in piped] == [False, True, False]
+    assert "text 1 is a float" in piped[1][0].to_dict()["error"]
+    assert "text 1 is a float" in caplog.text
     with pytest.raises(FeatcorefError, match="text 1 is a float"):
         list(shipped.pipe(items, as_tuples=True))
