@@ -1,9 +1,11 @@
 """``featcoref convert``."""
 
 import sys
+from dataclasses import replace
 
 import click
 
+from featcoref.cli import options
 from featcoref.core.errors import UsageError
 
 
@@ -16,8 +18,9 @@ from featcoref.core.errors import UsageError
     help="The format to write. [default: by the suffix of OUTPUT]",
 )
 @click.option("--gold", is_flag=True, help="Of a key with predictions beside it, write the key.")
-def command(source: str, output: str, to: str | None, gold: bool) -> None:
-    """Convert between CoNLL-2012, CoNLL-U, jsonlines and WebAnno TSV, or from brat.
+@options.lose
+def command(source: str, output: str, to: str | None, gold: bool, lose: tuple[str, ...]) -> None:
+    """Convert between CoNLL-2012, CoNLL-U, jsonlines and WebAnno TSV, or from brat or trees.
 
     Options may follow any corpus's path. INPUT,broken=drop drops each broken mention and keeps its
     document. INPUT,layer=NAME and INPUT,relations=A+B say where an export has its coreference.
@@ -33,16 +36,18 @@ def command(source: str, output: str, to: str | None, gold: bool) -> None:
     (path, reading), to = with_reading(source), to or files.format_to_write(output)
     if files.is_folder_of_files(output, to):
         examples = files.read(path, reading)
-        files.write(as_key(examples) if gold else examples, output, to)
+        files.write(as_key(examples) if gold else examples, output, to, lose=lose)
         return
     destination = Destination(output, [path])
     # A file may be written over itself in its own format: that only changes its encoding.
     if path == "-" or path != output or gold or source != path or to != files.format_of_file(path):
         destination.check()
+    elif "repeats" not in lose:
+        reading = replace(reading, repeats="refuse")
     examples = files.read(path, reading, destination.is_output)
     examples = (as_key([example])[0] for example in examples) if gold else examples
     if output == "-":
-        files.write_stream(examples, sys.stdout.buffer, str(to))
+        files.write_stream(examples, sys.stdout.buffer, str(to), lose)
     else:
-        files.write(examples, output, to)
+        files.write(examples, output, to, lose=lose)
         destination.remember()

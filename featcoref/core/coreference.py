@@ -75,6 +75,23 @@ def in_text_order(clusters: Iterable[Iterable[Mention]]) -> Clustering:
 
 
 @dataclass(frozen=True, slots=True)
+class Unread:
+    """Where a file seems to hold chains that were not read. A ``layer`` option would read them."""
+
+    line: int
+    notation: str
+    layer: str | None = None
+
+    def error(self, path: str) -> InputError:
+        """The refusal."""
+        fix = 'write them as "clusters" or as CorefUD 1.0\'s Entity= (see docs/formats.md)'
+        if self.layer:
+            fix = f"read them with PATH,layer={self.layer}, or {fix}"
+        problem = f"it seems to hold chains in {self.notation}, which were not read"
+        return InputError(path, self.line, f"{problem}; {fix}")
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """A document's own lines, which let a writer keep all that we do not model."""
 
@@ -88,7 +105,7 @@ class Source:
     is_predicted: bool = False  # whether the file calls ``clusters`` a prediction
     gold: Clustering | None = None  # what it then has beside them
     judged: frozenset[Mention] | None = None
-    unread: tuple[int, str] | None = None  # the line and the name of chains in another notation
+    unread: Unread | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from featcoref.core.coreference import Example
 from featcoref.core.errors import UsageError, unknown
 
 Annotates = Literal["all", "marked", "pronouns", "animate-pronouns"]
+Chainless = Literal["keep", "skip"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +26,13 @@ class Corpus:
     scheme: str | None = None  # unnamed, it is the first corpus's
     weight: float = 1.0
     annotates: Annotates = "all"
+    chainless: Chainless | None = None  # needed only if most documents have no chains
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "examples", tuple(self.examples))
         if self.annotates not in get_args(Annotates):
             raise unknown("value for annotates:", self.annotates, get_args(Annotates))
+        if self.chainless not in (None, *get_args(Chainless)):
+            raise unknown("value for chainless:", str(self.chainless), get_args(Chainless))
         if not isinstance(self.weight, int | float) or not 0 < self.weight < math.inf:
             raise UsageError(f"a corpus's weight must be a number above 0, not {self.weight!r}")

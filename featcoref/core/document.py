@@ -73,6 +73,7 @@ class EmptyNode:
     feats: str = ""
     arcs: tuple[tuple[float, str], ...] = ()  # its governors' positions, each with the relation
     offsets: Span | None = None  # of the sign that stands for it, where tokens are spelt out
+    root_relation: str = field(default="", repr=False)  # of an arc from its sentence's root
 
     @property
     def next_token(self) -> int:

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
-from featcoref.core.corpus import Annotates, Corpus
+from featcoref.core.corpus import Annotates, Chainless, Corpus
 from featcoref.core.errors import UsageError
 from featcoref.core.keys import as_key
 from featcoref.core.settings import override
@@ -19,7 +18,7 @@ class _Options(ReadOptions):
     scheme: str | None = None
     weight: float = 1.0
     annotates: Annotates = "all"
-    chainless: Literal["keep", "skip"] = "keep"
+    chainless: Chainless | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +40,12 @@ class Specification:
         try:
             options = override(options, self.options)
             empty = Corpus(
-                (), scheme=options.scheme, weight=options.weight, annotates=options.annotates
+                (),
+                scheme=options.scheme,
+                weight=options.weight,
+                annotates=options.annotates,
+                chainless=options.chainless,
             )
         except UsageError as error:
             raise UsageError(f"after {self.path}: {error}") from None
-        examples = as_key(files.read(locate(self.path), options))
-        if options.chainless == "skip":
-            examples = [example for example in examples if example.clusters]
-        return replace(empty, examples=examples)
+        return replace(empty, examples=as_key(files.read(locate(self.path), options)))

@@ -8,26 +8,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from featcoref.core import limits
-from featcoref.core.coreference import Example, Source
+from featcoref.core.coreference import Example, Source, Unread
 from featcoref.core.document import Span
 from featcoref.core.errors import InputError
-from featcoref.core.text_files import decoded, open_text, read_text
+from featcoref.core.text_files import NAME_THE_ENCODING, check_decoded, open_text, read_text
 from featcoref.formats import relations
 from featcoref.formats.layers import Chunk, unnamed_id
 from featcoref.formats.reading import WITHOUT_CHAINS
 from featcoref.formats.relations import Marked, Relation
 
 NAME = "brat"
-_SPAN = re.compile(r"(T\S+)\s+\S+ +(\d{1,9} +\d{1,9}(?:; *\d{1,9} +\d{1,9})*)(?:\s(.*))?")
+_SPAN = re.compile(r"(T\S+)\s+(\S+) +(\d{1,9} +\d{1,9}(?:; *\d{1,9} +\d{1,9})*)(?:\s(.*))?")
 _RELATION = re.compile(r"R\S+\s+(\S+) +[^\s:]+:(\S+) +[^\s:]+:(\S+)\s*")
 _EVENT = re.compile(r"(E\S+)\s+\S+:(T\S+)(\s.*)?")
 _SET = re.compile(r"\*\s+(\S+)((?: +\S+)+)\s*")
+_TYPES, _NUMBERED = "types", re.compile(r"\d$")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _OTHER = re.compile(r"[AMN#]\S*\s.*|\s*")  # attributes, normalisations and notes
 
 
 class _Span(NamedTuple):
     name: str
+    type: str
     extents: list[Span]
     text: str
     line: int
@@ -54,17 +56,19 @@ def annotations_of(path: str) -> Path | None:
     return file if file.suffix == ".ann" else None
 
 
-def chunk_of(annotations: Path) -> Chunk:
+def chunk_of(annotations: Path, encoding: str | None) -> Chunk:
     """The one document of a pair."""
-    lines, path = tuple(read_text(annotations).split("\n")), annotations.with_suffix(".txt")
+    lines = tuple(read_text(annotations, encoding, NAME_THE_ENCODING).split("\n"))
+    path = annotations.with_suffix(".txt")
     if not path.exists():
         raise InputError(annotations, None, f"its text is missing; put {path.name} beside it")
-    with open_text(path) as stream:
+    with open_text(path, encoding) as stream:
         text = stream.read(limits.CHARACTERS + 1)
     if len(text) > limits.CHARACTERS:
         problem = limits.over("the text", limits.CHARACTERS, "characters", "split it")
         raise InputError(path, None, problem)
-    return Chunk(NAME, str(annotations), 1, 1, lines, decoded(text, str(path)))
+    check_decoded([text], path, 1)
+    return Chunk(NAME, str(annotations), 1, 1, lines, text)
 
 
 def parse(chunk: Chunk) -> Example:
@@ -80,6 +84,12 @@ def parse(chunk: Chunk) -> Example:
         )
         for link in (relations.identities(links, chunk) if has_chains else links)
     ]
+    numbered, unread = _links_by_type(spans), None
+    if chunk.reading.layer == _TYPES:
+        links = numbered
+        spans = [span for span in spans if _NUMBERED.search(span.type)]
+    elif numbered and not links and has_chains:
+        unread = Unread(numbered[0].line, f"its spans' types, such as {numbered[0].label}", _TYPES)
     idle = set(triggers.values()) - {end for link in links for end in link[:2]}
     text, spans = max(_as_annotated(chunk.header, spans), key=_fitting)
     spans = [span for span in spans if span.name not in idle and _is_sound(span, text, chunk)]
@@ -94,7 +104,18 @@ def parse(chunk: Chunk) -> Example:
             chunk.reading.fault(chunk.path, span.line, f"{span.name} has no word", "correct it")
     document = words.document(unnamed_id(chunk.path, 1))
     clusters = relations.clusters(marked, links, document.words, chunk) if has_chains else ()
-    return Example(document, clusters, Source(NAME, chunk.path, 1, (), clusters, named=False))
+    source = Source(NAME, chunk.path, 1, (), clusters, named=False, unread=unread)
+    return Example(document, clusters, source)
+
+
+def _links_by_type(spans: list[_Span]) -> list[Relation]:
+    """Between the spans of each type that has a number, as in ``Anna-3``."""
+    latest, links = dict[str, str](), []
+    for span in (span for span in spans if _NUMBERED.search(span.type)):
+        if span.type in latest:
+            links.append(Relation(span.name, latest[span.type], span.type, span.line))
+        latest[span.type] = span.name
+    return links
 
 
 def _as_annotated(text: str, spans: list[_Span]) -> Iterator[tuple[str, list[_Span]]]:
@@ -129,7 +150,9 @@ def _scan(chunk: Chunk) -> tuple[list[_Span], list[Relation], dict[Hashable, str
     spans, links, triggers = [], list[Relation](), dict[Hashable, str]()
     for number, line in enumerate(map(str.lstrip, chunk.lines), chunk.line):
         if found := _SPAN.fullmatch(line):
-            spans.append(_Span(found[1], list(_extents(found[2])), found[3] or "", number))
+            spans.append(
+                _Span(found[1], found[2], list(_extents(found[3])), found[4] or "", number)
+            )
         elif found := _RELATION.fullmatch(line):
             links.append(Relation(found[2], found[3], found[1], number))
         elif found := _SET.fullmatch(line):

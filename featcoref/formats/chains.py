@@ -1,11 +1,12 @@
 """Collecting a document's mentions into clusters, and flattening them for simpler formats."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from featcoref.core.coreference import Clustering, Example, Mention, in_text_order
 from featcoref.core.document import Span
+from featcoref.core.errors import InputError, some
 from featcoref.formats.reading import STRICT, ReadOptions
 
 log = logging.getLogger(__name__)
@@ -68,20 +69,27 @@ class ChainReader:
             problem = f"entity {name} is opened here but never closed"
             self.fault([bracket], problem, f"add '{name})' to its last word")
         owner: dict[Mention, str] = {}
+        repeats: list[tuple[int, str]] = []
         clusters: dict[str, list[Mention]] = {}
         for entity, mentions in self._entities.items():
             for mention, brackets in mentions:
                 if mention in owner:
-                    text = " ".join(words[mention.start : mention.end])
-                    log.warning(
-                        "%s:%d: the span %r is marked twice; kept in entity %s, dropped from %s",
-                        *(self._path, brackets[0].line, text, owner[mention], entity),
-                    )
+                    repeats.append((brackets[0].line, " ".join(words[mention.start : mention.end])))
                     self.dropped += brackets
                 else:
                     owner[mention], self.brackets[mention] = entity, brackets
                     clusters.setdefault(entity, []).append(mention)
+        if repeats:
+            self._report(sorted(repeats))
         return in_text_order(clusters.values())
+
+    def _report(self, repeats: Sequence[tuple[int, str]]) -> None:
+        line, texts = repeats[0][0], some((repr(text[:60]) for _, text in repeats), 3)
+        problem = f"the span {texts} is" if len(repeats) == 1 else f"the spans {texts} are"
+        if self._reading.repeats == "refuse":
+            fix = "only one copy would be written. Write another file, or add --lose repeats"
+            raise InputError(self._path, line, f"{problem} marked twice; {fix}")
+        log.warning("%s:%d: %s marked twice; the first entity keeps it", self._path, line, problem)
 
 
 def distinct(example: Example) -> Clustering:
@@ -99,53 +107,9 @@ def distinct(example: Example) -> Clustering:
     return in_text_order(clusters)
 
 
-def plain_spans(example: Example, format_name: str) -> list[list[Span]]:
-    """The clusters as continuous spans, with a warning for what that loses."""
+def plain_spans(example: Example) -> list[list[Span]]:
+    """The clusters as continuous spans: gaps are filled, and zeros are dropped."""
     clusters = distinct(example)
-    mentions = [mention for cluster in clusters for mention in cluster]
-    filled = sum(bool(mention.gaps) for mention in mentions)
-    zeros = sum(mention.start == mention.end for mention in mentions)
-    losses = {
-        "discontinuous mentions are written with their gaps filled": filled,
-        "zero mentions are dropped": zeros,
-    }
-    if lost := ", and ".join(f"{count} {loss}" for loss, count in losses.items() if count):
-        fix = "write .conllu to keep them"
-        log.warning("%s: %s loses detail: %s; %s", example.place, format_name, lost, fix)
     flat = tuple(tuple(Mention(m.start, m.end) for m in c if m.start < m.end) for c in clusters)
     unique = distinct(Example(example.document, flat))
     return [[(mention.start, mention.end) for mention in cluster] for cluster in unique]
-
-
-def warn_of_lost_annotation(example: Example, format_name: str) -> None:
-    """Only jsonlines can mark annotation as partial, or hold a key beside a prediction."""
-    if example.judged is not None:
-        log.warning(
-            "%s cannot mark partial annotation, so it will read back as complete; "
-            "write .jsonlines to keep that",
-            format_name,
-        )
-    source = example.source
-    if source and source.gold is not None and example.clusters is source.clusters:
-        log.warning(
-            '%s: its "predicted_clusters" are written, and its "clusters" are not; '
-            "`convert --gold` writes those instead",
-            source.path,
-        )
-
-
-def warn_of_crossing(example: Example, clusters: Iterable[Sequence[Span]]) -> None:
-    """Brackets close innermost first, so crossing mentions of one entity read back nested."""
-    for spans in clusters:
-        open_ends: list[int] = []
-        for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-            while open_ends and open_ends[-1] <= start:
-                open_ends.pop()
-            if open_ends and open_ends[-1] < end:
-                log.warning(
-                    "%s: two mentions of one entity cross, which brackets cannot show; "
-                    "write .jsonlines to keep them",
-                    example.place,
-                )
-                return
-            open_ends.append(end)

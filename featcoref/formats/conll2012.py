@@ -1,20 +1,14 @@
 """CoNLL-2012: OntoNotes' columns, and the shorter layouts that keep coreference last."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from featcoref.core.coreference import Example, Mention, Source
+from featcoref.core.coreference import Example, Mention, Source, Unread
 from featcoref.core.document import Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
-from featcoref.formats.chains import (
-    Bracket,
-    ChainReader,
-    plain_spans,
-    warn_of_crossing,
-    warn_of_lost_annotation,
-)
+from featcoref.formats.chains import Bracket, ChainReader, plain_spans
 from featcoref.formats.layers import (
     BLANKS,
     Chunk,
@@ -27,8 +21,6 @@ from featcoref.formats.layers import (
 )
 from featcoref.formats.writer import Writer, Written
 from featcoref.syntax.trees import TreeBuilder, TreeError, token_brackets
-
-log = logging.getLogger(__name__)
 
 NAME = "conll"
 BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE | re.DOTALL)
@@ -101,6 +93,14 @@ def _word_column(cells: Sequence[str]) -> int:
     return 1 if cells[0].isdigit() and len(cells) > 1 else 0
 
 
+def _has_words_first(lines: Sequence[str]) -> bool:
+    """Whether the first column changes from row to row, as no document's name does."""
+    firsts = [_split(line)[0] if line.strip() else "" for line in lines[:200] if line[:1] != "#"]
+    pairs = [(above, below) for above, below in pairwise(firsts) if above and below]
+    changes = sum(above != below and not (above + below).isdigit() for above, below in pairs)
+    return len(pairs) > 2 and changes > 0.75 * len(pairs)
+
+
 def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row], int]:
     """A document's token rows, and the column that holds their words."""
     rows: list[_Row] = []
@@ -117,7 +117,7 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
         if not begun:
             raise InputError(path, number, "a row outside any document; add '#begin document'")
         if not rows:
-            word_column = _word_column(cells)
+            word_column = 0 if _has_words_first(lines) else _word_column(cells)
         if len(cells) <= word_column:
             problem = f"only {len(cells)} columns, but words are in column {word_column + 1}"
             raise InputError(path, number, f"{problem}; restore the row")
@@ -137,7 +137,8 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
     if not begun:
         problem = "'#end document' has no '#begin document' before it; add one"
         raise InputError(path, first_line + len(lines) - 1, problem)
-    if word_column != _WORD and sum(_word_column(r.cells) == _WORD for r in rows) > len(rows) / 2:
+    is_odd = word_column != _WORD and not _has_words_first(lines)
+    if is_odd and sum(_word_column(r.cells) == _WORD for r in rows) > len(rows) / 2:
         problem = "this row does not begin with a document, part and word number, as the rest do"
         raise InputError(path, rows[0].line, f"{problem}; restore it")
     return rows, word_column
@@ -182,8 +183,18 @@ def _read_document(chunk: Chunk) -> Example:
     chains = _read_chains(rows, chunk)
     clusters = chains.finish(words)
     kept = tuple(_mended(lines, rows, chains.dropped, first_line))
-    source = Source(NAME, path, first_line + begin, kept, clusters, named=bool(given_name))
+    unread = None if clusters else _unread(rows, word_column)
+    source = Source(NAME, path, first_line + begin, kept, clusters, bool(given_name), unread=unread)
     return Example(document, clusters, source)
+
+
+def _unread(rows: Sequence[_Row], word_column: int) -> Unread | None:
+    """Numbered brackets in another column than the last."""
+    for row in rows:
+        for number, cell in enumerate(row.cells, 1):
+            if cell[0] == "(" and cell != row.cells[word_column] and _CHAINS.fullmatch(cell):
+                return Unread(row.line, f"column {number}, and not the last")
+    return None
 
 
 def _read_trees(
@@ -276,7 +287,6 @@ class ConllWriter(Writer[Example]):
     name = NAME
 
     def document(self, item: Example, written: Written) -> str:
-        warn_of_lost_annotation(item, "CoNLL-2012")
         source = item.source
         if source is None or source.format != NAME:
             lines: Iterable[str] = _new_lines(item)
@@ -288,8 +298,7 @@ class ConllWriter(Writer[Example]):
 
 
 def _chain_cells(example: Example) -> list[str]:
-    clusters = plain_spans(example, "CoNLL-2012")
-    warn_of_crossing(example, clusters)
+    clusters = plain_spans(example)
     brackets: list[list[tuple[int, int, str]]] = [[] for _ in example.document.words]
     for entity, spans in enumerate(clusters):
         for start, end in spans:
@@ -316,8 +325,6 @@ def _with_cell(line: str, row: _Row, cell: str) -> str:
 def _new_lines(example: Example) -> Iterator[str]:
     document = example.document
     size = len(document.words)
-    if any(_cell(word) != word for word in document.words):
-        log.warning("%s: spaces inside words are written as _ in CoNLL-2012", example.place)
     if document.genre and document.genre != genre_of(document.id):
         yield f"# meta::genre = {one_line(document.genre)}"  # where scorers do not look
     yield f"#begin document ({one_line(document.name)}); part {document.part:03d}"

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from featcoref.core.coreference import Example, Source
+from featcoref.core.coreference import Example, Source, Unread
 from featcoref.core.document import Dependencies, Document, EmptyNode, NamedEntity, Trees
 from featcoref.core.errors import InputError
-from featcoref.formats.entity_attribute import Node, edited, read_clusters
+from featcoref.formats.entity_attribute import FIELDS, Node, edited, from_stanza, read_clusters
 from featcoref.formats.layers import (
     BLANKS,
     Chunk,
@@ -25,7 +25,8 @@ NEWDOC = re.compile(r"#\s*newdoc(\b|_)", re.IGNORECASE)
 DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*+(.*\S)", re.IGNORECASE)
 _ROW_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?", re.ASCII)
 _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _RELATION, _ARCS, _MISC = range(1, 10)
-_OTHER_CHAINS = re.compile(r"[\t|](ClusterId|MentionSpan|Coref\w*)(\[\d+\])?=")
+STANZA = "coref_chains"  # its attribute
+_OTHER_CHAINS = re.compile(r"[\t|](\w*(?i:coref|cluster|chain|mention)\w*)(\[\d+\])?=[^\t]*$")
 # The values of `# meta::dependencies`, in files that we wrote.
 NO_TREES, OTHER_LABELS = "none: the arcs are placeholders", "other labels, as subtypes of dep"
 GUESSED_UPOS = "guessed from XPOS"  # and that of `# meta::upos`
@@ -61,7 +62,20 @@ def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
 
 def parse(chunk: Chunk) -> Example:
     """Read one document."""
+    text = "\n".join(chunk.lines)
+    if f"{STANZA}=" in text and (chunk.reading.layer == STANZA or "Entity=" not in text):
+        lines = (
+            _from_stanza(line, chunk.path, n) for n, line in enumerate(chunk.lines, chunk.line)
+        )
+        chunk = replace(chunk, lines=tuple(lines), header="")
     return _read_document(chunk)
+
+
+def _from_stanza(line: str, path: str, number: int) -> str:
+    if not line.strip() or line.startswith("#"):
+        return f"# global.Entity = {FIELDS}" if DECLARATION.match(line) else line
+    value = _attribute(_split(line, path, number)[_MISC], f"{STANZA}=")
+    return with_entity(line, value and from_stanza(value), ("Entity=", f"{STANZA}="))
 
 
 def declared(lines: Sequence[str]) -> str:
@@ -93,6 +107,10 @@ def _scan(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Sente
         if line.startswith("#"):
             key, _, value = line[1:].partition("=")
             sentence.comments[key.strip().lower()] = value.strip(), number
+            if key.strip() == "global.columns" and len(value.split()) != 10:
+                problem = "this is CoNLL-U Plus, such as Universal Anaphora, with other columns"
+                fix = "convert it to CorefUD: ten columns, with the chains in Entity="
+                raise InputError(path, number, f"{problem}; {fix}")
         elif not line.strip():
             if sentence.rows:
                 sentences.append(_Sentence(size))
@@ -160,7 +178,8 @@ def _read_document(chunk: Chunk) -> Example:
     (clusters, chains), kept = read_clusters(nodes, fields, words, path, chunk.reading), list(lines)
     for line, text in chains.dropped:
         kept[line - first_line] = with_bracket(kept[line - first_line], text, "")
-    unread = None if clusters else _unread(lines, first_line)
+    is_suspect = not clusters or any(f"{STANZA}=" in line for line in lines)
+    unread = _unread(lines, first_line) if is_suspect else None
     source = Source(
         NAME, path, first_line, tuple(kept), clusters, bool(given_id), fields, unread=unread
     )
@@ -168,22 +187,25 @@ def _read_document(chunk: Chunk) -> Example:
 
 
 def _empty_nodes(sentence: _Sentence) -> Iterator[EmptyNode]:
-    """An arc from the root, or from no node of the sentence, is left out."""
+    """An arc from no node of the sentence is left out."""
     if not sentence.empty_rows:
         return
     positions: dict[str, float] = {cells[0]: position for position, cells in sentence.empty_rows}
     positions |= {row[0]: token for token, row in enumerate(sentence.rows, sentence.start)}
     for position, cells in sentence.empty_rows:
         form, upos, feats = (cells[i] if cells[i] != "_" else "" for i in (_FORM, _UPOS, _FEATS))
-        arcs = (arc.partition(":") for arc in cells[_ARCS].split("|"))
+        arcs = [arc.partition(":") for arc in cells[_ARCS].split("|")]
         known = tuple((positions[head], label) for head, _, label in arcs if head in positions)
-        yield EmptyNode(position, form, upos, feats, known)
+        root = next((label for head, _, label in arcs if head == "0"), "")
+        yield EmptyNode(position, form, upos, feats, known, root_relation=root)
 
 
-def _unread(lines: Sequence[str], first_line: int) -> tuple[int, str] | None:
+def _unread(lines: Sequence[str], first_line: int) -> Unread | None:
     for number, line in enumerate(lines, first_line):
         if not line.startswith("#") and (found := _OTHER_CHAINS.search(line)):
-            return number, f"the attribute {found[1]}="
+            return Unread(
+                number, f"the attribute {found[1]}=", STANZA if found[1] == STANZA else None
+            )
     return None
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.formats import corefud
-from featcoref.formats.chains import warn_of_lost_annotation
 from featcoref.formats.corefud import DECLARATION, NAME, NEWDOC
 from featcoref.formats.entity_attribute import FIELDS, attribute_values, head_number, read_clusters
 from featcoref.formats.layers import genre_of, one_line
@@ -17,7 +16,7 @@ from featcoref.languages.ud_labels import RELATIONS, TAGS
 from featcoref.syntax.trees import to_brackets
 
 # Bridging and split antecedents name entity ids, so they go when the entities do.
-_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
+_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=", f"{corefud.STANZA}=")
 _BY_RELATION = {("VERB", "aux"): "AUX", ("VERB", "cop"): "AUX", ("ADP", "mark"): "SCONJ"}
 
 
@@ -27,7 +26,6 @@ class CorefudWriter(Writer[Example]):
     name = NAME
 
     def document(self, item: Example, written: Written) -> str:
-        warn_of_lost_annotation(item, "CoNLL-U")
         source = item.source if item.source and item.source.format == NAME else None
         lines = list(source.lines if source else _new_lines(item.document))
         if source and item.clusters is source.clusters:
@@ -150,7 +148,8 @@ def _empty_rows(document: Document) -> dict[tuple[int, int], list[str]]:
     rows: dict[tuple[int, int], list[str]] = {}
     for node in document.empty_nodes:
         start = document.sentence_starts[bisect_right(document.sentence_starts, node.neighbour) - 1]
-        arcs = "|".join(f"{_node_id(head, start)}:{label}" for head, label in node.arcs)
+        labels = [f"0:{node.root_relation}"] if node.root_relation else []
+        arcs = "|".join(labels + [f"{_node_id(head, start)}:{label}" for head, label in node.arcs])
         word = _node_id(node.position, start), node.form, "", node.upos, "", node.feats
         row = _row((*word, "", "", arcs, ""))
         rows.setdefault((start, node.next_token - start), []).append(row)

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from featcoref.core.coreference import Clustering, Example, Mention
-from featcoref.formats.chains import Bracket, ChainReader, distinct, warn_of_crossing
+from featcoref.core.errors import InputError
+from featcoref.formats.chains import Bracket, ChainReader, distinct
 from featcoref.formats.layers import number_in
 from featcoref.formats.reading import STRICT, ReadOptions
 from featcoref.syntax.heads import dependency_head
 
 FIELDS = "eid-etype-head-other"
 _BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)|([^()]+|[()])")
+_ID = re.compile(r"(e|ent|entity|cluster|chain)?_?id|grp|group|cluster|chain", re.IGNORECASE)
+_TYPE = re.compile(r"[a-z]{4,}|[A-Z]{3,}")  # person, or ORG
 _PIECE = re.compile(r"(.*)\[(\d{1,9})/(\d{1,9})\]")
 
 
@@ -48,7 +51,7 @@ def read_clusters(
 ) -> tuple[Clustering, ChainReader]:
     """A document's clusters, and their brackets. ``declared_fields`` is ``global.Entity``."""
     names = (declared_fields or FIELDS).split("-")
-    id_field = next((name for name in ("eid", "GRP") if name in names), names[0])
+    id_field = "eid" if "eid" in names else next(filter(_ID.fullmatch, names), "")
     chains = ChainReader(path, reading)
     opened: list[tuple[int, _Unfinished]] = []
     discontinuous: list[_Unfinished] = []
@@ -63,6 +66,10 @@ def read_clusters(
             if opening:
                 values = dict(zip(names, opening.split("-"), strict=False))
                 closing = values.get(id_field, opening)
+                if not id_field or (not declared_fields and _TYPE.fullmatch(closing)):
+                    problem = f"Entity={node.entity} seems to give a type, and no entity's id"
+                    fix = "number the entities, and name that field eid in # global.Entity"
+                    raise InputError(path, node.line, f"{problem}; {fix}")
                 mention = _continue(closing, values.get("head", ""), discontinuous)
                 chains.announce(mention.entity)
                 chains.open(closing, len(opened), bracket)
@@ -122,8 +129,7 @@ def _finish(mention: _Unfinished, nodes: Sequence[Node], chains: ChainReader) ->
 def attribute_values(example: Example, positions: Sequence[float], first_id: int) -> list[str]:
     """The ``Entity`` value of each node. Ids start at ``first_id``: they are unique in a file."""
     brackets: list[list[tuple[int, str]]] = [[] for _ in positions]  # each with its other end
-    clusters = distinct(example)
-    for entity, cluster in enumerate(clusters, first_id):
+    for entity, cluster in enumerate(distinct(example), first_id):
         for mention in cluster:
             covered = _covered(mention, positions)
             if not covered:
@@ -140,8 +146,6 @@ def attribute_values(example: Example, positions: Sequence[float], first_id: int
                 else:
                     brackets[first].append((-last, f"({name}{fields}"))
                     brackets[last].append((-first, f"{name})"))
-    # A bracket that closes on a word before another opens there is unambiguous.
-    warn_of_crossing(example, [[(m.start, m.end - 1) for m in c if not m.gaps] for c in clusters])
     return [_value([text for _, text in sorted(cell)]) for cell in brackets]
 
 
@@ -151,6 +155,14 @@ def _value(brackets: Sequence[str]) -> str:
     openings = [text for text in brackets if not text.endswith(")")]
     whole = [text for text in brackets if text.startswith("(") and text.endswith(")")]
     return "".join(closings + openings + whole if openings else whole + closings)
+
+
+def from_stanza(value: str) -> str:
+    """The brackets that Stanza's ``start-repr-id0,unit-id3`` stands for."""
+    forms = {"start": "(e{}", "end": "e{})", "unit": "(e{})", "middle": ""}
+    marks = [(mark.partition("-")[0], mark.rpartition("id")[2]) for mark in value.split(",")]
+    brackets = (forms.get(place, "?").format(entity) for place, entity in marks)
+    return _value(list(filter(None, brackets)))
 
 
 def edited(value: str, old: str, new: str) -> str:

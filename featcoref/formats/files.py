@@ -3,7 +3,7 @@
 import gzip
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, filterfalse
 from os import PathLike
@@ -20,6 +20,8 @@ from featcoref.formats import (
     corefud,
     folders,
     jsonlines,
+    losses,
+    ptb,
     sizes,
     webanno,
     webanno_writer,
@@ -32,7 +34,7 @@ from featcoref.formats.writer import Writer, Written
 
 log = logging.getLogger(__name__)
 
-FORMATS = {module.NAME: module for module in (brat, conll2012, corefud, jsonlines, webanno)}
+FORMATS = {module.NAME: module for module in (brat, conll2012, corefud, jsonlines, ptb, webanno)}
 WRITERS: dict[str, Writer[Example]] = {
     writer.name: writer
     for writer in (
@@ -47,6 +49,7 @@ _TITLES = {
     "conllu": "CoNLL-U",
     "jsonlines": "jsonlines",
     "webanno": "WebAnno TSV",
+    "ptb": "bracketed trees",
 }
 _CONLLU_COMMENT = re.compile(r"# (newdoc$|(newdoc[ _]id|sent_id|global\.\w+) *=)", re.IGNORECASE)
 # With spaces for tabs, it takes features and enhanced arcs, or their blanks, to make a row.
@@ -85,6 +88,8 @@ def detect(lines: Sequence[str]) -> str | None:
         elif text and not text.startswith("#"):
             if announced == conll2012.NAME:
                 return announced if _CONLL_ROW.search(text) else None
+            if ptb.OPENING.match(text):
+                return ptb.NAME
             if text.startswith("{"):
                 return jsonlines.NAME
             return corefud.NAME if _CONLLU_ROW.match(text) else announced
@@ -102,12 +107,12 @@ def read(
 
 
 def with_known_chains(example: Example) -> Example:
-    """Refuse a document whose chains are in a notation that we would pass over."""
-    if example.source and example.source.unread:
-        line, notation = example.source.unread
-        problem = f"its chains seem to be in {notation}, which featcoref does not read"
-        fix = 'write them as "clusters" or as CorefUD 1.0\'s Entity= (see docs/formats.md)'
-        raise InputError(example.source.path, line, f"{problem}; {fix}")
+    """Refuse a document that has no chains, only because they were not read."""
+    source = example.source
+    if source and source.unread and not source.is_predicted:
+        is_linked = any(len(cluster) > 1 for cluster in example.clusters)
+        if not is_linked:
+            raise source.unread.error(source.path)
     return example
 
 
@@ -127,14 +132,14 @@ def format_of_file(file: str) -> str | None:
 
 def chunks(file: str, reading: ReadOptions = STRICT) -> Iterator[Chunk]:
     """A file's documents, not yet read."""
-    return (replace(chunk, reading=reading) for chunk in _chunks(file))
+    return (replace(chunk, reading=reading) for chunk in _chunks(file, reading.encoding))
 
 
-def _chunks(file: str) -> Iterator[Chunk]:
+def _chunks(file: str, encoding: str | None) -> Iterator[Chunk]:
     if annotations := brat.annotations_of(file):
-        yield brat.chunk_of(annotations)
+        yield brat.chunk_of(annotations, encoding)
         return
-    with open_text(file) as stream:
+    with open_text(file, encoding) as stream:
         lines = map(plain_line, whole_lines(stream, file))
         first = head(lines, 1)
         yield from split(chain(first, lines), file, detect(first))
@@ -169,7 +174,7 @@ def among(
     is_wanted: Callable[[Path], bool] = lambda _: False,
 ) -> Iterator[str]:
     """Of the files ``found``: the corpus files, those with some ``suffixes``, and those wanted."""
-    is_empty, skipped, pairs = True, list[str](), set[Path]()
+    is_empty, skipped, treebank, pairs = True, list[str](), list[str](), set[Path]()
     for file in filterfalse(is_output, found) if is_output else found:
         pair = brat.annotations_of(str(file))
         if pair in pairs:
@@ -184,8 +189,12 @@ def among(
         if is_read or file.is_dir():
             is_empty = False
             yield str(file)
-        elif len(skipped) < 10_000 and file.suffix != ".conf":  # brat's settings
-            skipped.append(file.name)
+        elif file.suffix != ".conf":  # brat's settings
+            skipped += [file.name] if len(skipped) < 10_000 else []
+            treebank += [str(file)] if file.suffix.lower() in ptb.SUFFIXES else []
+    if is_empty and treebank:
+        yield from treebank
+        return
     if is_empty:
         kinds = ", ".join([*suffixes[:1], "CoNLL-2012", "CoNLL-U", "jsonlines", "WebAnno or brat"])
         raise InputError(folder, None, f"no {kinds} files; check the folder")
@@ -204,7 +213,7 @@ def _looks_like_corpus(file: Path) -> bool:
     found = detect(lines)
     if found == jsonlines.NAME:
         return any(f'"{name}"' in "".join(lines[:2]) for name in TOKEN_FIELDS)
-    return found is not None
+    return found not in (None, ptb.NAME)  # beside a corpus, trees are its syntax
 
 
 def split(lines: Iterable[str], path: str, found: str | None) -> Iterator[Chunk]:
@@ -214,7 +223,7 @@ def split(lines: Iterable[str], path: str, found: str | None) -> Iterator[Chunk]
         if first is None:
             raise InputError(path, None, "the file is empty; give one that holds documents")
         problem = "not CoNLL-2012 (which starts with '#begin document'), CoNLL-U, jsonlines"
-        problem += " (an object a line), WebAnno TSV 3 or brat (a .txt with its .ann)"
+        problem += " (an object a line), WebAnno TSV 3, brat (a .txt with its .ann) or trees"
         raise InputError(path, first, f"{problem}; convert it to one of these")
     if format_of_name(path) not in (None, found):
         log.warning("%s: read as %s, which it is, despite its name", path, _TITLES[found])
@@ -225,15 +234,20 @@ def split(lines: Iterable[str], path: str, found: str | None) -> Iterator[Chunk]
 
 
 def write(
-    examples: Iterable[Example], path: str | PathLike[str], format: str | None = None
+    examples: Iterable[Example],
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    lose: Collection[str] = (),
 ) -> None:
     """Write a file, all or nothing, in the format given or else that of its suffix.
 
     WebAnno has a file for each document, so a path that is no ``.tsv`` is a new folder of them.
+    What the format cannot hold is refused, unless its kind is among those to ``lose``.
     """
     format = format or format_to_write(path)
     if is_folder_of_files(path, format):
-        _write_folder(examples, Path(path))
+        _write_folder(examples, Path(path), lose)
         return
     if format is None:
         problem = f"{path}: its name does not say which format to write"
@@ -241,9 +255,9 @@ def write(
     with storage.new_file(Path(path)) as stream:
         if Path(path).suffix.lower() == ".gz":
             with gzip.GzipFile("", "wb", fileobj=stream, mtime=0) as compressed:
-                write_stream(examples, compressed, format)
+                write_stream(examples, compressed, format, lose)
         else:
-            write_stream(examples, stream, format)
+            write_stream(examples, stream, format, lose)
 
 
 def is_folder_of_files(path: str | PathLike[str], format: str | None) -> bool:
@@ -252,18 +266,21 @@ def is_folder_of_files(path: str | PathLike[str], format: str | None) -> bool:
     return format == webanno.NAME and not is_file
 
 
-def _write_folder(examples: Iterable[Example], folder: Path) -> None:
+def _write_folder(examples: Iterable[Example], folder: Path, lose: Collection[str]) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise UsageError(f"{folder} exists, and may hold corrections; choose a new folder's name")
     with storage.new_folder(folder) as temporary:
         for example in examples:
             if (file := temporary / webanno_writer.file_name(example.document)).exists():
                 raise UsageError(f"{example.place} has the id of an earlier one; give each its own")
-            write([example], file)
+            write([example], file, lose=lose)
 
 
 def write_stream(
-    examples: Iterable[Example], stream: IO[bytes] | gzip.GzipFile, format: str
+    examples: Iterable[Example],
+    stream: IO[bytes] | gzip.GzipFile,
+    format: str,
+    lose: Collection[str] = (),
 ) -> None:
     """Write UTF-8 to an open binary stream."""
     if format not in WRITERS:
@@ -271,5 +288,6 @@ def write_stream(
     writer, written = WRITERS[format], Written()
     stream.write(writer.opening().encode())
     for example in examples:
+        losses.check(example, format, [lose] if isinstance(lose, str) else lose)
         stream.write(writer.document(example, written).encode())
     stream.write(writer.closing().encode())

@@ -1,40 +1,111 @@
 """Other toolkits' JSON layouts, each turned into our own fields."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate, groupby
+from operator import itemgetter
 from typing import Any
 
 from featcoref.core.document import Span
-from featcoref.core.errors import InputError
+from featcoref.core.errors import InputError, some
 from featcoref.formats.layers import Chunk
+from featcoref.formats.reading import WITHOUT_CHAINS
 
 Fields = dict[str, Any]
 TOKEN_FIELDS = ("sentences", "tokens", "cased_words")
+GOLD, PREDICTED = "clusters", "predicted_clusters"
+# Where toolkits put chains. Those that leave "clusters" as it was put their answer in another.
+_CHAIN_FIELDS = (
+    GOLD,
+    "mention_clusters",
+    "coref_chains",
+    "span_clusters",
+    "clusters_token_offsets",
+)
+_ANSWER = re.compile(r"pred[a-z]*_(clusters|chains)|span_clusters|clusters_token_offsets")
+_CHAIN_NAME = re.compile("cluster|chain|coref", re.IGNORECASE)
+_DERIVED = re.compile("gold|key|char|word|bridg|split", re.IGNORECASE)
+
+Chains = list[list[list[int]]]
 
 
 def normalised(fields: Any, chunk: Chunk) -> Any:
     """The same object, if it is in no other layout."""
     if not isinstance(fields, dict):
         return fields
-    layout = _Layout(fields, chunk)
+    layout, sentences = _Layout(fields, chunk), fields.get("sentences")
     if "cased_words" in fields and ("span_clusters" in fields or "sentences" not in fields):
         return layout.wl_coref()
+    if sentences and _is_list_of(sentences, dict):
+        return layout.sentence_objects()
     if "sentences" in fields:
-        is_preco = "mention_clusters" in fields and "clusters" not in fields
-        return layout.preco() if is_preco else fields
+        return layout.preco() if layout.names.get(GOLD) == "mention_clusters" else layout.ours()
     if "tokens" in fields:
         return layout.flat_tokens()
-    return layout.characters() if "text" in fields and "clusters" in fields else fields
+    return layout.characters() if "text" in fields and layout.names else fields
+
+
+def chain_names(fields: Fields, chunk: Chunk) -> dict[str, str]:
+    """The object's own names for its gold chains and its predicted ones, if it has them."""
+    if (chosen := chunk.reading.layer) not in ("", WITHOUT_CHAINS.layer):
+        if chosen not in fields:
+            problem = f"no field {chosen!r}; give layer= one of: {some(fields, 20)}"
+            raise InputError(chunk.path, chunk.line, problem)
+        return {GOLD: chosen}
+    has_objects = bool(fields.get("sentences")) and _is_list_of(fields["sentences"], dict)
+    known = (name for name in _CHAIN_FIELDS if name != "coref_chains" or has_objects)
+    gold = next((name for name in known if fields.get(name) is not None), None)
+    answers = [name for name in fields if _ANSWER.fullmatch(name) and name != gold]
+    predicted = PREDICTED if PREDICTED in answers else answers[0] if len(answers) == 1 else None
+    return {ours: name for ours, name in ((GOLD, gold), (PREDICTED, predicted)) if name}
+
+
+def unread_chains(fields: Fields, chunk: Chunk) -> str | None:
+    """A field that seems, by its name or its shape, to hold other chains than were read."""
+    if chunk.reading.layer:
+        return None
+    names = chain_names(fields, chunk).values()
+    read = [fields[name] for name in names]
+    for name, value in fields.items():
+        if name in names or not (value and isinstance(value, list | dict)) or value in read:
+            continue
+        has_shape = isinstance(value, list) and all(map(_is_chain, value)) and any(value)
+        if any(read) and has_shape and not _DERIVED.search(name):
+            return name
+        if not any(read) and (has_shape or _CHAIN_NAME.search(name)):
+            return name
+    return None
+
+
+def _is_chain(value: Any) -> bool:
+    return _is_list_of(value, list) and all(_is_list_of(s, int) and len(s) in (2, 3) for s in value)
+
+
+def parts(line: str) -> list[str]:
+    """A line for each part of an OntoNotes document, as the Hugging Face Hub has them."""
+    if '"coref_spans"' in line and '"part_id"' in line:
+        with suppress(ValueError, RecursionError, LookupError, TypeError):  # `parse` will say
+            fields = json.loads(line)
+            runs = groupby(fields["sentences"], itemgetter("part_id"))
+            return [json.dumps(fields | {"sentences": list(run)}) for _, run in runs] or [line]
+    return [line]
 
 
 def _is_list_of(value: Any, kind: type) -> bool:
     return isinstance(value, list) and all(type(item) is kind for item in value)
 
 
+def _in_part(fields: Fields, part: object) -> Fields:
+    is_later = type(part) is int and part > 0
+    return fields | {"doc_key": f"{fields['doc_key']}_{part}", "part": part} if is_later else fields
+
+
 class _Layout:
     def __init__(self, fields: Fields, chunk: Chunk) -> None:
-        self.fields, self.chunk = fields, chunk
+        self.fields, self.chunk, self.names = fields, chunk, chain_names(fields, chunk)
 
     def _list(self, name: str, kind: type) -> list[Any]:
         if not _is_list_of(self.fields.get(name), kind):
@@ -44,12 +115,10 @@ class _Layout:
             )
         return list(self.fields[name])
 
-    def _chains(
-        self, name: str, shape: str, span_of: Callable[..., Span | None]
-    ) -> list[list[list[int]]]:
-        """With inclusive ends. ``span_of`` gives ``None`` for numbers that make no span."""
+    def _chains(self, shape: str, span_of: Callable[..., Span | None]) -> dict[str, Chains]:
+        """Gold and predicted, with inclusive ends. ``span_of`` gives ``None`` for no span."""
 
-        def spans(chain: Sequence[Any]) -> Iterator[list[int]]:
+        def spans(name: str, chain: Sequence[Any]) -> Iterator[list[int]]:
             for numbers in chain:
                 has_shape = _is_list_of(numbers, int) and len(numbers) == shape.count(",") + 1
                 if span := span_of(*numbers) if has_shape else None:
@@ -60,11 +129,12 @@ class _Layout:
                         self.chunk.path, self.chunk.line, problem, f"write {shape}"
                     )
 
-        return (
-            [list(spans(chain)) for chain in self._list(name, list)]
-            if self.fields.get(name)
+        return {
+            ours: [list(spans(name, chain)) for chain in self._list(name, list)]
+            if self.fields[name]
             else []
-        )
+            for ours, name in self.names.items()
+        }
 
     def _ours(
         self, id_field: str, starts: Sequence[int], columns: Mapping[str, Sequence[Any]]
@@ -87,11 +157,48 @@ class _Layout:
             is_inside = 0 <= sentence < len(rows) and 0 <= start < end <= len(rows[sentence])
             return (starts[sentence] + start, starts[sentence] + end) if is_inside else None
 
-        chains = self._chains("mention_clusters", "[sentence, start, end]", span_of)
+        chains = self._chains("[sentence, start, end]", span_of)
         words = [word for row in rows for word in row]
-        return self._ours("id", sorted(set(starts) - {len(words)}), {"sentences": words}) | {
-            "clusters": chains
-        }
+        return self._ours("id", sorted(set(starts) - {len(words)}), {"sentences": words}) | chains
+
+    def sentence_objects(self) -> Fields:
+        """The Hugging Face Hub's ``conll2012_ontonotesv5``, and its ``coref-data`` corpora."""
+        sentences, columns = self.fields["sentences"], defaultdict[str, list[Any]](list)
+        starts, spans = [0], defaultdict[int, list[list[int]]](list)
+        try:
+            for number, sentence in enumerate(sentences):
+                words = sentence.get("words") or [token["text"] for token in sentence["tokens"]]
+                columns["sentences"] += words
+                columns["speakers"] += [str(sentence.get("speaker") or "")] * len(words)
+                starts.append(starts[-1] + len(words))
+                for entity, *ends in sentence.get("coref_spans") or ():
+                    spans[entity].append([number, *ends])
+        except (KeyError, TypeError, ValueError):
+            problem = 'a sentence is neither a list of words nor an object with "words"'
+            raise InputError(self.chunk.path, self.chunk.line, f"{problem}; correct it") from None
+        if spans and GOLD not in self.names:
+            self.fields = self.fields | {"coref_spans": list(spans.values())}
+            self.names[GOLD] = "coref_spans"
+
+        def span_of(sentence: int, first: int, last: int) -> Span | None:
+            if not 0 <= sentence < len(sentences):
+                return None
+            start, end = starts[sentence : sentence + 2]
+            return (start + first, start + last + 1) if 0 <= first <= last < end - start else None
+
+        id_field = "document_id" if "document_id" in self.fields else "id"
+        fields = _in_part(self._ours(id_field, starts[:-1], columns), sentences[0].get("part_id"))
+        if all(trees := [sentence.get("parse_tree") for sentence in sentences]):
+            fields["trees"] = trees
+        return fields | self._chains("[sentence, first, last]", span_of)
+
+    def ours(self) -> Fields:
+        """Our own layout, in which the chains may have other names."""
+        if all(ours == name for ours, name in self.names.items()) and not self.chunk.reading.layer:
+            return self.fields
+        replaced = {PREDICTED, *self.names.values()}
+        others = {name: value for name, value in self.fields.items() if name not in replaced}
+        return others | {ours: self.fields[name] for ours, name in self.names.items()}
 
     def wl_coref(self) -> Fields:
         """wl-coref, before or after its step that adds heads."""
@@ -104,32 +211,24 @@ class _Layout:
         names = {"speakers": "speaker", "pos": "pos"}
         columns = {k: self._list(name, str) for k, name in names.items() if self.fields.get(name)}
         fields = self._ours("document_id", starts, {"sentences": words, **columns})
-        if type(part := self.fields.get("part_id")) is int and part > 0:
-            fields |= {"doc_key": f"{fields['doc_key']}_{part}", "part": part}
-        name = "span_clusters" if "span_clusters" in self.fields else "clusters"
-        chains = self._chains(
-            name, "[start, end]", lambda a, b: (a, b) if 0 <= a < b <= size else None
-        )
-        return fields | {"clusters": chains}
+        chains = self._chains("[start, end]", lambda a, b: (a, b) if 0 <= a < b <= size else None)
+        return _in_part(fields, self.fields.get("part_id")) | chains
 
     def flat_tokens(self) -> Fields:
-        """fastcoref's tokens, which have no sentences."""
+        """fastcoref's and Maverick's tokens, which have no sentences."""
         from featcoref.formats.segmenting import sentence_starts
 
         words = self._list("tokens", str)
+        size = len(words)
         chains = self._chains(
-            "clusters",
-            "[first, last]",
-            lambda a, b: (a, b + 1) if 0 <= a <= b < len(words) else None,
+            "[first, last]", lambda a, b: (a, b + 1) if 0 <= a <= b < size else None
         )
-        spans = [(first, last + 1) for chain in chains for first, last in chain]
+        spans = _spans(chains)
         columns = {"sentences": words}
         if self.fields.get("speakers"):
             columns["speakers"] = self._list("speakers", str)
         fields = self._ours("id", sentence_starts(words, [" "] * len(words), spans), columns)
-        if "predicted_clusters" in self.fields:
-            fields["predicted_clusters"] = self.fields["predicted_clusters"]
-        return fields | {"clusters": chains}
+        return fields | chains
 
     def characters(self) -> Fields:
         """fastcoref's raw text, with offsets."""
@@ -145,14 +244,17 @@ class _Layout:
                 (start, end) if 0 <= start < end <= len(text) and text[start:end].strip() else None
             )
 
-        extents = [
-            [(first, last + 1) for first, last in chain]
-            for chain in self._chains("clusters", "[start, end] in characters", extent_of)
-        ]
-        words = Segmented(text, [extent for chain in extents for extent in chain])
-        mentions = ((words.mention([extent]) for extent in chain) for chain in extents)
-        chains = [[[m.start, m.end - 1] for m in chain if m] for chain in mentions]
+        extents = self._chains("[start, end] in characters", extent_of)
+        words = Segmented(text, _spans(extents))
+
+        def by_words(chain: Sequence[Sequence[int]]) -> list[list[int]]:
+            mentions = (words.mention([(first, last + 1)]) for first, last in chain)
+            return [[mention.start, mention.end - 1] for mention in mentions if mention]
+
         document = words.document("")
-        return self._ours("id", document.sentence_starts, {"sentences": document.words}) | {
-            "clusters": chains
-        }
+        fields = self._ours("id", document.sentence_starts, {"sentences": document.words})
+        return fields | {name: list(map(by_words, chains)) for name, chains in extents.items()}
+
+
+def _spans(fields: Mapping[str, Chains]) -> list[Span]:
+    return [(a, b + 1) for chains in fields.values() for chain in chains for a, b in chain]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-from featcoref.core.coreference import Clustering, Example, Mention, Source
+from featcoref.core.coreference import Clustering, Example, Mention, Source, Unread
 from featcoref.core.document import Dependencies, Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
 from featcoref.formats import json_layouts
@@ -30,15 +30,15 @@ _FIELDS = frozenset(
     "ner upos feats".split()
 )
 # Neural toolkits leave the gold in "clusters" and add their answer beside it.
-_GOLD, _PREDICTED = "clusters", "predicted_clusters"
-_OTHER_CHAINS = re.compile("cluster|chain|coref", re.IGNORECASE)
+_GOLD, _PREDICTED = json_layouts.GOLD, json_layouts.PREDICTED
 _TITLE = re.compile(r"\(.*\); ?part \d+")  # a CoNLL-2012 header, as some toolkits keep it
 
 
 def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
     """The documents of a file."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    for ordinal, (number, line) in enumerate(filled, 1):
+    parts = ((number, part) for number, line in filled for part in json_layouts.parts(line))
+    for ordinal, (number, line) in enumerate(parts, 1):
         yield Chunk(NAME, path, number, ordinal, (line,))
 
 
@@ -56,6 +56,7 @@ def parse(chunk: Chunk) -> Example:
     clusters = record.clusters(_PREDICTED if is_predicted else _GOLD, document.words)
     has_both = is_predicted and fields.get(_GOLD) is not None
     gold = record.clusters(_GOLD, document.words) if has_both else None
+    unread = json_layouts.unread_chains(given, chunk)
     source = Source(
         NAME,
         chunk.path,
@@ -66,7 +67,7 @@ def parse(chunk: Chunk) -> Example:
         is_predicted=is_predicted,
         gold=gold,
         judged=judged,
-        unread=record.unread(),
+        unread=Unread(chunk.line, f'the field "{unread}"', unread) if unread else None,
     )
     return Example(document, clusters, source, judged)
 
@@ -119,6 +120,9 @@ class _Record:
         """The problem with a span, and its fix."""
         if not (isinstance(span, list) and len(span) >= 2 and {*map(type, span[:2])} == {int}):
             return f'"{name}" holds {json.dumps(span)}', "a span is [first, last]"
+        if name != "ner" and len(span) > 2 and type(span[2]) is int:
+            fix = 'write [first, last] over the document, or call PreCo\'s "mention_clusters"'
+            return f'"{name}" holds {json.dumps(span)}, which may begin with a sentence', fix
         if not 0 <= span[0] <= span[1] < self.size:
             problem = f'the span {span} in "{name}" is outside words 0 to {self.size - 1}'
             return problem, "count over the whole document, with inclusive ends"
@@ -206,14 +210,6 @@ class _Record:
             return None
         return frozenset(Mention(*self.span("judged", span)) for span in self.items("judged"))
 
-    def unread(self) -> tuple[int, str] | None:
-        """A field that seems to hold the chains, where none of ours does."""
-        if self.fields.get(_GOLD) is not None or _PREDICTED in self.fields:
-            return None
-        filled = (k for k, value in self.fields.items() if value and isinstance(value, list | dict))
-        name = next(filter(_OTHER_CHAINS.search, filled), None)
-        return (self.line, f'the field "{name}"') if name else None
-
 
 def _inclusive(mentions: Iterable[Mention]) -> list[list[int]]:
     return [[mention.start, mention.end - 1] for mention in mentions if mention.start < mention.end]
@@ -240,7 +236,7 @@ def line(example: Example) -> str:
     fields = json.loads(source.lines[0]) if source else _fields(example.document)
     if source and example.clusters is source.gold:
         del fields[_PREDICTED]
-    chains = [[[start, end - 1] for start, end in spans] for spans in plain_spans(example, NAME)]
+    chains = [[[start, end - 1] for start, end in spans] for spans in plain_spans(example)]
     fields[_PREDICTED if _PREDICTED in fields else _GOLD] = chains
     if example.judged is not None:
         fields["judged"] = _inclusive(sorted(example.judged))

@@ -70,29 +70,19 @@ def _chosen(labels: Collection[str], chunk: Chunk) -> set[str]:
     return kept
 
 
-def identities(
-    relations: Sequence[Relation], chunk: Chunk, in_chains: bool = False
-) -> list[Relation]:
-    """The links that join one entity. ``in_chains``, a label that we don't know is such a link."""
+def identities(relations: Sequence[Relation], chunk: Chunk) -> list[Relation]:
+    """The links that join one entity. A label that we don't know is for the user to judge."""
     labels = dict.fromkeys(relation.label for relation in relations)
     if chunk.reading.relations:
         kept = _chosen(labels, chunk)
     else:
-        possible = [label for label in labels if not denies_identity(label)]
-        kept = {label for label in possible if in_chains or means_identity(label)}
-        unclear = [label for label in possible if label not in kept]
-        if unclear and not kept - {UNLABELLED}:
-            line = next(relation.line for relation in relations if relation.label == unclear[0])
-            problem = f"which relations mean coreference is unclear; it has: {some(labels, 20)}"
-            raise InputError(
-                chunk.path, line, f"{problem}; name them, as in PATH,relations={unclear[0]}"
-            )
-        if unclear:
-            log.warning(
-                "%s: the relations %s are not taken as coreference; "
-                "PATH,relations=A+B names all that are",
-                *(chunk.path, some(unclear, 20)),
-            )
+        kept = {label for label in labels if not denies_identity(label)}
+        unclear = {label for label in kept if not means_identity(label)}
+        if first := next((one for one in relations if one.label in unclear), None):
+            problem = f"whether {first.label} means coreference is unclear"
+            example = "+".join(label for label in labels if label in kept - unclear) or first.label
+            fix = f"choose from {some(labels, 20)}, as in PATH,relations={example}"
+            raise InputError(chunk.path, first.line, f"{problem}; {fix}")
     return [relation for relation in relations if relation.label in kept]
 
 
@@ -110,7 +100,7 @@ def clusters(
                 chunk.reading.fault(chunk.path, link.line, problem, "restore the span")
                 entities.add(name)  # its neighbours are still one entity
         entities.merge(link.first, link.second)
-    chains = ChainReader(chunk.path)
+    chains = ChainReader(chunk.path, chunk.reading)
     # Of a span with two annotations, the one in a chain comes first, and so is kept.
     for name, (mention, line) in sorted(
         marked.items(), key=lambda item: entities.subset_size(item[0]) == 1

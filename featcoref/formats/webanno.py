@@ -92,44 +92,60 @@ def _dependencies(table: Table, chunk: Chunk) -> Dependencies | None:
     return checked_dependencies(governors, labels, chunk.path, lines)
 
 
-def _chosen_layer(table: Table, chunk: Chunk) -> Layer | None:
-    """The one that the user names; else the only one in use; else the only one named as such."""
+def _chosen_layers(table: Table, chunk: Chunk) -> list[Layer]:
+    """Those that the user names; else the only one in use; else the only one named as such."""
     layers = [one for one in table.layers if one.kind != tsv.SPAN and one.type != tsv.DEPENDENCY]
-    if wanted := chunk.reading.layer.lower():
-        found = [one for one in layers if wanted in (one.name.lower(), one.type.lower())]
-        problem = f"it has no one chain or relation layer named {chunk.reading.layer!r}"
-    else:
-        found = [one for one in layers if not denies_identity(one.name)]
-        if not found:
-            return None
-        is_named = [one for one in found if means_identity(one.name) or one.kind == tsv.CHAIN]
-        found = is_named or found
-        found = list(filter(table.is_used, found)) or found[:1]
-        problem = "which layer holds the coreference is unclear"
+    if chunk.reading.layer:
+        return [
+            _only(
+                [one for one in layers if name.lower() in (one.name.lower(), one.type.lower())],
+                f"it has no one chain or relation layer named {name!r}",
+                layers,
+                chunk,
+            )
+            for name in dict.fromkeys(re.split("[+,]", chunk.reading.layer))
+        ]
+    if not (found := [one for one in layers if not denies_identity(one.name)]):
+        return []
+    found = [one for one in found if means_identity(one.name) or one.kind == tsv.CHAIN] or found
+    found = list(filter(table.is_used, found)) or found[:1]
+    return [_only(found, "which layer holds the coreference is unclear", layers, chunk)]
+
+
+def _only(found: Sequence[Layer], problem: str, layers: Sequence[Layer], chunk: Chunk) -> Layer:
     if len(found) == 1:
         return found[0]
     names = [one.name for one in found or layers]
     names = names if len(set(names)) == len(names) else [one.type for one in found or layers]
-    fix = (
-        f"choose from {', '.join(names)}, as in PATH,layer={names[0]}"
-        if names
-        else "export it with one"
-    )
+    fix = "export it with one"
+    if names:
+        fix = f"choose from {', '.join(names)}, as in PATH,layer={names[0]} or layer=A+B"
     raise InputError(chunk.path, chunk.line, f"{problem}; {fix}")
 
 
+def _links(table: Table, chosen: Layer, chunk: Chunk) -> tuple[Spans, list[Relation]]:
+    if chosen.kind == tsv.CHAIN:
+        return _chain_links(table, chosen, chunk)
+    spans, links = _relation_links(table, chosen, chunk)
+    is_asked = means_identity(chosen.name) or chunk.reading.layer or chunk.reading.relations
+    if not is_asked and (bare := next((k for k in links if k.label == UNLABELLED), None)):
+        problem = f"whether the unlabelled links of {chosen.name} mean coreference is unclear"
+        fix = f"if they do, add PATH,layer={chosen.name}; layer=none takes no chains"
+        raise InputError(chunk.path, bare.line, f"{problem}; {fix}")
+    return spans, links
+
+
 def _clusters(table: Table, chunk: Chunk) -> Clustering:
-    if not (chosen := _chosen_layer(table, chunk)):
-        return ()
-    is_chain = chosen.kind == tsv.CHAIN
-    spans, links = (_chain_links if is_chain else _relation_links)(table, chosen, chunk)
-    is_guess = not (is_chain or means_identity(chosen.name) or chunk.reading.layer)
-    if is_guess and not chunk.reading.relations and {link.label for link in links} == {UNLABELLED}:
-        log.warning(
-            "%s: the unlabelled links of %s are taken as coreference; "
-            "PATH,layer=%s confirms that, and layer=none takes no chains",
-            *(chunk.path, chosen.name, chosen.name),
-        )
+    spans, links, layers = Spans(), list[Relation](), _chosen_layers(table, chunk)
+    for chosen in layers:
+        own_spans, own_links = _links(table, chosen, chunk)
+        # Each chain layer numbers its spans afresh, as does each layer that relations join.
+        owner = chosen.type if chosen.kind == tsv.CHAIN else chosen.features[-1]
+        prefix = f"{owner} " if len(layers) > 1 else ""
+        spans |= {f"{prefix}{name}": rows for name, rows in own_spans.items()}
+        links += [
+            k._replace(first=f"{prefix}{k.first}", second=f"{prefix}{k.second}") for k in own_links
+        ]
     marked: dict[Hashable, Marked] = {}
     for name, rows in spans.items():
         tokens = sorted({row.token for row in rows})
@@ -143,9 +159,7 @@ def _clusters(table: Table, chunk: Chunk) -> Clustering:
             log.warning(
                 "%s:%d: a mention of part of a word is widened to it", chunk.path, rows[0].line
             )
-    return relations.clusters(
-        marked, relations.identities(links, chunk, is_chain), table.words, chunk
-    )
+    return relations.clusters(marked, relations.identities(links, chunk), table.words, chunk)
 
 
 def _chain_links(table: Table, chains: Layer, chunk: Chunk) -> tuple[Spans, list[Relation]]:

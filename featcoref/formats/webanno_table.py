@@ -1,7 +1,10 @@
 """The table of a WebAnno TSV 3 file: its layers, its rows, and the annotations in their cells."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from featcoref.core.errors import InputError
@@ -84,6 +87,7 @@ class Table:
         self.words, self.sentence_starts = list[str](), list[int]()
         self.gaps: list[int] = []  # the characters before each word
         self._chunk, self._width, self._last = chunk, 0, (0, 0, 0)
+        texts: list[tuple[int, int, str]] = []
         for number, line in enumerate(chunk.lines, chunk.line):
             if found := _LAYER.match(line):
                 name, *features = found[2].rstrip().split("|")
@@ -91,8 +95,22 @@ class Table:
                 self._width += len(self.layers[-1].features)
                 if self.rows:
                     raise InputError(chunk.path, number, "a layer below the rows; move it up")
+            elif line.startswith("#Text="):
+                texts.append((number, len(self.words), line.removeprefix("#Text=")))
             elif line.strip() and not line.lstrip('"').startswith("#"):
                 self._add(line, number)
+        self._check_whole(texts)
+
+    def _check_whole(self, texts: Sequence[tuple[int, int, str]]) -> None:
+        """``texts`` has each ``#Text=``, after its line and the number of words above it."""
+        sentences = [list(lines) for _, lines in groupby(texts, itemgetter(1))]
+        ends = [*(lines[0][1] for lines in sentences[1:]), len(self.words)]
+        for lines, end in zip(sentences, ends, strict=False):
+            text = re.sub(r"\\\w", "", "".join(text for _, _, text in lines))
+            words = "".join(self.words[lines[0][1] : end])
+            if sum(map(str.isalnum, text)) > sum(map(str.isalnum, words)):
+                problem = "#Text= has more words than there are rows below it, so the file is cut"
+                raise InputError(self._chunk.path, lines[0][0], f"{problem}; export it again")
 
     def _add(self, line: str, number: int) -> None:
         path, found = self._chunk.path, _ROW.match(line)

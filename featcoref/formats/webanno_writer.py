@@ -9,7 +9,7 @@ from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import UsageError
 from featcoref.formats import webanno_table as tsv
-from featcoref.formats.chains import plain_spans, warn_of_lost_annotation
+from featcoref.formats.chains import plain_spans
 from featcoref.formats.layers import one_line
 from featcoref.formats.webanno import NAME
 from featcoref.formats.writer import Writer, Written
@@ -29,7 +29,6 @@ class WebannoWriter(Writer[Example]):
                 f"{problem}; write a folder with: featcoref convert FILE FOLDER --to {NAME}"
             )
         written.documents += 1
-        warn_of_lost_annotation(item, "WebAnno TSV")
         source = item.source
         is_kept = source and source.format == NAME and source.lines and item.is_as_read
         return "".join(
@@ -58,7 +57,7 @@ def _layers(example: Example, addresses: Sequence[str]) -> Iterator[tuple[str, C
     if document.lemmas:
         yield f"{tsv.SPAN}={tsv.LEMMA}|value", [_cells(document.lemmas, size, "_")]
     stacked: list[list[tuple[int, int]]] = [[] for _ in addresses]
-    for chain, spans in enumerate(plain_spans(example, "WebAnno TSV"), 1):
+    for chain, spans in enumerate(plain_spans(example), 1):
         for place, (start, end) in enumerate(spans, 1):
             for token in range(start, end):
                 stacked[token].append((chain, place))

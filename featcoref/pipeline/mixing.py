@@ -21,6 +21,7 @@ def mixed(data: TrainingData, language: Language) -> list[Example]:
     corpora, examples = _corpora(data), []
     for corpus in corpora:
         gold, annotates = as_key(corpus.examples), corpus.annotates
+        gold = [example for example in gold if example.clusters or corpus.chainless != "skip"]
         _check_ids(gold)
         if annotates == "all" and corpus.scheme not in (None, corpora[0].scheme):
             annotates = "marked"
@@ -28,8 +29,8 @@ def mixed(data: TrainingData, language: Language) -> list[Example]:
                 "The scheme %s is not the first corpus's, so only its links are learnt",
                 corpus.scheme,
             )
-        if annotates == "all":
-            _warn_of_chainless(gold)
+        if annotates == "all" and not corpus.chainless:
+            _check_chainless(gold)
         for example in gold:
             judged = _judged(example, annotates, language)
             examples.append(replace(example, judged=judged, weight=example.weight * corpus.weight))
@@ -86,26 +87,27 @@ def _choice(first: Path, second: Path) -> str:
     return f"choose one kind of file with a pattern: {patterns}"
 
 
-def _warn_of_chainless(examples: Sequence[Example]) -> None:
+def _check_chainless(examples: Sequence[Example]) -> None:
     chainless = sum(not example.clusters and example.judged is None for example in examples)
     if len(examples) / 2 < chainless < len(examples):
-        log.warning(
-            "%d of %d training documents have no chains, and will teach that nothing corefers; "
-            "if they were never annotated, leave them out with --train PATH,chainless=skip",
-            *(chainless, len(examples)),
-        )
+        problem = f"{chainless} of {len(examples)} training documents have no chains"
+        fix = "if they were never annotated, add PATH,chainless=skip; if nothing in them corefers, "
+        raise FeatcorefError(f"{problem}; {fix}PATH,chainless=keep (in Python, on the Corpus)")
 
 
-def warn_of_overlap(train: Sequence[Example], scored: Sequence[Example], split: str) -> None:
-    """A score on training documents flatters the model."""
+def check_overlap(
+    train: Sequence[Example], scored: Sequence[Example], split: str, is_allowed: bool
+) -> int:
+    """How many scored documents are also trained on. They flatter the model, so are refused."""
     trained_on = {example.document.words for example in train} - {()}
-    if shared := [
-        example.document.id for example in scored if example.document.words in trained_on
-    ]:
-        log.warning(
-            "%d of %d %s documents are also training documents (%s), so the score is too high",
-            *(len(shared), len(scored), split, some(shared)),
-        )
+    shared = [example.document.id for example in scored if example.document.words in trained_on]
+    problem = f"{len(shared)} of {len(scored)} {split} documents are also training documents"
+    if shared and not is_allowed:
+        fix = "remove them from one side, or add --allow-overlap"
+        raise FeatcorefError(f"{problem} ({some(shared)}), so the score would be too high; {fix}")
+    if shared:
+        log.warning("%s (%s), so the score is too high", problem, some(shared))
+    return len(shared)
 
 
 def scorable(examples: Sequence[Example]) -> list[int]:

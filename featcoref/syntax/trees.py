@@ -1,14 +1,15 @@
 """Building phrase-structure trees, and reading and writing them as Penn brackets."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from featcoref.core import limits
 from featcoref.core.document import Origin, Trees
 
 ROOT = "TOP"
 _ROOT_LABELS = {ROOT, "ROOT", ""}
-_PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|(\S+)")
+_PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|(\S+)", re.ASCII)
+_TRACE = "-NONE-"
 _FUNCTION_TAGS = re.compile(r"(?<=[^-])[-=].*")
 _BLANK = re.compile(r"[\s\0]")
 _UNWRITABLE = re.compile("[\\s\0*\ud800-\udfff]")  # in a label, by one format or another
@@ -77,9 +78,14 @@ class TreeBuilder:
         self._ends[node] = len(self.tags)
 
     def add_brackets(self, brackets: str, length: int | None = None) -> None:
-        """Add one sentence such as ``(S (NP (PRP It)) (VP (VBD sank)))`` of ``length`` words."""
-        before = len(self.tags)
-        for tag, _word, label, closing, stray in _PIECE.findall(brackets):
+        """Add one sentence such as ``(S (NP (PRP It)) (VP (VBD sank)))`` of ``length`` words.
+
+        Its traces are left out, unless the length counts them.
+        """
+        before, pieces = len(self.tags), _PIECE.findall(brackets)
+        if _TRACE in brackets and length != sum(bool(tag) for tag, *_ in pieces):
+            pieces = _without_traces(pieces)
+        for tag, _word, label, closing, stray in pieces:
             if stray:
                 raise TreeError(f"{stray!r} in the tree has no tag; write each word as (TAG word)")
             if tag:
@@ -105,9 +111,21 @@ class TreeBuilder:
         return Trees(labels, parents, tuple(self._starts), tuple(self._ends), origin)
 
 
+def _without_traces(pieces: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Nor the phrases that hold nothing else."""
+    kept: list[tuple[str, ...]] = []
+    for piece in pieces:
+        tag, _, _, closing, _ = piece
+        if closing and kept and not (kept[-1][0] or kept[-1][3] or kept[-1][4]):
+            kept.pop()
+        elif tag != _TRACE:
+            kept.append(piece)
+    return kept
+
+
 def leaves(brackets: str) -> list[str]:
-    """The words of a bracketed tree."""
-    return [word for _, word, *_ in _PIECE.findall(brackets) if word]
+    """The words of a bracketed tree, without its traces."""
+    return [word for tag, word, *_ in _PIECE.findall(brackets) if word and tag != _TRACE]
 
 
 def escape(word: str) -> str:

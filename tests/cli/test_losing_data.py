@@ -115,8 +115,9 @@ def test_partial_annotation_is_stored_or_its_loss_is_named(judged, sample_dev, t
         assert list(featcoref.read(tmp_path / "partial.jsonlines")) == [partial]
     assert not caplog.text
     for suffix in ("conll", "conllu"):
-        featcoref.write([partial], tmp_path / f"partial.{suffix}")
-    assert caplog.text.count("read back as complete") == 2
+        with pytest.raises(featcoref.FeatcorefError, match="read back as complete"):
+            featcoref.write([partial], tmp_path / f"partial.{suffix}")
+        featcoref.write([partial], tmp_path / f"partial.{suffix}", lose=["judged"])
 
 
 def test_predictions_are_not_marked_as_partial(run, sample_dev):

@@ -130,7 +130,7 @@ def test_a_folder_is_searched_and_skeletons_beside_their_files_are_skipped(tmp_p
         ("#begin document\nd 0 0 [WORD] -\n#end document", 2, "words are missing"),
         (ONTONOTES.replace("(VP*", "(VP(VP*"), 7, "lacks 1"),
         (ONTONOTES.replace("(MONEY)", "(MONEY*"), 6, "never closed"),
-        (conll().replace("old", "café").encode("cp1252"), 3, "Windows-1252"),
+        (conll().replace("old", "café").encode("cp1252"), 3, "encoding=cp1252"),
         ("Just some prose.", 1, "not CoNLL-2012"),
     ],
 )
@@ -143,7 +143,7 @@ def test_a_fault_is_named_with_its_line(text, line, words, read_text):
 def test_a_repeated_span_stays_in_the_entity_that_occurs_first(read_text, caplog):
     (example,) = read_text(conll(chains=["(7)", "-", "(2)|(7)", "(2)", "(2)|(2)", "-", "-"]))
     assert spans_of(example) == [[(0, 1), (2, 3)], [(3, 4), (4, 5)]]
-    assert "'ferry' is marked twice" in caplog.text
+    assert "the spans 'ferry', " in caplog.text
     assert featcoref.score([example], [example]).conll == 100
 
 

@@ -23,13 +23,14 @@ def rewritten(examples, tmp_path):
     return list(featcoref.read(tmp_path / "out.conllu"))
 
 
-def test_a_discontinuous_mention_round_trips_and_its_export_warns(read_text, tmp_path, caplog):
+def test_a_discontinuous_mention_round_trips_and_its_loss_is_refused(read_text, tmp_path):
     rows = "1 a Entity=(e1[1/2]--1)", "2 b", "3 c Entity=(e1[2/2]--1", "4 d Entity=e1[2/2])"
     examples = read_text(conllu(*rows))
     assert examples[0].clusters == ((Mention(0, 4, gaps=((1, 2),)),),)
     assert rewritten(examples, tmp_path) == examples
-    featcoref.write(examples, tmp_path / "out.conll")
-    assert "1 discontinuous" in caplog.text
+    with pytest.raises(featcoref.FeatcorefError, match=r"1 discontinuous.*--lose gaps"):
+        featcoref.write(examples, tmp_path / "out.conll")
+    assert not (tmp_path / "out.conll").exists()
 
 
 def test_heads_count_empty_nodes_and_range_rows_are_no_tokens(read_text, tmp_path):

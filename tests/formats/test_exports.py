@@ -102,15 +102,16 @@ def test_an_unclear_layer_lists_the_choices(tmp_path):
         read(f"{path},layer=Coref")
 
 
-def test_an_unclear_relation_lists_the_choices(tmp_path, caplog):
+def test_an_unclear_relation_lists_the_choices(tmp_path):
     folder = brat(tmp_path, annotations=ANNOTATIONS.replace("Coreference", "Ref"))
-    with pytest.raises(InputError, match=r"d\.ann:6: .*it has: Ref, Bridging.*relations=Ref"):
+    with pytest.raises(InputError, match=r"d\.ann:6: .*choose from Ref, Bridging.*relations=Ref"):
         read(folder)
     assert spans_of(read(f"{folder},relations=ref"))[:2] == [ANNA, BOAT]
     assert spans_of(read(f"{folder},relations=Ref+Bridging"))[1] == [*BOAT, (9, 11)]
     brat(tmp_path, annotations=ANNOTATIONS + "R3\tOwns Arg1:T1 Arg2:T2\n")
-    assert spans_of(read(folder))[:2] == [ANNA, BOAT]
-    assert "Owns are not taken as coreference" in caplog.text
+    with pytest.raises(InputError, match=r"whether Owns means.*relations=Coreference$"):
+        read(folder)
+    assert spans_of(read(f"{folder},relations=Coreference"))[:2] == [ANNA, BOAT]
 
 
 def test_relations_as_people_type_them(tmp_path, caplog):
@@ -135,9 +136,7 @@ def test_a_label_is_judged_by_its_whole_words(tmp_path, label):
     assert spans_of(read(folder))[:2] == [ANNA, BOAT]
 
 
-@pytest.mark.parametrize(
-    "label", ["Not_Coref", "Noncoref", "SetAnaphora", "same_sentence", "PartOf"]
-)
+@pytest.mark.parametrize("label", ["Not_Coref", "Noncoref", "SetAnaphora", "PartOf"])
 def test_a_label_that_only_resembles_identity_joins_nothing(tmp_path, label):
     folder = brat(tmp_path, annotations=ANNOTATIONS + f"R9\t{label} Arg1:T1 Arg2:T2\n")
     assert spans_of(read(folder))[:2] == [ANNA, BOAT]

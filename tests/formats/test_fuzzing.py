@@ -13,6 +13,7 @@ import featcoref
 from featcoref import FeatcorefError
 from featcoref.classical.templates import sets
 from featcoref.experiments import spec
+from featcoref.formats.losses import KINDS
 
 FORMATS = ("conll", "conllu", "jsonlines")
 CONLL = """#begin document (nw/d); part 001
@@ -91,7 +92,9 @@ def check_corpus(text, folder):
         assert str(error).startswith(str(folder / "in"))
         return
     for name in FORMATS:
-        featcoref.write((replace(e, clusters=(*e.clusters,)) for e in examples), folder / "o", name)
+        featcoref.write(
+            (replace(e, clusters=(*e.clusters,)) for e in examples), folder / "o", name, lose=KINDS
+        )
         sizes = [len(example.document.words) for example in featcoref.read(folder / "o")]
         assert sum(sizes) == sum(len(example.document.words) for example in examples)
 

@@ -52,9 +52,10 @@ def test_new_conllu_keeps_every_layer(invented, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.jsonlines", "a.tsv"])
-def test_other_formats_keep_upos_and_feats(invented, tmp_path, name, caplog):
-    featcoref.write(invented[:1], tmp_path / name)
+def test_other_formats_keep_upos_and_feats(invented, tmp_path, name):
+    with pytest.raises(featcoref.FeatcorefError, match="4 zero mentions would be dropped"):
+        featcoref.write(invented[:1], tmp_path / name)
+    featcoref.write(invented[:1], tmp_path / name, lose=["zeros"])
     (again,), own = featcoref.read(tmp_path / name), invented[0].document
     assert (again.document.upos, again.document.feats) == (own.upos, own.feats)
     assert own.feats[1].endswith("Number=Sing")
-    assert "4 zero mentions are dropped" in caplog.text
