@@ -25,12 +25,15 @@ def command(key: str, responses: tuple[str, ...], as_json: bool, **how: Any) -> 
     scores = {str(i): score(gold, read(path), **how) for i, path in enumerate(responses)}
     counts = {number: scored.counts for number, scored in scores.items()}
     found = zip(responses, compare(counts, dict.fromkeys(list(scores)[1:], "0")), strict=True)
+    linked = [scored.conll_without_singletons for scored in scores.values()]
     if as_json:
         systems = []
-        for name, compared in found:
+        for (name, compared), alone in zip(found, linked, strict=True):
             fields = {
                 k: v for k, v in asdict(compared).items() if k not in ("name", "score", "baseline")
             }
+            if alone is not None:
+                fields["conll_without_singletons"] = alone
             systems.append({"name": name, "conll": compared.score, **fields})
         print_json({"systems": systems, "signature": scores["0"].signature})
         return
@@ -45,5 +48,9 @@ def command(key: str, responses: tuple[str, ...], as_json: bool, **how: Any) -> 
     ]
     headings = ["Response", "CoNLL", "95%", "Gain", "95%"]
     headings += ["Permutation p", "Holm", "t-test p", "Holm"]
+    if any(alone is not None for alone in linked):
+        headings.append("Without singletons")
+        for row, alone in zip(rows, linked, strict=True):
+            row.append(row[1] if alone is None else f"{alone:.2f}")
     print_table(headings, rows, numeric=True)
     click.echo(scores["0"].signature)

@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, get_args, get_type_hints
@@ -21,6 +22,7 @@ from featcoref.core.progress import tracked_by
 if TYPE_CHECKING:
     from featcoref.evaluation.scorer import Scores
 
+_WARNINGS_OF_A_KIND = 5
 _TITLES = {
     "mentions": "Mentions",
     "muc": "MUC",
@@ -39,18 +41,25 @@ def _console(stderr: bool = False) -> Console:
 
 
 class _Handler(logging.Handler):
-    """Prints each message once, however many folds repeat it."""
+    """Prints each message once, however many folds repeat it, and a few warnings of a kind."""
 
     def __init__(self, console: Console) -> None:
         super().__init__()
         self.console, self.seen = console, set[str]()
+        self.kinds = Counter[object]()
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno == logging.WARNING else ""
         if (message := prefix + record.getMessage()) not in self.seen:
             if len(self.seen) < 1000:
                 self.seen.add(message)
-            self.console.print(printable(message), soft_wrap=True)
+            self.kinds[record.msg] += bool(prefix)
+            if self.kinds[record.msg] <= _WARNINGS_OF_A_KIND:
+                self.console.print(printable(message), soft_wrap=True)
+
+    def count_the_rest(self) -> None:
+        if rest := sum(max(count - _WARNINGS_OF_A_KIND, 0) for count in self.kinds.values()):
+            self.console.print(f"warning: and {rest:,} more warnings like those")
 
 
 class _Bars(Progress):
@@ -94,6 +103,7 @@ def reporting() -> Iterator[None]:
         if bars.live.is_started:
             bars.stop()
         log.removeHandler(handler)
+        handler.count_the_rest()
 
 
 def note(message: str) -> None:
@@ -159,6 +169,8 @@ def print_scores(scores: "Scores", title: str = "Metric") -> None:
     """Print every metric, the CoNLL average and the signature."""
     rows = [[name, *(f"{value:.2f}" for value in scores[key])] for key, name in _TITLES.items()]
     rows.append(["CoNLL", "", "", f"{scores.conll:.2f}"])
+    if scores.conll_without_singletons is not None:
+        rows.append(["CoNLL without singletons", "", "", f"{scores.conll_without_singletons:.2f}"])
     print_table([title, "Recall", "Precision", "F1"], rows, numeric=True)
     click.echo(scores.signature)
 

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -13,7 +13,8 @@ from featcoref.core.coreference import Clustering, Example, Mention
 from featcoref.core.errors import FeatcorefError, some, unknown
 from featcoref.core.keys import as_key
 from featcoref.evaluation import metrics
-from featcoref.evaluation.matching import Match, align, heads_of
+from featcoref.evaluation.matching import Match, Side, align, heads_of
+from featcoref.evaluation.words import is_unaligned, on_words_of
 from featcoref.evaluation.zeros import Zeros, align_zeros
 
 log = logging.getLogger(__name__)
@@ -36,11 +37,19 @@ class Scores:
     signature: str
     documents: tuple[str, ...] = field(repr=False)
     counts: NDArray[np.float64] = field(repr=False)  # (documents, metrics.ROWS, 4)
+    counts_without_singletons: NDArray[np.float64] | None = field(default=None, repr=False)
+    unaligned: int = 0  # the response's mentions that begin or end inside a token of the key
 
     @property
     def conll(self) -> float:
         """The mean of the MUC, B³ and CEAF-e F1 values."""
         return float(metrics.f1(self.counts.sum(axis=0)))
+
+    @property
+    def conll_without_singletons(self) -> float | None:
+        """The same for links alone, where singletons were counted."""
+        counts = self.counts_without_singletons
+        return None if counts is None else float(metrics.f1(counts.sum(axis=0)))
 
     def __getitem__(self, metric: str) -> Score:
         if metric not in metrics.METRICS:
@@ -50,7 +59,10 @@ class Scores:
     def to_dict(self) -> dict[str, Any]:
         """What ``score --json`` prints."""
         each = {metric: self[metric]._asdict() for metric in metrics.METRICS}
-        return {"conll": self.conll, **each, "signature": self.signature}
+        more: dict[str, Any] = {"unaligned_mentions": self.unaligned} if self.unaligned else {}
+        if self.conll_without_singletons is not None:
+            more["conll_without_singletons"] = self.conll_without_singletons
+        return {"conll": self.conll, **each, **more, "signature": self.signature}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +108,8 @@ class Scoring:
         # One syntax finds the heads of both sides, so that equal spans have equal heads.
         parsed = gold.document if _has_syntax(gold) else predicted.document
         key_heads, heads = (heads_of(side, parsed, self.language) for side in (key, response))
-        return zeros | align(key, key_heads, response, heads, self.match)
+        sides = Side(key, key_heads, gold.document), Side(response, heads, predicted.document)
+        return zeros | align(*sides, self.match)
 
     def overlap(self, gold: Example, predicted: Example) -> metrics.Overlap:
         """How many mentions each two of their clusters share."""
@@ -106,6 +119,13 @@ class Scoring:
         aligned = self.aligned(gold, predicted)
         renamed: list[list[Hashable]] = [[aligned.get(m) for m in cluster] for cluster in response]
         return metrics.Overlap.of(key, renamed)
+
+    def counts(self, pairs: Sequence[tuple[Example, Example]]) -> NDArray[np.float64]:
+        """Shaped (documents, ``metrics.ROWS``, 4)."""
+        counts = np.zeros((len(pairs), len(metrics.ROWS), 4))
+        for index, (gold, predicted) in enumerate(pairs):
+            counts[index] = metrics.count(self.overlap(gold, predicted))
+        return counts
 
 
 def score(
@@ -128,11 +148,18 @@ def score(
     scoring = Scoring(match, singletons, zeros, language)
     pairs = pair_documents(as_key(key), list(response), allow_missing)
     _warn(pairs, scoring)
-    counts = np.zeros((len(pairs), len(metrics.ROWS), 4))
-    for index, (gold, predicted) in enumerate(pairs):
-        counts[index] = metrics.count(scoring.overlap(gold, predicted))
-    signature = scoring.signature(allow_missing)
-    return Scores(signature, tuple(gold.document.id for gold, _ in pairs), counts)
+    sizes = {len(cluster) for pair in pairs for side in pair for cluster in side.clusters}
+    has_singletons = singletons == "keep" and 1 in sizes
+    mentions = (mention for _, answer in pairs for chain in answer.clusters for mention in chain)
+    if unaligned := sum(map(is_unaligned, mentions)):
+        log.warning("%d mentions fit no tokens of the key, and count as wrong", unaligned)
+    return Scores(
+        scoring.signature(allow_missing),
+        tuple(gold.document.id for gold, _ in pairs),
+        scoring.counts(pairs),
+        replace(scoring, singletons="drop").counts(pairs) if has_singletons else None,
+        unaligned,
+    )
 
 
 def _has_syntax(example: Example) -> bool:
@@ -149,12 +176,10 @@ def pair_documents(
         pairs = list(zip(key, response, strict=True))
     else:
         pairs = _pair_by_id(key, response, allow_missing)
-    for gold, predicted in pairs:
-        sizes = len(gold.document.words), len(predicted.document.words)
-        if sizes[0] != sizes[1]:
-            problem = f"{predicted.place} has {sizes[1]} tokens, but the key's has {sizes[0]}"
-            raise FeatcorefError(f"{problem}; resolve the key's own tokens")
-    return pairs
+    for source in (e.source for _, e in pairs if e.source and e.is_as_read):
+        if source.unread and not source.is_predicted:  # which may be the answer, beside the key
+            raise source.unread.error(source.path)
+    return [(gold, on_words_of(gold, predicted)) for gold, predicted in pairs]
 
 
 def _pair_by_id(

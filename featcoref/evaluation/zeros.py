@@ -3,6 +3,7 @@
 A system that restores dropped words cannot know where among its neighbours the key puts each.
 """
 
+from bisect import bisect
 from collections.abc import Iterable, Set
 from typing import Literal
 
@@ -19,13 +20,21 @@ _LABELLED_WEIGHT = 10  # of an arc with its relation, against its governor alone
 def _arcs(mentions: Iterable[Mention], document: Document) -> list[tuple[Mention, Arcs]]:
     """The mentions that an empty node heads, each with that node's arcs."""
     arcs_at = {node.position: frozenset(node.arcs) for node in document.empty_nodes}
+    for node in (node for node in document.empty_nodes if node.root_relation):
+        root = -bisect(document.sentence_starts, node.neighbour)  # each sentence has its own
+        arcs_at[node.position] |= {(root, node.root_relation)}
     found = []
     for mention in mentions:
         is_bare = mention.start == mention.end and mention.empty_nodes
         head = mention.empty_head or (mention.empty_nodes[0] if is_bare else None)
         if head in arcs_at:
             found.append((mention, arcs_at[head]))
-    return found
+    return sorted(found, key=lambda pair: _edges(pair[0]))  # which decides between equals
+
+
+def _edges(mention: Mention) -> tuple[float, float]:
+    nodes = [*mention.tokens, *mention.empty_nodes]
+    return min(nodes), max(nodes)
 
 
 def _f1(key: Set[object], response: Set[object]) -> float:

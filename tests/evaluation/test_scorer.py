@@ -124,3 +124,17 @@ def test_scores_agree_with_the_corefud_scorer(data):
             scores = featcoref.score(key, response, match=match)
             for metric, values in wanted.items():
                 assert scores[metric] == pytest.approx(values, abs=0.0051), (name, match, metric)
+
+
+def test_zeros_are_scored_as_by_the_corefud_scorer(data):
+    folder = data / "scorer" / "corefud-zeros"
+    found = json.loads((folder / "expected.json").read_bytes())
+    assert len(found) == 22
+    for name, expected in found.items():
+        key, response = (list(featcoref.read(folder / n)) for n in (expected.pop("key"), name))
+        for setting, wanted in expected.items():
+            match, zeros = setting.split("/")
+            zeros = {"dependent": "dependency", "linear": "position"}.get(zeros, zeros)
+            scores = featcoref.score(key, response, match=match, zeros=zeros)
+            for metric, values in wanted.items():
+                assert scores[metric] == pytest.approx(values, abs=0.0051), (name, setting, metric)
