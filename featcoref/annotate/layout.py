@@ -1,12 +1,15 @@
-"""What in a text is not prose: footnote marks, Markdown, code, addresses and speakers' labels."""
+"""What in a text is not prose: footnote marks, markup, code, addresses and speakers' labels."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from featcoref.annotate import html
+from featcoref.annotate.speakers import Turns, of_mail, of_transcript
 from featcoref.core.document import Span
 from featcoref.core.raw_text import RawText
+from featcoref.languages.language import Language
 
 _FOOTNOTE = r"\[(?:\^\w{1,20}|(?:note |nb )?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|[a-z]+ needed)\]"
 _LETTERED_NOTE = r"(?<=[\w.,;:\]])\[[a-z]\](?!\w)"
@@ -18,7 +21,8 @@ _MARKDOWN_MARKS = re.compile(
     r"|(?<![\w*])[*_~]{1,3}(?=[^\s*_~])|(?<=[^\s*_~])[*_~]{1,3}(?![\w*])|</?\w[^<>\n]{0,300}>",
     re.MULTILINE,
 )
-_FENCES = re.compile(r"^[ \t>]*(```|~~~)", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+) ?([\w{][^`~\n]{0,80})?[ \t]*$", re.MULTILINE)
+_BLANK_LINE = re.compile(r"\n[ \t]*(?:\n|\Z)")
 _FRONT_MATTER = re.compile(r"--- ?\n\w+:.{0,5000}?\n---(?=\s)", re.DOTALL)
 # A backtick may also be a quote or an apostrophe: `like this', it`s.
 _CODE = re.compile(r"(?<![\w`])(`{1,3})(?=[^\s`]).{1,200}?(?<![\s`])\1(?![\w`])", re.ASCII)
@@ -27,12 +31,13 @@ _ADDRESS = re.compile(
     r"|[~.]{0,2}/[\w.-]+/[\w./-]+)(?<![.,;:!?')\]])",
     re.ASCII,
 )
-_LABEL = re.compile(
-    r"^[ \t]*(?:\[?\d\d?:\d\d(?::\d\d)?\]? )?\**([^\W\d][\w.'-]{0,20}(?: [A-Z\d][\w.'-]*){0,2})"
-    r"(?: \([^()\n]{1,20}\))?\**:\**(?=\s)",
-    re.MULTILINE,
+# A word that a line's end divides. "pre- and post-war" is none.
+_DIVIDED = re.compile(
+    r"(?<![^\W\d])([^\W\d]{1,40})([-\u2010\xad])[ \t]*\n[ \t]*"
+    r"(?!(?:and|or|to)\b)(?=([^\W\d]{1,40}))"
 )
-_LINES_A_TURN = 10  # on average, at most
+
+Respelling = tuple[int, int, str]  # some characters of a text, and the one or none that they mean
 
 
 @dataclass(slots=True)
@@ -42,58 +47,71 @@ class Layout:
     hidden: list[Span] = field(default_factory=list)
     verbatim: list[Span] = field(default_factory=list)
     breaks: list[int] = field(default_factory=list)  # characters that end a sentence
+    respellings: list[Respelling] = field(default_factory=list)
     turn_starts: Sequence[int] = ()
     speakers: Sequence[str] = ()
 
     @classmethod
-    def of(cls, raw: RawText) -> "Layout":
-        """Any text with a pair of fences counts as Markdown."""
+    def of(cls, raw: RawText, language: Language) -> "Layout":
+        """Any text with fenced code counts as Markdown."""
         layout = cls(turn_starts=raw.turn_starts, speakers=raw.speakers)
         text = raw.text.replace("\r\n", " \n").replace("\r", "\n")  # as long as it was
-        is_markdown = raw.is_markdown or len(_FENCES.findall(text)) > 1
+        text = layout._hide(text, code := list(_fenced_code(text, raw.is_markdown)), ends=True)
+        is_markdown = raw.is_markdown or bool(code)
+        text = layout._hide(text, [found.span() for found in _FENCE.finditer(text)], ends=True)
         if is_markdown:
-            layout._add_blocks(text, raw.is_markdown)
-            text = overwritten(text, layout.hidden, " ")
-        if not raw.turn_starts:
-            layout._add_turns(text)
+            text = layout._add_blocks(text, raw.is_markdown)
         layout.verbatim += [found.span() for found in _CODE.finditer(text)]
         text = overwritten(text, layout.verbatim, "X")
-        for marks in (_MARKS, _MARKDOWN_MARKS) if is_markdown else (_MARKS,):
-            layout.hidden += [found.span() for found in marks.finditer(text)]
-        text = overwritten(text, layout.hidden, " ")
+        if html.is_html(text) or "<!--" in text:
+            text = layout._add_markup(text)
+        if turns := of_mail(text):
+            text = layout._add_turns(text, turns)
+        if not layout.turn_starts and (turns := of_transcript(text)):
+            layout._add_turns(text, turns)
+        marks = (_MARKS, _MARKDOWN_MARKS) if is_markdown else (_MARKS,)
+        text = layout._hide(text, [found.span() for kind in marks for found in kind.finditer(text)])
         layout.verbatim += [found.span() for found in _ADDRESS.finditer(text)]
+        if language.has_spaces:
+            layout.respellings += _divided_words(text, language)
         return layout
 
-    def _add_blocks(self, text: str, indents_are_code: bool) -> None:
+    def _hide(self, text: str, spans: list[Span], ends: bool = False) -> str:
+        """The text without some spans, each of which ``ends`` a sentence or does not."""
+        self.hidden += spans
+        self.breaks += [start for start, _ in spans] if ends else []
+        return overwritten(text, spans, " ")
+
+    def _add_blocks(self, text: str, indents_are_code: bool) -> str:
         from markdown_it import MarkdownIt
 
-        unwanted = ["inline"] if indents_are_code else ["inline", "code"]
+        unwanted = ["inline", "fence", *([] if indents_are_code else ["code"])]
         parser = MarkdownIt().enable("table").disable(unwanted)
         starts = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
+        hidden = [found.span()] if (found := _FRONT_MATTER.match(text)) else []
         for block in parser.parse(text):
             start, end = (starts[line] for line in block.map or (0, 0))
             self.breaks += [start - 1] if start else []
-            if block.type in ("fence", "code_block", "hr") or block.content.startswith("<!--"):
-                self.hidden.append((start, end))
+            if block.type in ("code_block", "hr"):
+                hidden.append((start, end))
             elif block.type == "table_open":
                 self.breaks += [at for at in range(start, end) if text[at] == "|"]
-        if found := _FRONT_MATTER.match(text):
-            self.hidden.append(found.span())
+        return self._hide(text, hidden)
 
-    def _add_turns(self, text: str) -> None:
-        """A transcript has a label on every line, or on many lines if the speakers come back."""
-        labels = list(_LABEL.finditer(text))
-        if len(labels) < 2:
-            return
-        names, lines = (
-            [label[1] for label in labels],
-            sum(bool(line.strip()) for line in text.splitlines()),
-        )
-        take_turns = 1 < len(set(names)) < len(names) and lines <= _LINES_A_TURN * len(names)
-        if take_turns or lines == len(names):
-            self.hidden += [label.span() for label in labels]
-            self.breaks += [label.start() for label in labels]
-            self.turn_starts, self.speakers = [0, *(one.start() for one in labels)], ["", *names]
+    def _add_markup(self, text: str) -> str:
+        markup = html.markup_of(text)
+        self.verbatim += markup.code
+        text = self._hide(self._hide(text, markup.tags), markup.blocks, ends=True)
+        self.respellings += [(start, end, "") for start, end in markup.tags]
+        self.respellings += html.references(text)
+        return text
+
+    def _add_turns(self, text: str, turns: Turns) -> str:
+        """Speakers that were given are kept."""
+        self.breaks += [at for at in turns.breaks if 0 <= at < len(text)]
+        if not self.turn_starts:
+            self.turn_starts, self.speakers = turns.starts, turns.speakers
+        return self._hide(text, turns.marks)
 
     def prose(self, text: str) -> str:
         """The text with spaces for what is hidden, and form feeds for the breaks."""
@@ -104,7 +122,36 @@ class Layout:
         """Who says each word, if anyone is named."""
         if not any(self.speakers):
             return None
-        return tuple(self.speakers[bisect_right(self.turn_starts, at) - 1] for at, _ in offsets)
+        turns = (max(bisect_right(self.turn_starts, at) - 1, 0) for at, _ in offsets)
+        return tuple(self.speakers[turn] for turn in turns)
+
+
+def _fenced_code(text: str, is_markdown: bool) -> Iterator[Span]:
+    """Lines of ``~~~`` also part scenes and underline titles, so a fence must be plainly one.
+
+    It is closed, and it names a language or else has its code directly below it.
+    """
+    opening = None
+    for fence in _FENCE.finditer(text):
+        signs, language = fence.groups()
+        if opening and signs.startswith(opening[1]) and not language:
+            yield opening.start(), fence.end()
+            opening = None
+        elif not opening:
+            is_usual = is_markdown or signs in ("```", "````")
+            if language or (is_usual and not _BLANK_LINE.match(text, fence.end())):
+                opening = fence
+
+
+def _divided_words(text: str, language: Language) -> Iterator[Respelling]:
+    """The hyphen stays before a capital, and after a whole word unless the two make another."""
+    for found in _DIVIDED.finditer(text) if re.search(r"[-\u2010\xad][ \t]*\n", text) else ():
+        first, hyphen, second = found.groups()
+        is_whole = language.knows(first.lower()) and not language.knows((first + second).lower())
+        is_compound = is_whole and len(first) > 3 and first.islower()
+        stays = hyphen != "\xad" and (second[0].isupper() != first.isupper() or is_compound)
+        yield found.start(2), found.end(), "-" if stays else ""
+    yield from ((found.start(), found.end(), "") for found in re.finditer(r"\xad(?=\w)", text))
 
 
 def overwritten(text: str, spans: Iterable[Span], sign: str) -> str:

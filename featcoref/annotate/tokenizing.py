@@ -1,9 +1,11 @@
 """From raw text to words with exact offsets, however the text was wrapped or typeset."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 
-from featcoref.annotate.layout import Layout, overwritten, touching
+from featcoref.annotate.layout import Layout, Respelling, overwritten, touching
 from featcoref.annotate.parser import Parser
 from featcoref.core.document import Document, Span
 from featcoref.core.raw_text import RawText
@@ -61,20 +63,54 @@ def _runs(text: str, simple: str, parser: Parser, language: Language) -> Iterato
         start = span[1]
 
 
+class _Respelt:
+    """A text with some respellings made, and the way between its offsets and the source's."""
+
+    def __init__(self, source: str, respellings: Iterable[Respelling]) -> None:
+        pieces, done, size = list[str](), 0, 0
+        self._places, self._sources = [0], [0]  # where each piece begins, here and there
+        for start, end, new in [*sorted(respellings), (len(source), len(source), "")]:
+            if start >= done:
+                pieces += source[done:start], new
+                size += start - done + len(new)
+                self._places += size - len(new), size
+                self._sources += start, end
+                done = end
+        self.text = "".join(pieces)
+
+    def source(self, start: int, end: int) -> Span:
+        """Where some characters came from."""
+        first, last = (bisect_right(self._places, at) - 1 for at in (start, end - 1))
+        is_respelt = last % 2
+        stop = (
+            self._sources[last + 1]
+            if is_respelt
+            else self._sources[last] + end - self._places[last]
+        )
+        return self._sources[first] + start - self._places[first], stop
+
+    def place(self, offset: int) -> int:
+        """Where a place in the source has gone."""
+        piece = min(bisect_right(self._sources, offset), len(self._sources) - 1) - 1
+        return min(self._places[piece] + offset - self._sources[piece], self._places[piece + 1])
+
+
 def tokenize(raw: RawText, parser: Parser, language: Language) -> Document:
     """A document whose sentences a parser may still split."""
-    layout = Layout.of(raw)
-    text = layout.prose(raw.text)
-    simple, offsets, starts = plain(text, language), list[Span](), []
+    layout = Layout.of(raw, language)
+    respelt = _Respelt(layout.prose(raw.text), layout.respellings)
+    text, verbatim = respelt.text, [map(respelt.place, span) for span in layout.verbatim]
+    simple, places, starts = plain(text, language), list[Span](), []
     # spaCy parts a full stop only from a letter, and a decomposed accent is none.
     lettered = _ACCENT.sub(lambda marks: "e" * len(marks[0]), simple)
-    whole = [found.span() for span in layout.verbatim for found in _PRINTABLE.finditer(text, *span)]
+    whole = [found.span() for span in verbatim for found in _PRINTABLE.finditer(text, *span)]
     for run in filter(None, _runs(text, overwritten(lettered, whole, "X"), parser, language)):
-        starts.append(len(offsets))
-        offsets += run
+        starts.append(len(places))
+        places += run
+    offsets = list(starmap(respelt.source, places)) if layout.respellings else places
     return Document(
         plain(str(raw.id), language),
-        tuple(simple[start:end].replace(" ", "") for start, end in offsets),
+        tuple(simple[start:end].replace(" ", "") for start, end in places),
         tuple(starts),
         speakers=layout.speakers_of(offsets),
         offsets=tuple(offsets),

@@ -1,6 +1,7 @@
 """Replacing pronouns by what they stand for, as edits that map back to the original."""
 
 import logging
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from featcoref.languages.language import Language, Name, Text
 from featcoref.pipeline.naming import Namer, third_person_pronouns
 
 _warn_once = cache(logging.getLogger(__name__).warning)
+_BREAK = re.compile(r"[\s\xad]|<[^<>]*>")  # inside a word
+_SPACE, _TAG = re.compile(r"\s|&nbsp;|&#160;"), re.compile(r"<(?!br)[^<>]*>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,13 +103,16 @@ class Rewriter:
         return Proposal(token, end, new, cluster, chance)
 
     def _spelt(self, name: Name, nested: dict[int, Proposal]) -> str:
-        """As it is written, but with no line end or footnote mark, and names for its pronouns."""
+        """As it is written, but with no line end, mark or tag, and names for its pronouns."""
         source, pieces, done = self._raw.text, [], self._offsets[name.start][0]
         for token in range(name.start, name.end):
             start, end = self._offsets[token]
-            word = nested[token].text if token in nested else "".join(source[start:end].split())
+            is_broken = _BREAK.search(source, start, end)
+            word: str | None = self._text.document.words[token] if is_broken else source[start:end]
+            word = nested[token].text if token in nested else word
+            is_divided = source[done - 1 : start].rstrip() == "-" and "\n" in source[done:start]
             is_spaced = self._language.has_spaces or source[done:start] == " "
-            if is_spaced and any(map(str.isspace, source[done:start])):
+            if is_spaced and _SPACE.search(_TAG.sub("", source[done:start])) and not is_divided:
                 pieces.append(" ")
             pieces.append(word or "")
             done = end
@@ -154,6 +160,8 @@ class Rewriter:
             start, end = self._offsets[one.token][0], self._offsets[one.end - 1][1]
             turn, within = raw.place(start)
             if not (new := one.text) or start < done or raw.place(end - 1)[0] != turn:
+                continue
+            if _TAG.search(raw.text, start, end):  # which must not be lost
                 continue
             if raw.text[start].isupper() and not new[1:2].isupper():  # eBay stays
                 new = new[0].upper() + new[1:]

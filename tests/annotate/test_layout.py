@@ -1,6 +1,8 @@
 """What is not prose stays out of the words, and every offset stays true."""
 # ruff: noqa: E501
 
+import re
+
 import pytest
 from builders import ENGLISH
 from hypothesis import given
@@ -104,10 +106,14 @@ def test_every_word_is_its_slice_of_any_marked_up_text(pieces, is_markdown):
     assert edges == sorted(edges)
     for word, span in zip(document.words, document.offsets, strict=True):
         assert word
-        assert word == text[slice(*span)].replace(" ", "") or "`" in word
+        assert (
+            word == text[slice(*span)].replace(" ", "")
+            or "`" in word
+            or re.search(r"-\s", text[slice(*span)])
+        )
 
 
 def test_the_tagger_tells_her_from_her_and_gives_no_syntax():
     assert read("We saw her. Her dog barked.").tags == ("PRP", "VBD", "PRP", ".", "PRP$", "NN", "VBD", ".")  # fmt: skip
     with pytest.raises(FeatcorefError, match="read no syntax"):
-        load(parser="tagger")
+        load("en", parser="tagger")
