@@ -140,14 +140,14 @@ def test_scoring_finds_the_head_rules_by_itself(dev, ranker):
     assert told.conll == untold.conll
 
 
-def test_the_wrong_language_is_named(run, train, ranker, sample_dev, caplog):
+def test_the_wrong_language_is_named(run, train, ranker, sample_dev):
     featcoref.write(train, "train.conll")
     assert "--language zh" in run("train", "--train", "train.conll", status=2).stderr
-    ranker.resolve(sample_dev[0].document)
-    assert "seems to be in the language en" in caplog.text
+    with pytest.raises(featcoref.FeatcorefError, match="seems to be in the language en"):
+        ranker.resolve(sample_dev[0].document)
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "gb18030"])
 def test_a_legacy_encoding_is_named_and_never_read_as_western(encoding, run):
     Path("story.txt").write_bytes(STORY.encode(encoding))
-    assert "GBK" in run("explain", "story.txt", status=1).stderr
+    assert "--encoding" in run("explain", "story.txt", status=1).stderr

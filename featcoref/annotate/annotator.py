@@ -1,7 +1,9 @@
 """Giving documents the layers that they lack, and no others."""
 
 import logging
-from collections.abc import Sequence
+import threading
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -14,21 +16,32 @@ from featcoref.annotate.parsers import check_parser, open_parser
 from featcoref.annotate.syntax import Deps, with_syntax
 from featcoref.annotate.tokenizing import tokenize
 from featcoref.core.document import Document
-from featcoref.core.errors import UsageError
+from featcoref.core.errors import FeatcorefError, UsageError, some
 from featcoref.core.raw_text import RawText
-from featcoref.languages import better_language, misfit
+from featcoref.languages.identification import other_language, other_tags
 from featcoref.languages.language import Language
+from featcoref.languages.ud_labels import RELATIONS
 from featcoref.languages.universal.tags import universal_tags
 
 log = logging.getLogger(__name__)
 
-_TELLING = 60  # words; fewer may be a heading or a list
+_PARSING = threading.RLock()  # no parser is safe in two threads at once
+_UNPARSED: dict[str, Any] = dict.fromkeys(
+    ("tags", "upos", "feats", "lemmas", "trees", "dependencies")
+)
+
+
+def relations_of(documents: Sequence[Document]) -> Counter[str]:
+    """How often each dependency relation occurs, without its subtype."""
+    arcs = (document.dependencies for document in documents if document.dependencies)
+    return Counter(label.partition(":")[0].lower() for one in arcs for label in one.relations)
 
 
 class Annotator:
     """With no ``deps``, syntax is not wanted. The parser is loaded only if a document needs it.
 
-    ``expected`` is the fingerprint that the parser had when a model was trained.
+    ``expected`` is the fingerprint that the parser had when a model was trained, and
+    ``relations`` are the labels that it learnt. One that ``reparses`` keeps no given syntax.
     """
 
     def __init__(
@@ -38,15 +51,19 @@ class Annotator:
         parser: str | None,
         cached: bool = False,
         expected: str | None = None,
+        any_language: bool = False,
+        reparses: bool = False,
+        relations: Collection[str] | None = None,
     ) -> None:
         self.language, self.deps, self._cached = language, deps, cached
+        self.reparses, self._relations = reparses, relations
         default = language.independent_parser if deps == "parsed" else language.parser
         self.parser_name = parser or default
         check_parser(self.parser_name)
         if self.parser_name == TAGGER and (deps or not language.segment):
             problem = "the parser tagger is only for English models that read no syntax"
             raise UsageError(f"{problem}; choose from: bundled, spacy:NAME, stanza")
-        self._expected, self._warned, self._warned_of_language = expected, False, False
+        self._expected, self._warned, self.any_language = expected, False, any_language
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process loads the parser for itself."""
@@ -80,7 +97,7 @@ class Annotator:
         arcs = document.dependencies
         if not self.deps or not document.words:
             return self.parser_name == TAGGER and bool(document.words) and not document.tags
-        if self.deps == "parsed" and not (arcs and arcs.origin == "parsed"):
+        if (self.deps == "parsed" or self.reparses) and not (arcs and arcs.origin == "parsed"):
             return True
         if self.language.is_universal:
             return not (arcs and universal_tags(document))
@@ -89,36 +106,41 @@ class Annotator:
     def complete(self, documents: Sequence[Document]) -> list[Document]:
         """The documents with tags and syntax. Tokens and sentences never change."""
         for document in documents:
-            self.check_language([document], _TELLING)
+            self._check_language(document)
+        return self._completed(documents)
+
+    def _completed(self, documents: Sequence[Document]) -> list[Document]:
         lacking = [i for i, document in enumerate(documents) if self.needs_parser(document)]
+        with _PARSING:
+            parses = self._parse([documents[i] for i in lacking])
         documents = list(documents)
-        for index, parsed in zip(
-            lacking, self._parse([documents[i] for i in lacking]), strict=True
-        ):
-            documents[index] = self._filled(documents[index], parsed)
+        for index, parsed in zip(lacking, parses, strict=True):
+            given = replace(documents[index], **_UNPARSED) if self.reparses else documents[index]
+            documents[index] = self._filled(given, parsed)
+        for document in documents if self._relations is not None else ():
+            self._check_relations(document)
         deps = self.deps
         return [with_syntax(d, self.language, deps) for d in documents] if deps else documents
 
-    def check_language(self, documents: Sequence[Document], fewest: int) -> None:
-        """Warn, once, if these documents together seem to be in another language."""
-        if self._warned_of_language or not documents:
+    def _check_language(self, document: Document) -> None:
+        if self.any_language:
             return
-        first, code = documents[0], self.language.code
-        if other := better_language(first.words, self.language):
-            log.warning(
-                "document %r seems to be in the language %s, but the model is for %s; "
-                "train one with --language %s",
-                *(first.id, other, code, other),
-            )
-        elif reason := misfit(documents, self.language, fewest):
-            log.warning(
-                "document %r does not seem to be in the language %s (%s), whose rules will "
-                "misread it; train with its own --language, which may be any that has UD trees",
-                *(first.id, code, reason),
-            )
-        else:
-            return
-        self._warned_of_language = True
+        language, code = self.language, self.language.code
+        reason = other_language([document], language)
+        if reason := reason or (other_tags([document], language) if self.deps else None):
+            problem = f"document {document.id!r} is not in the language {code} ({reason})"
+            fix = "use a model for its language, or insist with --any-language"
+            raise FeatcorefError(f"{problem}; {fix} (in Python, any_language=True)")
+
+    def _check_relations(self, document: Document) -> None:
+        """spaCy's German pipelines, for one, give TIGER's labels where UD's are expected."""
+        known, found = set(self._relations or ()), relations_of([document])
+        known |= RELATIONS if len(known & RELATIONS) > len(known) / 2 else set()
+        others = [label for label in found if label not in known]
+        if len(others) > 2 and sum(map(found.__getitem__, others)) > found.total() / 4:
+            problem = f"document {document.id!r} has the relations {some(others, 3)}"
+            fix = "use a parser with the model's labels, or train with this --parser"
+            raise FeatcorefError(f"{problem}, which the model never learnt; {fix}")
 
     def _parse(self, documents: Sequence[Document]) -> list[Document]:
         if not documents:
@@ -159,10 +181,20 @@ class Annotator:
             feats=document.feats or parsed.feats,
         )
 
+    def tokens(self, text: RawText) -> Document:
+        """The words of a raw text, which must be in the language."""
+        with _PARSING:
+            document = tokenize(text, self.parser, self.language)
+        self._check_language(document)
+        return document
+
+    def parsed(self, documents: Sequence[Document]) -> list[Document]:
+        """Split and parse what ``tokens`` gave."""
+        with _PARSING:
+            filled = [document for document in documents if document.words]
+            parsed = iter(self.parser.parse(filled, split=True) if filled else ())
+        return self._completed([next(parsed) if d.words else d for d in documents])
+
     def read(self, texts: Sequence[RawText]) -> list[Document]:
         """Tokenize, split and parse raw texts."""
-        if not texts:
-            return []
-        documents = [tokenize(text, self.parser, self.language) for text in texts]
-        parsed = iter(self.parser.parse([d for d in documents if d.words], split=True))
-        return self.complete([next(parsed) if d.words else d for d in documents])
+        return self.parsed(list(map(self.tokens, texts)))

@@ -7,16 +7,13 @@ from dataclasses import asdict, replace
 from functools import cache
 from importlib import import_module
 
-from featcoref.core.document import Document
-from featcoref.core.errors import UsageError, some
+from featcoref.core.errors import UsageError
 from featcoref.core.rules import Rules
 from featcoref.languages.language import Language
-from featcoref.languages.ud_labels import TAGS
 
 LANGUAGES = ("en", "zh")  # those with rules of their own
 _CODE = re.compile(r"[a-z]+([-_][A-Za-z0-9]+)*")
 _SAMPLE, _FEWEST_LETTERS = 200, 10
-_LEAST_COMMON = 0.04  # of the words; English prose has about a quarter
 
 
 def folder_of(code: str) -> str:
@@ -56,19 +53,3 @@ def better_language(words: Sequence[str], language: Language) -> str | None:
 def fitting_language(words: Sequence[str], code: str) -> Language:
     """The language named, unless these words are plainly in another."""
     return get_language(better_language(words, get_language(code)) or code)
-
-
-def misfit(documents: Sequence[Document], language: Language, fewest: int) -> str | None:
-    """Why some documents seem not to be in a language, if they have ``fewest`` words to go by."""
-    if language.is_universal:
-        return None
-    words = [word.lower() for document in documents for word in document.words[:_SAMPLE]]
-    tags = [tag for document in documents for tag in (document.tags or ())[:_SAMPLE] if tag]
-    foreign = [tag for tag in tags if tag not in language.universal_tags and tag not in TAGS]
-    if len(foreign) > len(tags) / 2:
-        return f"such tags as {some(list(dict.fromkeys(foreign))[:3])} are not its treebank's"
-    words = list(filter(str.isalpha, words))
-    common = sum(word in language.commonest for word in words)
-    if language.commonest and len(words) >= fewest and common < _LEAST_COMMON * len(words):
-        return "its commonest words are missing"
-    return None

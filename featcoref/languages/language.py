@@ -145,6 +145,7 @@ class Language:
     encoder: str
     sample: str
     commonest: frozenset[str] = frozenset()  # words that other languages of its script lack
+    knows: Callable[[str], bool] = lambda word: False  # whether its word lists have it
     universal_tags: Mapping[str, str]  # for every tag of its treebank
     tags: TagClasses
     phrase_rules: PhraseRules | None
@@ -208,6 +209,18 @@ class Language:
             if is_open and side <= 0:
                 yield opened, token
             opened = token if side > 0 or (side == 0 and not is_open) else -1
+
+    def speakers_of_i(self, text: Text, spans: Sequence[Span]) -> list[int]:
+        """For each span that is *I*, *me* or *my* outside quotes, its speaker's number; else 0."""
+        speakers, numbers, found = text.document.speakers, {"": 0}, [0] * len(spans)
+        if not speakers:
+            return found
+        quoted = {token for first, last in self.quotations(text) for token in range(first, last)}
+        for index, (start, end) in enumerate(spans):
+            pronoun = self.pronoun(text, start, end) if start not in quoted else None
+            if pronoun and (pronoun.person, pronoun.number) == (1, Number.SINGULAR):
+                found[index] = numbers.setdefault(speakers[start], len(numbers))
+        return found
 
     def pronoun(self, text: Text, start: int, end: int) -> Profile | None:
         """The profile of ``start:end``, if that is a personal pronoun."""

@@ -18,7 +18,8 @@ from featcoref.core.progress import track
 from featcoref.corpora.catalogue import with_reading
 from featcoref.formats import files
 from featcoref.formats.reading import ReadOptions
-from featcoref.languages import better_language, fitting_language, misfit
+from featcoref.languages import fitting_language
+from featcoref.languages.identification import other_language, other_tags
 from featcoref.languages.language import Language
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,8 @@ def survey(path: str, language: str, parser: str | None) -> dict[str, Any]:
             else:
                 faults.append(str(found))
                 unreadable += 1
-    examples = as_key(examples)
+    has_key = all(not (e.source and e.source.is_predicted) or e.source.gold for e in examples)
+    examples = as_key(examples) if has_key else examples
     filled = [example for example in examples if example.document.words]
     rules = fitting_language(filled[0].document.words if filled else (), language)
     return {
@@ -121,9 +123,7 @@ def _oddities(examples: Sequence[Example], language: Language) -> Iterator[str]:
         yield "no document has a mention; check that the chains are where the format has them"
     for example in examples:
         document = example.document
-        if other := better_language(document.words, language):
-            yield f"{example.place} seems to be in the language {other}"
-        elif reason := misfit([document], language, fewest=60):
+        if reason := other_language([document], language) or other_tags([document], language):
             yield f"{example.place} does not seem to be in the language {language.code}: {reason}"
         ids[document.id] += 1
         if ids[document.id] == 2:
@@ -146,7 +146,7 @@ def _reach(
     if not any(example.clusters for example in examples):
         return None
     deps = default_deps(examples[0].document, language)
-    annotator = Annotator(language, deps, parser, cached=True)
+    annotator = Annotator(language, deps, parser, cached=True, any_language=True)
     if any(annotator.needs_parser(example.document) for example in examples):
         try:
             _ = annotator.parser

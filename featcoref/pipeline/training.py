@@ -14,7 +14,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from featcoref.annotate.annotator import Annotator
+from featcoref.annotate.annotator import Annotator, relations_of
 from featcoref.annotate.parsers import check_parser
 from featcoref.annotate.syntax import Deps, default_deps
 from featcoref.core.coreference import Example
@@ -24,6 +24,7 @@ from featcoref.core.keys import as_key
 from featcoref.core.progress import track
 from featcoref.core.system import Options, Run
 from featcoref.languages import better_language, get_language
+from featcoref.languages.identification import other_language, other_tags
 from featcoref.pipeline.folder import FORMAT
 from featcoref.pipeline.mixing import TrainingData, mixed, scorable
 from featcoref.pipeline.model import Model
@@ -35,7 +36,11 @@ class Trainer:
     """A recipe. Making one checks every option, so a slip shows before any corpus is read."""
 
     def __init__(
-        self, options: Options, deps: Deps | None = None, parser: str | None = None
+        self,
+        options: Options,
+        deps: Deps | None = None,
+        parser: str | None = None,
+        any_language: bool = False,
     ) -> None:
         if deps not in (None, *get_args(Deps)):
             raise unknown("source of dependencies", str(deps), get_args(Deps))
@@ -44,6 +49,7 @@ class Trainer:
         check_parser(parser)
         self.options, self.deps, self.parser = options, deps, parser
         self.language = get_language(options.language, options.rules)
+        self.any_language = any_language
         if deps == "converted" and self.language.is_universal:
             problem = f"the language {options.language} has no rules to convert trees by"
             raise UsageError(f"{problem}; use --deps given or parsed")
@@ -56,20 +62,35 @@ class Trainer:
             raise FeatcorefError(
                 "the training data has no coreference chains; give annotated files"
             )
-        if other := better_language(filled[0].document.words, self.language):
-            problem = f"{filled[0].place} is not in the language {self.language.code}"
-            raise UsageError(f"{problem}; pass --language {other}, or set it in the experiment")
+        self._check_language(filled[:20])
         if not self.system.takes_partial_annotation and any(e.judged is not None for e in filled):
             problem = f"{self.options.system} needs whole annotation in one scheme"
             raise UsageError(f"{problem}; use ranker or boosted")
         if all(example.judged is not None for example in filled):
             raise FeatcorefError("every training document is only partly annotated; add whole ones")
         deps = self.deps or default_deps(filled[0].document, self.language)
+        # Such a model is for raw text, and a parser's tags may not be the corpus's.
+        reparses = self.language.is_universal and bool(self.parser) and self.deps != "given"
         annotator = Annotator(
-            self.language, deps if self.system.needs_syntax else None, self.parser, cached=True
+            self.language,
+            deps if self.system.needs_syntax else None,
+            self.parser,
+            cached=True,
+            any_language=True,
+            reparses=reparses,
         )
-        annotator.check_language([example.document for example in filled[:20]], fewest=8)
         return self._completed(filled, annotator), annotator
+
+    def _check_language(self, examples: Sequence[Example]) -> None:
+        """A corpus is judged as a whole, since one of its documents may well be foreign."""
+        documents, language = [example.document for example in examples], self.language
+        reason = other_language(documents, language)
+        reason = reason or (other_tags(documents, language) if self.system.needs_syntax else None)
+        if reason and not self.any_language:
+            other = better_language(documents[0].words, language) or "CODE"
+            problem = f"{examples[0].place} is not in the language {language.code} ({reason})"
+            fix = f"pass --language {other}, which may be any with UD trees, or --any-language"
+            raise UsageError(f"{problem}; {fix}. In an experiment: language, or any_language")
 
     def _completed(self, examples: Sequence[Example], annotator: Annotator) -> list[Example]:
         completed = []
@@ -114,8 +135,12 @@ class Trainer:
             "versions": {"featcoref": __version__}
             | {name: version(name) for name in self.system.libraries},
         }
+        if self.language.is_universal and annotator.deps:
+            relations = relations_of([example.document for example in annotated])
+            manifest |= {"relations": sorted(relations), "reparse": annotator.reparses}
         resolver = system.train(annotated, run)
-        return Model(resolver, manifest | resolver.describe())
+        # A score counts every document of its key, in whatever language.
+        return Model(resolver, manifest | resolver.describe(), any_language=True)
 
     def cross_validate(
         self, examples: Sequence[Example], folds: int
@@ -181,9 +206,13 @@ def train(
     seed: int = 0,
     dev: Iterable[Example] = (),
     checkpoints: str | PathLike[str] | None = None,
+    any_language: bool = False,
 ) -> Model:
     """Train on examples, a corpus or several. The rest is as for ``featcoref train``."""
-    trainer = Trainer(Options(system, feats, language, settings or {}, seed), deps, parser)
-    return trainer.train(
-        mixed(examples, trainer.language), dev, Path(checkpoints) if checkpoints else None
+    trainer = Trainer(
+        Options(system, feats, language, settings or {}, seed), deps, parser, any_language
     )
+    folder = Path(checkpoints) if checkpoints else None
+    model = trainer.train(mixed(examples, trainer.language), dev, folder)
+    model.annotator.any_language = any_language
+    return model

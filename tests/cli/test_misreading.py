@@ -29,12 +29,15 @@ def test_a_key_is_clusters_and_a_response_is_predicted_clusters(run):
     right = save("right.jsonlines", KITE | {"clusters": GOLD})
     assert [conll(run, both, both), conll(run, both, right), conll(run, right, both)] == [0, 100, 0]
     assert featcoref.score(featcoref.read(both), featcoref.read(both)).conll == 0
-    assert "--gold" in run("convert", both, "predicted.conll").stderr
+    assert "--gold" in run("convert", both, "predicted.conll", status=1).stderr
+    run("convert", both, "predicted.conll", "--lose", "key")
+    assert conll(run, right, "predicted.conll") == 0
     for name in ("gold.conll", "gold.jsonlines"):
         run("convert", both, name, "--gold")
         assert conll(run, right, name) == 100
     only = save("only.jsonlines", KITE | {"predicted_clusters": WRONG})
-    assert "stand for gold" in run("score", only, only).stderr
+    assert "it is no key" in run("score", only, only, status=1).stderr
+    assert conll(run, f"{only},layer=predicted_clusters", only) == 100
 
 
 def test_training_learns_the_gold_beside_predictions(run, sample_train):
@@ -42,7 +45,7 @@ def test_training_learns_the_gold_beside_predictions(run, sample_train):
     lines = Path("gold.jsonlines").read_bytes().splitlines()
     save("both.jsonlines", *(json.loads(line) | {"predicted_clusters": WRONG} for line in lines))
     scores = [
-        run("train", "--train", name, "--dev", name, *RANKER, "--json").stdout
+        run("train", "--train", name, "--dev", name, "--allow-overlap", *RANKER, "--json").stdout
         for name in ("gold.jsonlines", "both.jsonlines")
     ]
     assert scores[0] == scores[1]
@@ -111,9 +114,9 @@ def test_speakers_under_other_names(who, what, shipped):
     assert set(other.document.speakers) == {"A", "B"}
 
 
-def test_a_turns_unknown_key_is_named(shipped, caplog):
-    shipped({"turns": [{"author": "A", "text": "I saw Tom."}]})
-    assert "'author'" in caplog.text
+def test_a_turns_unknown_key_is_named(shipped):
+    with pytest.raises(FeatcorefError, match="'who', and no speaker"):
+        shipped({"turns": [{"who": "A", "text": "I saw Tom."}]})
     with pytest.raises(FeatcorefError, match="'said'"):
         shipped({"turns": [{"speaker": "A", "said": "I saw Tom."}]})
 
@@ -154,7 +157,7 @@ def test_a_header_as_an_id_or_none(key, run):
 def test_a_copy_that_is_dropped_is_not_written(name, rows, run):
     bar = "|" if name == "a.conll" else ""
     Path(name).write_text(rows.format(bar.join(["(7", "(8", "(7)", "(7)"]), f"8){bar}7)"))
-    assert run("convert", name, f"out-{name}").stderr.count("dropped") == 2
+    assert run("convert", name, f"out-{name}").stderr.count("marked twice") == 1
     assert Path(f"out-{name}").read_text() == rows.format(f"(7{bar}(7)", "7)")
 
 
@@ -176,17 +179,19 @@ def test_repeated_documents_are_refused_and_a_pattern_chooses(run, sample_train)
 def test_documents_without_chains_are_named_and_can_be_left_out(run, sample_train):
     blank = [replace(example, clusters=()) for example in sample_train[2:6]]
     featcoref.write([*sample_train[:2], *blank], "t.conll")
-    assert "4 of 6" in run("train", "--train", "t.conll", *RANKER).stderr
+    assert "4 of 6" in run("train", "--train", "t.conll", *RANKER, status=1).stderr
+    run("train", "--train", "t.conll,chainless=keep", *RANKER)
     result = run("train", "--train", "t.conll,chainless=skip", *RANKER, "--out", "model")
     assert "warning" not in result.stderr
     assert featcoref.load("model").manifest["training_data"]["documents"] == 2
 
 
-def test_dev_documents_that_are_trained_on_are_named(run, sample_train):
+def test_dev_documents_that_are_trained_on_are_refused(run, sample_train):
     featcoref.write(sample_train[:3], "train.conll")
     featcoref.write(sample_train[2:4], "dev.conll")
-    result = run("train", "--train", "train.conll", "--dev", "dev.conll", *RANKER)
-    assert "1 of 2 dev documents are also" in result.stderr
+    command = "train", "--train", "train.conll", "--dev", "dev.conll", *RANKER, "--json"
+    assert "1 of 2 dev documents are also" in run(*command, status=1).stderr
+    assert json.loads(run(*command, "--allow-overlap").stdout)["also_trained_on"] == {"dev": 1}
 
 
 @pytest.mark.parametrize(
@@ -198,10 +203,9 @@ def test_another_language_is_never_silently_english(tags, run):
     layers = {"pos": [tags.split()], "heads": [[2, 0, 4, 2, 7, 7, 2, 7, 7]]}
     layers["deprels"] = ["nsubj root det obj cc nsubj conj obj advmod".split()]
     save("de.jsonlines", {"sentences": [words], "clusters": [[[0, 0], [5, 5]]], **layers})
-    assert (
-        "not seem to be in the language en"
-        in run("train", "--train", "de.jsonlines", *RANKER).stderr
-    )
+    command = "train", "--train", "de.jsonlines", *RANKER
+    assert "not in the language en" in run(*command, status=2).stderr
+    run(*command, "--any-language")
 
 
 def test_english_is_not_taken_for_another_language(run):
@@ -212,9 +216,11 @@ def test_english_is_not_taken_for_another_language(run):
 @pytest.mark.parametrize(
     "text", ["Zoë left.", "It’s", "“Fees” – €5, £4… ±3° © 2020", "é = f(x) || {a: [1]}; // ## ==>"]
 )
-def test_windows_prose_is_read(text, run):
+def test_windows_prose_is_read_only_when_its_encoding_is_named(text, run):
     Path("a.txt").write_bytes(text.encode("cp1252"))
-    assert run("resolve", "a.txt", "--to", "text").stdout == text + "\n"
+    command = "resolve", "a.txt", "--to", "text"
+    assert "a.txt:1: byte" in run(*command, status=1).stderr
+    assert run(*command, "--encoding", "cp1252").stdout == text + "\n"
 
 
 @pytest.mark.parametrize(

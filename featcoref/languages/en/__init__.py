@@ -25,7 +25,7 @@ from featcoref.languages.en.treebank import (
     native_tag,
     normal_word,
 )
-from featcoref.languages.en.words import WORD_LISTS
+from featcoref.languages.en.words import WORD_LISTS, WordLists
 from featcoref.languages.language import Language, PhraseRules, word_set
 
 VERSIONS = {"word_lists": WORD_LISTS, "heads": HEADS, "candidates": CANDIDATES}
@@ -43,6 +43,16 @@ _WORKED_EXAMPLE = (
 )
 
 
+_ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly", "er")
+
+
+def _knows(lists: WordLists, word: str) -> bool:
+    """Whether a word in lower case is a common one, a noun, or made from a noun."""
+    stems = (word.removesuffix(ending) for ending in _ENDINGS)
+    is_noun = any(len(stem) > 2 and lists.lexicon.noun_class(stem) for stem in stems)
+    return is_noun or word in _COMMONEST or word in lists.pronouns
+
+
 def language(rules: Rules) -> Language:
     """English under some versions of its rules."""
     lists = WORD_LISTS[rules.word_lists]
@@ -57,6 +67,7 @@ def language(rules: Rules) -> Language:
         encoder="FacebookAI/roberta-base",
         sample="sample",
         commonest=_COMMONEST,
+        knows=partial(_knows, lists),
         universal_tags=UNIVERSAL_TAGS,
         tags=TAGS,
         phrase_rules=PhraseRules(
