@@ -23,7 +23,7 @@ def command(model: str, template: str, top: int, plugins: tuple[Path, ...], as_j
 
     options.load_plugins(plugins)
     learnt, text = (
-        _read(Path(model)),
+        _read(model),
         " ".join(template.replace("×", "*").replace("*", " * ").split()),
     )
     templates = [
@@ -44,13 +44,14 @@ def command(model: str, template: str, top: int, plugins: tuple[Path, ...], as_j
         _show(templates, trees)
 
 
-def _read(folder: Path) -> dict[str, Any]:
+def _read(model: str) -> dict[str, Any]:
     from featcoref.classical.learning import inspection
-    from featcoref.pipeline.folder import check_files, read_manifest
+    from featcoref.pipeline.folder import check_files, model_folder, read_manifest
 
+    folder = model_folder(model)
     check_files(folder, manifest := read_manifest(folder))
     if not manifest.get("feats"):
-        raise FeatcorefError(f"{folder}: a neural model has no templates; try featcoref explain")
+        raise FeatcorefError(f"{model}: a neural model has no templates; try featcoref explain")
     learnt = inspection.load(folder)
     if not learnt or not learnt["templates"]:
         problem = "it keeps no values as text, being older or trained with kept_values=0"

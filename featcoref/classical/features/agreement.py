@@ -34,7 +34,9 @@ def pronoun_form(m: Mentions) -> Values:
 @mention_atom("agreement")
 def category(m: Mentions) -> Values:
     """A pronoun's subject form, or else the kind."""
-    return [p.stem if p.kind >= Kind.PRONOUN else _KIND_NAMES[p.kind] for p in m.profiles]
+    return Column.labelled(
+        [p.stem if p.kind >= Kind.PRONOUN else _KIND_NAMES[p.kind] for p in m.profiles]
+    )
 
 
 _KIND_NAMES = [member.name.lower() for member in Kind]
@@ -44,13 +46,13 @@ _KIND_NAMES = [member.name.lower() for member in Kind]
 def shape(m: Mentions) -> Values:
     """A pronoun's subject form and case, or else the kind and the class of determiner."""
     name = category(m).show
-    return [f"{name(index)} {p.determiner}".rstrip() for index, p in enumerate(m.profiles)]
+    return Column.labelled([f"{name(i)} {p.determiner}".rstrip() for i, p in enumerate(m.profiles)])
 
 
 @mention_atom("agreement")
 def determiner(m: Mentions) -> Values:
     """The class of determiner, or a pronoun's case."""
-    return [profile.determiner or MISSING for profile in m.profiles]
+    return Column.labelled([profile.determiner or MISSING for profile in m.profiles])
 
 
 @mention_atom("agreement")
@@ -62,7 +64,7 @@ def stem(m: Mentions) -> Values:
 @mention_atom("agreement")
 def noun_class(m: Mentions) -> Values:
     """The head's broad class, such as person or time."""
-    return [profile.noun_class for profile in m.profiles]
+    return Column.labelled([profile.noun_class for profile in m.profiles])
 
 
 @mention_atom("agreement")

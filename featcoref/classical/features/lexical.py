@@ -122,4 +122,4 @@ def demonstrative(m: Mentions) -> Values:
 @mention_atom("lexical")
 def candidate_rule(m: Mentions) -> Values:
     """The rule that proposed the candidate."""
-    return m.rules
+    return Column.labelled(m.rules)

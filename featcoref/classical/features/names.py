@@ -73,10 +73,11 @@ def name_parts(p: Pairs) -> Values:
 @mention_atom("names")
 def name_form(m: Mentions) -> Values:
     """For a name, its number of parts up to three, and whether it has a title."""
-    return [
+    forms = [
         f"{min(len(bare), 3)}{' with title' if len(bare) < len(run) else ''}"
         for run, bare in zip(_runs(m), _untitled(m), strict=True)
     ]
+    return Column.labelled(forms)
 
 
 def _casing(word: str) -> str:
@@ -88,7 +89,7 @@ def _casing(word: str) -> str:
 @mention_atom("names")
 def casing(m: Mentions) -> Values:
     """How its head is written: in lower case, with a capital, in capitals or in digits."""
-    return [_casing(m.text.words[head]) for head in m.head.tolist()]
+    return Column.labelled([_casing(m.text.words[head]) for head in m.head.tolist()])
 
 
 @mention_atom("names")

@@ -30,6 +30,10 @@ class Atom:
     def __reduce__(self) -> tuple[Any, ...]:
         return _registered, (self.name, self.plugin)  # it crosses to another process by name
 
+    def holds_text(self, pairs: Pairs) -> bool:
+        """Whether its values may be words of the corpus."""
+        return self.column(pairs if self.side == "pair" else pairs.mentions).is_text
+
     def show(self, pairs: Pairs, row: int) -> str | None:
         """The readable value for one pair, or ``None`` where the atom does not apply."""
         column = self.column(pairs if self.side == "pair" else pairs.mentions)

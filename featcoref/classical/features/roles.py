@@ -1,5 +1,6 @@
 """Grammatical roles: what a mention does in its clause, and how two such clauses stand."""
 
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -155,7 +156,7 @@ def binding(p: Pairs) -> Values:
     }
     values[rows] = np.select(list(cases.values()), list(range(1, len(cases) + 1)))
     column = Column.named(values, ("other", *cases))
-    return Column(column.values, column.show, p.in_one_sentence)
+    return replace(column, applies=p.in_one_sentence)
 
 
 @pair_atom("dependency")

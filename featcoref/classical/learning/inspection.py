@@ -9,6 +9,7 @@ import numpy as np
 
 from featcoref import storage
 from featcoref.classical.learning.linear import LinearModel
+from featcoref.classical.learning.privacy import CommonWords
 from featcoref.classical.mentions.columns import Bools, Ints
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.templates.hashing import Slots
@@ -25,13 +26,15 @@ def strongest_values(
     pairs: Callable[[int], Pairs],
     starts: Ints,
     most: int,
+    keep_names: bool,
 ) -> list[dict[str, Any]]:
     """For each template, the ``most`` values with the largest weights, and their training counts.
 
     ``slots`` and ``labels`` run over some pairs of all documents. Document ``d`` has those from
-    ``starts[d]``, which ``pairs(d)`` gives.
+    ``starts[d]``, which ``pairs(d)`` gives. Those with private words are left out.
     """
-    entries, wanted = [], defaultdict[int, list[tuple[Template, int, dict[str, Any]]]](list)
+    entries: list[dict[str, Any]] = []
+    wanted = defaultdict[int, list[tuple[Template, int, dict[str, Any]]]](list)
     row_of = np.zeros(len(model.weights), np.int32)
     for template, row_slots in slots if most and len(labels) else ():
         rows = np.arange(len(row_slots), dtype=np.int32)
@@ -47,7 +50,7 @@ def strongest_values(
             if weight := round(float(model.weights[row_slots[row]]), 3):
                 values.append(
                     {
-                        "value": "",
+                        "value": None,
                         "weight": weight,
                         "count": int(counts[row]),
                         "right": int(right[row]),
@@ -55,13 +58,23 @@ def strongest_values(
                 )
                 document = int(starts.searchsorted(row, "right")) - 1
                 wanted[document].append((template, row - int(starts[document]), values[-1]))
-        entry = {"template": str(template), "spread": round(float(spread), 3), "seen": len(seen)}
+        entry: dict[str, Any] = {
+            "template": str(template),
+            "spread": round(float(spread), 3),
+            "seen": len(seen),
+        }
         entries.append(entry | {"values": values})
+    texts = (pairs(document).mentions.text for document in range(len(starts) - 1))
+    common = CommonWords(texts, pairs(0).mentions.language) if wanted and not keep_names else None
     for document, asked in wanted.items():
         chosen = pairs(document).select(np.array([row for _, row, _ in asked]))
         for row, (template, _, value) in enumerate(asked):
-            value["value"] = str(template.show(chosen, row)).encode(errors="replace").decode()
+            worded = (atom for atom in template.atoms if atom.holds_text(chosen))
+            if not common or all(common.allow(a, a.show(chosen, row) or "") for a in worded):
+                value["value"] = str(template.show(chosen, row)).encode(errors="replace").decode()
         chosen.mentions.cache.clear()
+    for entry in entries:
+        entry["values"] = [value for value in entry["values"] if value["value"] is not None]
     return sorted(entries, key=lambda entry: -entry["spread"])
 
 

@@ -50,6 +50,7 @@ class Column:
     values: Ints
     show: Callable[[int], str]
     applies: Bools | None = None
+    is_text: bool = True  # unless its values are known to be none of a document's words
 
     @classmethod
     def of(cls, values: "Values") -> "Column":
@@ -58,7 +59,9 @@ class Column:
             return values
         cells: Any = values
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "biu":
-            return cls(cells.astype(np.int64, copy=False), lambda row: str(cells[row]).lower())
+            return cls(
+                cells.astype(np.int64, copy=False), lambda row: str(cells[row]).lower(), None, False
+            )
         if len(cells) and isinstance(cells[0], int | np.integer | np.bool_):
             return cls.of(np.array(cells))
         return cls(codes_of(cells), cells.__getitem__)
@@ -73,19 +76,31 @@ class Column:
     @classmethod
     def named(cls, values: NDArray[Any], names: Sequence[str]) -> "Column":
         """A column of small numbers, each standing for a name."""
-        return cls(values.astype(np.int64, copy=False), lambda row: names[int(values[row])])
+        return cls(
+            values.astype(np.int64, copy=False), lambda row: names[int(values[row])], None, False
+        )
 
     @classmethod
     def enumerated(cls, values: ArrayLike, members: type[IntEnum]) -> "Column":
         """A column of an enumeration's numbers. One that it lacks means no value."""
         names = {int(member): member.name.lower().replace("_", " ") for member in members}
         numbers = np.asarray(values, np.int64)
-        return cls(numbers, lambda row: names.get(int(numbers[row]), MISSING))
+        return cls(numbers, lambda row: names.get(int(numbers[row]), MISSING), None, False)
+
+    @classmethod
+    def labelled(cls, labels: Sequence[str]) -> "Column":
+        """A column of strings that are our own, and none of a document's words."""
+        return cls(codes_of(labels), labels.__getitem__, None, False)
 
     def take(self, rows: Ints) -> "Column":
         """The values at some rows; row -1 gives a placeholder."""
         values = np.where(rows < 0, -1, self.values[rows]) if len(self.values) else rows
-        return Column(values, lambda row: MISSING if rows[row] < 0 else self.show(int(rows[row])))
+        return Column(
+            values,
+            lambda row: MISSING if rows[row] < 0 else self.show(int(rows[row])),
+            None,
+            self.is_text,
+        )
 
 
 Values = Column | NDArray[Any] | Sequence[str] | Sequence[int]

@@ -78,6 +78,7 @@ class RankingSystem(ClassicalSystem):
             lambda document: corpus[document].pairs,
             numbering.offsets[numbering.document_starts],
             self.settings.kept_values,
+            self.settings.keep_names,
         )
         return model, held_out, {"templates": values}
 
