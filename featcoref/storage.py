@@ -1,5 +1,6 @@
 """Writes that never leave half a result, and the arrays and JSON that models are made of."""
 
+import hashlib
 import json
 import os
 import re
@@ -9,8 +10,9 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +25,7 @@ from featcoref.core.text_files import read_text
 
 RESTORE = "copy the model again, or retrain it"
 CALIBRATION = "calibration.json"
+_TABLE = re.compile(r"\s*\[\[?\s*(\w+)\s*\]")
 _DESCRIPTORS, _MOST_LINKS = re.compile(r"/dev/fd|/proc/\d+/fd"), 40
 
 
@@ -48,6 +51,42 @@ def writing(path: Path) -> Iterator[None]:
     except OSError as error:
         problem = f"cannot be written ({error.strerror or error})"
         raise FeatcorefError(f"{path}: {problem}; check the path and the free space") from None
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Refuse to write what another run is writing. The system frees a killed run's lock."""
+    from filelock import FileLock, Timeout
+
+    target = real(path)
+    file = target.with_name(f".{target.name[:200]}.lock")
+    lock = FileLock(file, timeout=0, is_singleton=True)  # so that one thread may nest these
+    with writing(path):
+        try:
+            lock.acquire()
+        except Timeout:
+            problem = f"{path}: another run is writing it"
+            raise FeatcorefError(f"{problem}; wait for that one, or choose another name") from None
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):  # Windows removes it on release
+                file.unlink()
+        lock.release()
+
+
+def digest(path: Path) -> str:
+    """A hash of a file, or of all those in a folder. Git may change line ends, so none count."""
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        listing = [(file.relative_to(path).as_posix(), digest(file)) for file in files]
+        return hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
+    found = hashlib.sha256()
+    with path.open("rb") as stream:
+        for line in stream:
+            found.update(line.replace(b"\r\n", b"\n"))
+    return found.hexdigest()[:16]
 
 
 def real(path: Path) -> Path:
@@ -176,6 +215,7 @@ class TomlFile:
 
     def __init__(self, path: Path, supported: int, fix: str) -> None:
         self.path, self.text = path, read_text(path)
+        self._table = range(0)  # the lines of the table that is being read
         try:
             self.fields = tomllib.loads(self.text)
         except (ValueError, RecursionError) as error:
@@ -184,12 +224,27 @@ class TomlFile:
             raise InputError(path, line, f"not valid TOML: {error}; {fix}") from None
         check_format(path, self.fields.get("format", supported), supported)
 
+    def enter(self, name: str, index: int = 0) -> None:
+        """Seek faults first in the ``index``-th table of a name; with none, at the top."""
+        lines = enumerate(self.text.split("\n"), 1)
+        headers = [(n, found[1]) for n, line in lines if (found := _TABLE.match(line))]
+        starts = [(0, ""), *headers, (self.text.count("\n") + 2, "")]
+        own = [range(a, b) for (a, table), (b, _) in pairwise(starts) if table == name]
+        self._table = own[index] if index < len(own) else range(0)
+
     def error(self, near: object, message: str) -> InputError:
-        """An error on the first line that has the key or value ``near``."""
+        """An error on the first line that has the key ``near``; else that value; else that text."""
         lines = [line.partition("#")[0] for line in self.text.split("\n")]
-        forms = (f'"{near}"', f"'{near}'", str(near))
-        number = next((n for f in forms for n, line in enumerate(lines, 1) if f in line), None)
-        return InputError(self.path, number, message)
+        text = re.escape(str(near))
+        forms = rf"(^|[{{,])\s*['\"]?{text}['\"]?\s*[=.]", rf"['\"]{text}['\"]", text
+        found = (
+            number
+            for numbers in (self._table, range(1, len(lines) + 1))
+            for form in forms
+            for number in numbers
+            if number and re.search(form, lines[number - 1])
+        )
+        return InputError(self.path, next(found, None), message)
 
     def check_key(self, key: str, known: Collection[str]) -> None:
         """Refuse a misspelt key."""

@@ -1,11 +1,18 @@
 """Users' own features: plain functions of a document and one or two mentions."""
 
+import os
 import runpy
+import sys
 import traceback
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from featcoref import storage
 from featcoref.classical.features.registry import ATOMS, Side, cached, register
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.pairs import Pairs
@@ -18,6 +25,52 @@ OfMention = TypeVar("OfMention", bound=Callable[[Document, Mention], Value])
 OfPair = TypeVar("OfPair", bound=Callable[[Document, Mention, Mention], Value])
 
 GROUP = "plugin"
+_CODE = (".py", ".pyc")
+
+
+class Feature(NamedTuple):
+    """A user's function."""
+
+    function: Callable[..., Value]
+    is_of_pairs: bool
+
+
+FEATURES: dict[str, Feature] = {}
+_files = defaultdict[Path, set[Path]](set)  # those that each plugin has opened
+_running = ContextVar[Path | None]("plugin", default=None)
+
+
+@cache
+def _watch_files() -> None:
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and (plugin := _running.get()):
+            path, _, flags = arguments
+            if isinstance(path, str | os.PathLike) and not flags & (os.O_WRONLY | os.O_RDWR):
+                _files[plugin].add(Path(path).absolute())
+
+    sys.addaudithook(note)
+
+
+@contextmanager
+def noting_files(plugin: Path) -> Iterator[None]:
+    """Take the files that are opened meanwhile for a plugin's."""
+    _watch_files()
+    token = _running.set(plugin.absolute())
+    try:
+        yield
+    finally:
+        _running.reset(token)
+
+
+def files_read(plugin: Path) -> dict[str, str]:
+    """The name and the hash of each data file that a plugin has read. Libraries' are left out."""
+    libraries = sys.prefix, sys.base_prefix, str(Path(storage.__file__).parent), "/proc", "/sys"
+    return {
+        path.name: storage.digest(path)
+        for path in sorted(_files[plugin.absolute()])
+        if path.is_file() and path.suffix not in _CODE
+        if not any(map(path.is_relative_to, libraries))
+    }
 
 
 def mention_feature(function: OfMention) -> OfMention:
@@ -59,17 +112,19 @@ def _add(function: Any, column: Callable[[Any], list[str]], sides: tuple[Side, .
         problem = f"the name {name} belongs to a built-in feature" if taken else "it has no name"
         raise InputError(code.co_filename, code.co_firstlineno, f"{problem}; rename the function")
     doc = (function.__doc__ or "A feature of your own.").strip().split("\n")[0]
+    FEATURES[name] = Feature(function, sides == ("pair",))
     register(column, sides, GROUP, name, doc, Path(code.co_filename).name)
 
 
 def _values(function: Any, calls: Iterable[tuple[Any, ...]]) -> list[str]:
     path, name, values = function.__code__.co_filename, function.__name__, []
-    for document, *mentions in calls:
-        try:
-            values.append(function(document, *mentions))
-        except Exception as error:
-            what = f"the feature {name} failed on document {document.id!r}"
-            raise _blame(path, error, what) from error
+    with noting_files(Path(path)):
+        for document, *mentions in calls:
+            try:
+                values.append(function(document, *mentions))
+            except Exception as error:
+                what = f"the feature {name} failed on document {document.id!r}"
+                raise _blame(path, error, what) from error
     for kind in set(map(type, values)):
         # Floats would make a weight for each number, and an object's text differs between runs.
         if not issubclass(kind, str | int | None) and not kind.__name__.startswith(("int", "bool")):
@@ -95,7 +150,8 @@ def load_plugin(path: Path) -> None:
     if not path.is_file():
         raise InputError(path, None, "no such plugin file; check the path")
     try:
-        runpy.run_path(str(path), run_name=path.stem)
+        with noting_files(path):
+            runpy.run_path(str(path), run_name=path.stem)
     except FeatcorefError:
         raise
     except Exception as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from featcoref import storage
+from featcoref.classical.features import probing
 from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.learning import detection
 from featcoref.classical.learning.decoders import Decoded
@@ -34,7 +35,7 @@ from featcoref.core.settings import override, setting
 from featcoref.core.system import Options, Run
 from featcoref.languages import get_language
 
-_TEMPLATES_FILE, _PLUGINS_FILE = "templates.toml", "plugins.json"
+_TEMPLATES_FILE, _PLUGINS_FILE, _PROBE_FILE = "templates.toml", "plugins.json", "probe.json"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class ClassicalSettings(CandidateSettings):
     predict_singletons: singletons.Choice = setting("auto", singletons.DOC)
     kept_values: int = setting(
         50, "Values of each template that the model keeps as text, for inspect", least=0
+    )
+    keep_names: bool = setting(
+        False, "Among those, keep the corpus's names, numbers and rare words too", shown=False
     )
 
 
@@ -156,6 +160,13 @@ class ClassicalSystem:
         atoms = (atom for template in self.templates for atom in template.atoms)
         if plugins := {atom.name: atom.plugin for atom in atoms if atom.plugin}:
             storage.write_json(folder / _PLUGINS_FILE, plugins)
+            storage.write_json(folder / _PROBE_FILE, self.plugin_evidence())
+
+    def plugin_evidence(self) -> probing.Evidence:
+        """What would show that a plugin behind the templates has changed."""
+        atoms = (atom for template in self.templates for atom in template.atoms)
+        names = {atom.name.rpartition(".")[2] for atom in atoms if atom.plugin}
+        return probing.evidence(names, self.language) if names else {}
 
     @classmethod
     def reopen(cls, options: Options, folder: Path) -> Self:
@@ -168,6 +179,11 @@ class ClassicalSystem:
                         folder, None, f"{problem}; pass --plugin {plugin}, or import it"
                     )
         system = cls(replace(options, feats=str(folder / _TEMPLATES_FILE)))
+        if (folder / _PROBE_FILE).exists():
+            then = storage.read_json(folder / _PROBE_FILE)
+            if what := probing.changed(then, system.plugin_evidence()):
+                problem = f"{what} has changed since the model was trained"
+                raise InputError(folder, None, f"{problem}; restore it, or train again")
         if system.language.is_universal:
             system.scheme = Scheme.load(folder)
         return system

@@ -1,0 +1,68 @@
+"""Whether a plugin is still the one that a model learnt from.
+
+Its features' values on some fixed documents are the evidence, with the files that it reads. Its
+source counts only for a feature whose value never varies there.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
+
+from featcoref import storage
+from featcoref.annotate.syntax import with_syntax
+from featcoref.classical.features import plugins
+from featcoref.classical.features.examples import worked_pairs
+from featcoref.core.coreference import Mention
+from featcoref.core.document import Document
+from featcoref.corpora.catalogue import read
+from featcoref.languages.language import Language
+
+_DOCUMENTS = 8
+Evidence = dict[str, str]  # hashes, by what they are of
+
+
+def _probe(language: Language) -> list[tuple[Document, list[Mention]]]:
+    """The worked example and some of the sample, each with some spans."""
+    documents = [worked_pairs(language).mentions.tokens.with_trees]
+    for example in islice(read(f"{language.sample or 'sample'}:train"), _DOCUMENTS):
+        documents.append(language.with_trees(with_syntax(example.document, language, "given")))
+    found = []
+    for document in documents:
+        assert document.trees
+        spans = sorted(set(zip(document.trees.starts, document.trees.ends, strict=True)))
+        found.append((document, [Mention(a, b, head=b - 1) for a, b in spans if b - a < 4]))
+    return found
+
+
+def _value(function: Callable[..., Any], *arguments: object) -> str:
+    try:
+        return str(function(*arguments))
+    except Exception as error:  # it may rely on layers that only its own corpus has
+        return type(error).__name__
+
+
+def evidence(names: Iterable[str], language: Language) -> Evidence:
+    """Of some functions of plugins."""
+    found, probe = Evidence(), _probe(language)
+    for feature in (plugins.FEATURES[name] for name in sorted(names)):
+        function, path = feature.function, Path(feature.function.__code__.co_filename)
+        with plugins.noting_files(path):
+            values = [
+                _value(function, document, *mentions)
+                for document, spans in probe
+                for mentions in (pairwise(spans) if feature.is_of_pairs else zip(spans))
+            ]
+        name = function.__name__
+        found[f"the feature {name}"] = hashlib.sha256(ascii(values).encode()).hexdigest()[:16]
+        if len(set(values)) == 1 and path.is_file():
+            found[f"the plugin {path.name}"] = storage.digest(path)
+        for file, digest in plugins.files_read(path).items():
+            found[f"the file {file}, which {path.name} reads,"] = digest
+    return found
+
+
+def changed(then: Mapping[str, str], now: Mapping[str, str]) -> str | None:
+    """The first thing that both know of, and that differs."""
+    return next((name for name, digest in then.items() if now.get(name, digest) != digest), None)
