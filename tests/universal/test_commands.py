@@ -173,5 +173,7 @@ def test_raw_text_through_a_tiny_spacy_pipeline(run, invented, invented_file, ra
         "bare.conllu",
     )
     options = ["--language", "qaa", "--system", "ranker", "--parser", "spacy:pipeline", "--json"]
-    report = run("train", "--train", "bare.conllu", "--dev", invented_file, *options).stdout
+    report = run(
+        "train", "--train", "bare.conllu", "--dev", invented_file, "--allow-overlap", *options
+    ).stdout
     assert json.loads(report)["muc"]["f1"] > 60

@@ -9,6 +9,7 @@ from featcoref.classical.features.registry import cached
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Bools, Ints
 from featcoref.languages.language import Kind, Number, Profile
+from featcoref.languages.universal import pronoun_forms
 
 _GROUP = -1
 
@@ -24,12 +25,21 @@ def marks(m: Mentions) -> Ints:
     """Shaped (facts, mentions), with 0 where a mention leaves the fact open.
 
     An entity is *he*, *she*, *it* or a list of names; and it is at most one speaker's *I*.
-    Under UD's rules a gender may be a noun's and not an entity's, so it binds nothing.
+    Under UD's rules a gender may be a noun's and not an entity's, so ``clashes`` replace it.
     """
     is_i = [profile.person == 1 and profile.number == Number.SINGULAR for profile in m.profiles]
     unquoted = m.tokens.quotation[0][m.head] < 0
     sexes = [0] * len(m) if m.language.is_universal else list(map(_sex, m.profiles))
-    return np.array([sexes, speaker.speakers(m) * is_i * unquoted], np.int64)
+    return np.array([sexes, speaker.speakers(m) * is_i * unquoted, *clashes(m)], np.int64)
+
+
+@cached
+def clashes(m: Mentions) -> Ints:
+    """The marks that keep apart the pronouns which a corpus never joins."""
+    learnt = m.parts[0].tokens.scheme.clashes
+    each = (pronoun_forms.marks(learnt, part.text, part.spans) for part in m.parts)
+    facts = [list(chain(*fact)) for fact in zip(*each, strict=True)]
+    return np.array(facts, np.int64).reshape(len(learnt), len(m))
 
 
 @cached

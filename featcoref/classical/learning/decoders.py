@@ -52,12 +52,18 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 def link_by_pairs(
-    pairs: Decodable, scores: Floats, thresholds: Sequence[float], strategy: Strategy, nesting: bool
+    pairs: Decodable,
+    scores: Floats,
+    thresholds: Sequence[float],
+    strategy: Strategy,
+    nesting: bool,
+    marks: Ints | None = None,
 ) -> Decoded:
     """Link each anaphor to its best or its closest antecedent above the threshold for its kind.
 
     With ``nesting``, a mention cannot join the cluster of one that contains it by way of some
-    earlier member: *his* in *[his sister] ... [[his] sister]*.
+    earlier member: *his* in *[his sister] ... [[his] sister]*. No cluster gets two values of one
+    of the ``marks``, which are shaped (facts, mentions).
     """
     kind = pairs.kind[pairs.anaphor]
     closest = (
@@ -69,12 +75,19 @@ def link_by_pairs(
     rows = rows[np.lexsort((np.where(closest, 0, -scores)[rows], pairs.anaphor[rows]))]
     cluster_of = list(range(len(pairs.kind)))
     container = pairs.container.tolist() if nesting else [-1] * len(cluster_of)
-    chosen, linked = [], -1
+    chosen, linked, facts = [], -1, [] if marks is None else marks.tolist()
     ends = pairs.antecedent[rows].tolist(), pairs.anaphor[rows].tolist()
     for row, antecedent, anaphor in zip(rows.tolist(), *ends, strict=True):
-        if anaphor != linked and not _nests(antecedent, anaphor, container, cluster_of):
-            cluster_of[anaphor], linked = cluster_of[antecedent], anaphor
+        if anaphor == linked or _nests(antecedent, anaphor, container, cluster_of):
+            continue
+        cluster = cluster_of[antecedent]
+        if not facts or all(
+            0 in (f[anaphor], f[cluster]) or f[anaphor] == f[cluster] for f in facts
+        ):
+            cluster_of[anaphor], linked = cluster, anaphor
             chosen.append(row)
+            for fact in facts:  # a cluster's are kept at its first mention
+                fact[cluster] = fact[cluster] or fact[anaphor]
     return Decoded.of(chosen, sigmoid(scores[chosen]).tolist(), cluster_of)
 
 

@@ -5,13 +5,14 @@ so what one stands for never changes.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from featcoref import storage
 from featcoref.core.document import Document, morphology
 from featcoref.core.errors import InputError
 from featcoref.languages.language import Text
+from featcoref.languages.universal.pronoun_forms import Clashes
 
 Cues = tuple[str, ...]
 
@@ -38,6 +39,7 @@ class Scheme:
 
     weights: Mapping[str, float]
     affixes: frozenset[str] = frozenset()
+    clashes: Clashes = field(default_factory=dict)  # between the forms of pronouns
 
     def log_odds(self, cues: Iterable[str]) -> float:
         """Of the answer yes."""
@@ -59,15 +61,15 @@ class Scheme:
     def save(self, folder: Path) -> None:
         """Write it as JSON."""
         fields = {"weights": dict(self.weights), "affixes": sorted(self.affixes)}
-        storage.write_json(folder / _FILE, fields)
+        storage.write_json(folder / _FILE, fields | {"clashes": self.clashes})
 
     @classmethod
     def load(cls, folder: Path) -> "Scheme":
         """Read what ``save`` wrote."""
         match storage.read_json(folder / _FILE):
-            case {"weights": dict(weights), "affixes": list(affixes)}:
+            case {"weights": dict(weights), "affixes": list(affixes), **later}:
                 if {*map(type, weights.values())} <= {float} and {*map(type, affixes)} <= {str}:
-                    return cls(weights, frozenset(affixes))
+                    return cls(weights, frozenset(affixes), later.get("clashes", {}))
         raise InputError(folder / _FILE, None, f"this is not a scheme; {storage.RESTORE}")
 
 

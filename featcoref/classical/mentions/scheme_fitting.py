@@ -13,6 +13,7 @@ from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import Example
 from featcoref.core.document import Span
 from featcoref.languages.language import Language
+from featcoref.languages.universal.pronoun_forms import learn_clashes
 
 _RAREST_CUE = 5
 _FEWEST_HOSTS = 10  # lemmas that an affix ends
@@ -39,7 +40,7 @@ def learn_scheme(examples: Sequence[Example], language: Language) -> Scheme:
         for span, anchor in gold:
             subtrees.span(anchor, partial(includes, span))
     lemmas = {lemma for example in examples for lemma in example.document.lemmas or ()}
-    return Scheme(_weights(answers), _affixes(lemmas))
+    return Scheme(_weights(answers), _affixes(lemmas), learn_clashes(examples, language))
 
 
 def _affixes(lemmas: Iterable[str]) -> frozenset[str]:

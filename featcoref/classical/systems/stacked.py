@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from featcoref.classical.learning import detection, inspection
+from featcoref.classical.learning import constraints, detection, inspection
 from featcoref.classical.learning.decoders import (
     Decoded,
     Order,
@@ -109,9 +109,8 @@ class Stacked(ClassicalSystem):
 
     def second_pass(self, pairs: Pairs, scores: Floats, thresholds: Thresholds) -> Decoded:
         """The final links."""
-        return link_by_pairs(
-            pairs, scores, thresholds, self.settings.decoder, self.settings.nesting
-        )
+        s, marks = self.settings, constraints.clashes(pairs.mentions)
+        return link_by_pairs(pairs, scores, thresholds, s.decoder, s.nesting, marks)
 
     def filter_and_label(self, examples: Sequence[Example]) -> tuple[Filter, list[Labelled]]:
         """The filter, and the corpus as held-out filters leave it."""
@@ -267,6 +266,7 @@ class _Learner:
             lambda document: pairs[document].select(self.chosen[document]),
             np.cumsum([0, *map(len, self.chosen)]),
             self.settings.kept_values,
+            self.settings.keep_names,
         )
 
     def after_first_pass(self, templates: Sequence[Template], folds: Ints) -> list[Pairs]:
