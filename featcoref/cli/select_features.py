@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from featcoref.classical.selection.search import Step
 
 _SYSTEMS = ("stacked", "stacked-2012", "ranker")
-_REJECTED_SHOWN = 8
 _HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
 
 
@@ -92,8 +91,8 @@ def command(
     if selection.rejected and not as_json:
         click.echo()
         print_table(
-            ("Best of the rest", *_HEADINGS[1:]),
-            map(_row, selection.rejected[:_REJECTED_SHOWN]),
+            ("Best of the rest", *_HEADINGS[1:], "Why"),
+            ([*_row(step), step.why] for step in selection.rejected),
             numeric=True,
         )
     selection.write(out, _this_command(), str(trainer.system.feats), given["language"])

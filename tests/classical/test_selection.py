@@ -174,3 +174,19 @@ def test_a_strange_journal_is_refused(text, message):
     Path("x.journal").write_text(text)
     with pytest.raises(InputError, match=message):
         Journal(Path("x.journal"))
+
+
+def test_each_template_of_a_small_pool_gets_a_verdict(run):
+    Path("pool.toml").write_text('anaphor = ["anaphor.feats", "anaphor.case", "anaphor.suffix"]')
+    options = "--system", "ranker", "--feats", "bl-2012", "--pool", "pool.toml", "--out", "a.toml"
+    rejected = json.loads(run("select-features", *options, "--json").stdout)["rejected"]
+    assert len(rejected) == 3
+    assert all(step["why"] in run("select-features", *options).stdout for step in rejected[:1])
+
+
+def test_a_small_corpus_allows_for_the_number_of_templates_tried():
+    rule = Plan().rule
+    assert rule.is_clear(0.2, 0.08)
+    assert not rule.allowing_for(tried=12, accepted=0, documents=25).is_clear(0.2, 0.08)
+    assert rule.allowing_for(12, 0, 25).clearance == pytest.approx(3.2, abs=0.01)
+    assert rule.allowing_for(1, 0, 25) == rule.allowing_for(12, 11, 25) == rule

@@ -31,7 +31,9 @@ class Selection:
         steps = [
             {"action": s.action, "subject": s.subject, **s.outcome._asdict()} for s in self.steps
         ]
-        rejected = [{"subject": s.subject, **s.outcome._asdict()} for s in self.rejected]
+        rejected = [
+            {"subject": s.subject, **s.outcome._asdict(), "why": s.why} for s in self.rejected
+        ]
         templates = list(map(str, self.templates))
         return {"metric": self.metric, "steps": steps, "rejected": rejected, "templates": templates}
 

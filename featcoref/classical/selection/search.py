@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from featcoref.classical.selection.journal import Journal
@@ -17,6 +17,8 @@ Judge = Literal["likelihood", "metric"]
 _BATCH = 25  # templates in one screening task
 _SHORTLISTS = 3  # tried in turn before the search gives up
 _REJECTED_SHOWN = 8
+_SMALL_POOL = 24  # templates, of which each gets a verdict
+_SMALL_CORPUS = 100  # held-out documents. On fewer, chance alone can make the least fall
 _LEAST_FALL = 0.1  # in percent of the loss, which is a few hundredths of a point
 _MOST_ATOMS = 4  # in a template that is grown
 CONTEXTS = ("anaphor.kind", "anaphor.category", "antecedent.kind", "match", "sentence_distance")
@@ -44,6 +46,31 @@ class Rule:
             return outcome.gain > 0 and outcome.gain >= self.clearance * outcome.error
         return self.is_clear(outcome.fall, outcome.fall_error) and outcome.gain >= -outcome.error
 
+    def allowing_for(self, tried: int, accepted: int, documents: int) -> "Rule":
+        """Of several templates tried on a small corpus, one may pass by chance, so ask for more.
+
+        This is Benjamini and Hochberg's bound, under Student's t.
+        """
+        from scipy.stats import norm, t
+
+        if not self.clearance or not 1 < documents < _SMALL_CORPUS or tried <= accepted + 1:
+            return self
+        chance = norm.sf(self.clearance) * (accepted + 1) / tried
+        return replace(self, clearance=float(t.isf(chance, documents - 1)))
+
+    def objection(self, outcome: Outcome) -> str:
+        """Why a template with this outcome is not worth having."""
+        is_by_metric = self.judge == "metric"
+        if (outcome.gain if is_by_metric else outcome.fall) <= 0:
+            return "it does not help"
+        if self.min_gain is not None and outcome.gain < self.min_gain:
+            return f"it gains less than {self.min_gain:g}"
+        if not is_by_metric and outcome.fall < _LEAST_FALL:
+            return f"the loss falls by less than {_LEAST_FALL}%"
+        if not is_by_metric and outcome.gain < -outcome.error:
+            return "the score drops"
+        return f"it helps by less than {self.clearance:.1f} standard errors"
+
     def merit(self, outcome: Outcome) -> float:
         """What changes are ranked by."""
         return outcome.gain if self.judge == "metric" else outcome.fall
@@ -56,6 +83,7 @@ class Step:
     action: Literal["start", "add", "remove", "without", "reject"]
     subject: str  # a template, or a group of atoms
     outcome: Outcome
+    why: str = ""  # it was rejected
 
 
 class Search:
@@ -72,9 +100,13 @@ class Search:
         real: Retrainer | None,
         journal: Journal,
         salt: str,
+        documents: int,
     ) -> None:
         self.current, self.rule = start, rule
         self._workers, self._real, self._journal, self._salt = workers, real, journal, salt
+        self._start, self._documents, self._strict = start, documents, rule
+        self._waiting: list[Template] = []
+        self._has_ended = False
         self._passed_over: list[Template] = []  # since the last addition
         self._vetoed: dict[Template, Outcome] = {}
 
@@ -152,20 +184,23 @@ class Search:
         """Those that pass their trial, best first."""
         sets = self._with_each(shortlist)
         if self.rule.judge == "likelihood":
-            merits = [one.fall if self.rule.is_clear(*one) else 0 for one in self._weigh(sets)]
+            merits = [one.fall if self._strict.is_clear(*one) else 0 for one in self._weigh(sets)]
         else:
-            merits = [one.gain if self.rule.accepts(one) else 0 for one in self._compare(sets)]
+            merits = [one.gain if self._strict.accepts(one) else 0 for one in self._compare(sets)]
         ranked = sorted(zip(shortlist, merits, strict=True), key=lambda pair: -pair[1])
         return [t for t, merit in ranked if merit or (self._real and "stack" in t.names)]
 
     def _additions(self, shortlist: Sequence[Template]) -> Iterator[Step]:
         before = self.current
         self._passed_over += shortlist
+        added = len(before) - len(self._start)
+        tried = len(self._waiting if len(self._waiting) <= _SMALL_POOL else self._passed_over)
+        self._strict = self.rule.allowing_for(tried, added, self._documents)
         for template in self._hopeful(shortlist):
             if self.current != before and not self._hopeful([template]):
                 continue  # one that was just added does its work
             outcome = self._last_word((*self.current, template))
-            if not self.rule.accepts(outcome):
+            if not self._strict.accepts(outcome):
                 self._vetoed[template] = outcome
                 continue
             self.current, self._passed_over = (*self.current, template), []
@@ -180,24 +215,36 @@ class Search:
             before = self.current
             grown = _grown([t for t in before if t not in start]) if self.rule.grows else ()
             waiting = [t for t in unique([*pool, *grown]) if t not in (*before, *self._vetoed)]
+            self._waiting = waiting
             for shortlist in self._shortlists(waiting):
                 yield from self._additions(shortlist)
                 if self.current != before:
                     break
             else:
+                self._has_ended = True
                 return
 
-    def rejected(self) -> list[Step]:
-        """The best of the templates that were tried in vain in the last round, best first."""
-        tried = self._passed_over
-        merits = dict(zip(tried, self._merits(self._with_each(tried)), strict=True))
-        left = sorted(tried, key=lambda template: -merits[template])[:_REJECTED_SHOWN]
+    def rejected(self, pool: Sequence[Template]) -> list[Step]:
+        """All that is left of a small pool, or else the best that the last round tried in vain."""
+        if len(pool) <= _SMALL_POOL and self._has_ended:
+            left = [template for template in pool if template not in self.current]
+        else:
+            tried = self._passed_over
+            merits = dict(zip(tried, self._merits(self._with_each(tried)), strict=True))
+            left = sorted(tried, key=lambda template: -merits[template])[:_REJECTED_SHOWN]
         untried = [template for template in left if template not in self._vetoed]
         outcomes = self._vetoed | dict(
             zip(untried, self._compare(self._with_each(untried)), strict=True)
         )
-        steps = [Step("reject", str(template), outcomes[template]) for template in left]
+        steps = [Step("reject", str(t), outcomes[t], self._why(outcomes[t])) for t in left]
         return sorted(steps, key=lambda step: -self.rule.merit(step.outcome))
+
+    def _why(self, outcome: Outcome) -> str:
+        if not self._strict.accepts(outcome):
+            return self._strict.objection(outcome)
+        if not self._has_ended:
+            return "the search was stopped first"
+        return "it failed the screen; --shortlist 0 retrains every template"
 
     def _without(self, unwanted: Template) -> Templates:
         return tuple(template for template in self.current if template != unwanted)

@@ -113,8 +113,9 @@ class Selector:
         """Search. The result is the same with any workers, and after any interruption."""
         (trials, real), steps, plan = self.trials(examples), [], self.plan
         salt = f"{trials.fingerprint()} {self.system.settings}"
-        with workers(trials, trials.fingerprint(), jobs, scheduler) as pool:
-            search = Search(self.system.templates, plan.rule, pool, real, Journal(journal), salt)
+        with workers(trials, jobs, scheduler) as pool:
+            start, documents = self.system.templates, int((trials.folds >= 0).sum())
+            search = Search(start, plan.rule, pool, real, Journal(journal), salt, documents)
 
             def take(phase: Iterable[Step]) -> None:
                 for step in phase:
@@ -123,7 +124,7 @@ class Selector:
 
             take([search.start()])
             take(islice(search.forward(self.pool), plan.max_added))
-            rejected = search.rejected()
+            rejected = search.rejected(self.pool)
             if plan.backward:
                 take(search.backward())
             if plan.ablate:
