@@ -1,6 +1,7 @@
 """One ordered, streaming map, over threads, processes (joblib) or a Dask cluster."""
 
 import logging
+import multiprocessing
 import os
 import signal
 import threading
@@ -12,14 +13,19 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, Protocol, TypeVar, cast
 
-from featcoref.core.errors import FeatcorefError, printable
+from featcoref.core.errors import FeatcorefError
+
+log = logging.getLogger("featcoref")
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Shared_co = TypeVar("Shared_co", covariant=True)
+Logged = tuple[Any, ...]  # a logger's name, a level, a message and its arguments
 
 _PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
+_WAIT = 60  # seconds to wait for another worker, after the last has gone
+_PLUGIN = "featcoref-"  # and its client's id
 _AHEAD = 4  # items handed out for each worker, which bounds memory
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _LOST = "check the workers' memory and logs, then resume"
@@ -38,20 +44,21 @@ class Workers(Protocol[Shared_co]):
 
 @contextmanager
 def workers(
-    shared: Shared, name: str, jobs: int = 1, scheduler: str | None = None, processes: bool = False
+    shared: Shared, jobs: int = 1, scheduler: str | None = None, processes: bool = False
 ) -> Iterator[Workers[Shared]]:
     """Start ``jobs`` threads or processes, or join the cluster at ``scheduler``.
 
-    Threads suit work in compiled loops, and processes a small ``shared``. ``name`` identifies that
-    object, so a run that resumes replaces what a killed one left on the cluster.
+    Threads suit work in compiled loops, and processes a small ``shared``.
     """
     if scheduler is not None:
-        with _cluster(shared, f"featcoref-{name}", scheduler) as cluster:
+        with _cluster(shared, scheduler) as cluster:
             yield cluster
     elif processes and jobs > 1:
         with _processes(jobs, _ONE_THREAD) as pool:
             try:
-                yield _Futures(lambda task, item: pool.submit(task, shared, item), lambda: jobs)
+                yield _Futures(
+                    lambda task, item: pool.submit(_with_warnings, task, shared, item), lambda: jobs
+                )
             except BrokenExecutor:
                 raise FeatcorefError(f"a worker process was killed; {_LOST}") from None
     else:
@@ -66,7 +73,7 @@ def workers(
 def in_own_process(task: Callable[[Item], Result], item: Item) -> Result:
     """``task(item)`` in a fresh process, which may be started from a thread or a Dask worker."""
     with _processes(1, {}) as pool:
-        return cast(Result, pool.submit(task, item).result())
+        return _reported(pool.submit(_with_warnings, task, item).result())
 
 
 @contextmanager
@@ -74,6 +81,8 @@ def _processes(count: int, environment: dict[str, str]) -> Iterator[Any]:
     """Workers that end with their parent, and at once if it gives up on them."""
     from joblib.externals.loky import ProcessPoolExecutor
 
+    # A Dask worker is a daemon, which may have no children lest they outlive it. These never do.
+    multiprocessing.current_process().daemon = False
     pool = ProcessPoolExecutor(count, env=environment, initializer=_start, initargs=(os.getpid(),))
     _pools.add(pool)
     try:
@@ -94,14 +103,33 @@ def _start(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=watch, daemon=True).start()
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Warnings())
-    logging.getLogger("featcoref").addHandler(handler)
 
 
-class _Warnings(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(f"warning: {record.getMessage()}")
+class _Keeper(logging.Handler):
+    """Keeps one thread's warnings, for the process that the user watches."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.thread, self.records = threading.get_ident(), list[Logged]()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self.thread:
+            plain = [a if isinstance(a, int | float) else str(a) for a in record.args or ()]
+            self.records.append((record.name, record.levelno, str(record.msg), *plain))
+
+
+def _with_warnings(task: Callable[..., Result], *arguments: Any) -> tuple[Result, list[Logged]]:
+    log.addHandler(keeper := _Keeper())
+    try:
+        return task(*arguments), keeper.records
+    finally:
+        log.removeHandler(keeper)
+
+
+def _reported(outcome: tuple[Result, list[Logged]]) -> Result:
+    for name, *record in outcome[1]:
+        logging.getLogger(name).log(*record)
+    return outcome[0]
 
 
 class _Threads:
@@ -128,19 +156,42 @@ class _Futures:
         for item in items:
             futures.append(self.submit(task, item))
             while futures and (futures[0].done() or len(futures) > _AHEAD * self.capacity()):
-                yield futures.popleft().result()
+                yield _reported(self._awaited(futures.popleft()))
         while futures:
-            yield futures.popleft().result()
+            yield _reported(self._awaited(futures.popleft()))
+
+    def _awaited(self, future: Any) -> Any:
+        alone = 0  # seconds with no worker
+        while not future.done():
+            with suppress(TimeoutError):
+                return future.result(timeout=1)
+            alone = 0 if self.capacity() else alone + 1
+            if alone == 2:
+                log.warning("the Dask cluster has no workers left; waiting %d s for one", _WAIT)
+            if alone > _WAIT:
+                raise FeatcorefError(f"the Dask cluster has no workers left; {_LOST}")
+        return future.result()
 
 
-def _on_worker(name: str, task: Callable[[Any, Item], Result], item: Item) -> Result:
+def _on_worker(name: str, task: Callable[[Any, Item], Result], item: Item) -> Any:
     from distributed import get_worker
 
-    return task(cast(Any, get_worker().plugins[name]).shared, item)
+    return _with_warnings(task, cast(Any, get_worker().plugins[name]).shared, item)
+
+
+def _clear_leftovers(client: Any) -> None:
+    """Remove what killed runs left on the workers."""
+    plugins, clients = client.run_on_scheduler(
+        lambda dask_scheduler: (list(dask_scheduler.worker_plugins), list(dask_scheduler.clients))
+    )
+    for name in plugins:
+        if name.startswith(_PLUGIN) and name.removeprefix(_PLUGIN) not in clients:
+            with suppress(ValueError, KeyError):  # another run was quicker
+                client.unregister_worker_plugin(name)
 
 
 @contextmanager
-def _cluster(shared: object, name: str, scheduler: str) -> Iterator[_Futures]:
+def _cluster(shared: object, scheduler: str) -> Iterator[_Futures]:
     """The shared object travels as a worker plugin, so each worker gets it once, on joining."""
     try:
         dask: Any = import_module("distributed")
@@ -157,7 +208,8 @@ def _cluster(shared: object, name: str, scheduler: str) -> Iterator[_Futures]:
         except TimeoutError:
             fix = f"start some with `dask worker {scheduler}`"
             raise FeatcorefError(f"the Dask cluster has no workers; {fix}") from None
-        plugin = dask.WorkerPlugin()
+        _clear_leftovers(client)
+        plugin, name = dask.WorkerPlugin(), _PLUGIN + client.id
         plugin.shared = shared
         client.register_plugin(plugin, name=name)
         try:

@@ -59,6 +59,11 @@ def model_folder(sample_train, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shipped():
+    return featcoref.load("en")
+
+
+@pytest.fixture(scope="session")
+def default_model():
     return featcoref.load()
 
 
@@ -98,8 +103,13 @@ def cluster(spawn, tmp_path):
     local += ["--scheduler-file", file]
     spawn("distributed.cli.dask_scheduler", *local, "--port", 0)
     wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-    worker = ["distributed.cli.dask_worker", *local, "--no-nanny", "--nthreads", 1]
-    return json.loads(file.read_text())["address"], lambda: spawn(*worker)
+    worker = ["distributed.cli.dask_worker", *local, "--nthreads", 1]
+
+    def start(nanny=False):
+        """Without its nanny, the process that a test kills is the worker itself."""
+        return spawn(*worker, "--nanny" if nanny else "--no-nanny")
+
+    return json.loads(file.read_text())["address"], start
 
 
 @pytest.fixture

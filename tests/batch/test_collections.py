@@ -36,7 +36,7 @@ def test_one_worker_four_and_a_cluster_write_the_same_bytes(run, cluster):
 
 def test_workers_read_only_a_little_ahead():
     numbers = count()
-    with workers(2, "test", jobs=2, processes=True) as pool:
+    with workers(2, jobs=2, processes=True) as pool:
         assert list(islice(pool.map(pow, numbers), 5)) == [1, 2, 4, 8, 16]
     assert next(numbers) < 20
 
