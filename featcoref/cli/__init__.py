@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from featcoref.cli import (
+    cache,
     compare,
     convert,
     corpus,
@@ -85,5 +86,6 @@ for _module in (
     corpus,
     features,
     settings,
+    cache,
 ):
     main.add_command(_module.command)

@@ -78,6 +78,7 @@ def _publish(experiment: "Experiment", out: Path) -> None:
 @_path
 @options.data
 @options.test
+@options.allow_overlap
 @_out
 @click.option("--only", multiple=True, metavar="NAME", help="Only this run. May be repeated.")
 @click.option("--keep", is_flag=True, help="Keep each run's model and responses.")
@@ -88,6 +89,7 @@ def run(
     only: tuple[str, ...],
     keep: bool,
     test_path: str | None,
+    allow_overlap: bool,
     jobs: int,
     scheduler: str | None,
     **given: Any,
@@ -98,6 +100,7 @@ def run(
     failures = 0
     for experiment, folder in _experiments(path, out):
         data = _data(experiment, **given)
+        data = replace(data, allow_overlap=data.allow_overlap or allow_overlap)
         if test_path and data.folds:
             raise UsageError("folds leave no one model to test; add --train and --dev")
         if test_path:

@@ -12,6 +12,7 @@ from featcoref.cli import options
 @click.command("train")
 @options.recipe
 @options.test
+@options.allow_overlap
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Also cross-validate on train.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Save the model here.")
 @click.option("--overwrite", is_flag=True, help="Replace a model that is already there.")
@@ -42,15 +43,21 @@ def command(
     from featcoref.corpora.catalogue import read
     from featcoref.evaluation.scorer import score
     from featcoref.pipeline.folder import check_destination
-    from featcoref.pipeline.mixing import warn_of_overlap
+    from featcoref.pipeline.mixing import check_overlap
 
     trainer = options.make_trainer(given)
     if out:
         check_destination(out, overwrite)
+    if out and trainer.system.leads:  # until the command ends
+        click.get_current_context().with_resource(storage.locked(out))
     train, dev = options.read_data(given)
     # It is checked now, so that a slip shows before the training. Only the finished model sees it.
     test = options.with_other_parses(as_key(read(test_path)), given) if test_path else []
-    warn_of_overlap(train, test, "test")
+    overlap = {
+        split: count
+        for split, examples in {"dev": dev, "test": test}.items()
+        if (count := check_overlap(train, examples, split, given["allow_overlap"]))
+    }
     scored = partial(
         score, match=match, singletons=singletons, zeros=zeros, language=trainer.language.code
     )
@@ -68,6 +75,7 @@ def command(
     if as_json:
         report: dict[str, Any] = scores.to_dict() if scores else {"conll": None}
         report |= {"chosen_on_dev": True} if trainer.system.uses_dev else {}
+        report |= {"also_trained_on": overlap} if overlap else {}
         report |= {"test": tested.to_dict()} if tested else {}
         print_json(report | ({"cross_validation": crossed.to_dict()} if crossed else {}))
     else:

@@ -3,26 +3,32 @@
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from featcoref import storage
+from featcoref.annotate.annotator import Annotator
+from featcoref.annotate.parser import TAGGER
 from featcoref.classical.systems.base import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example
+from featcoref.core.document import Document
+from featcoref.core.errors import FeatcorefError
 from featcoref.core.keys import as_key
 from featcoref.corpora.catalogue import read
 from featcoref.evaluation import metrics
 from featcoref.evaluation.breakdowns import break_down
 from featcoref.evaluation.scorer import pair_documents, score
+from featcoref.evaluation.words import aligned_only
 from featcoref.experiments.costs import clock, hardware, peak_megabytes
 from featcoref.experiments.results import RunResult, Scored
-from featcoref.experiments.spec import Data
-from featcoref.experiments.task import Task, data_of, layers_digest, shown, splits
+from featcoref.experiments.task import TEST, Task, data_inputs, data_of, shown, splits, whole_digest
 from featcoref.formats import files
 from featcoref.languages import get_language
+from featcoref.languages.identification import other_tags
+from featcoref.languages.language import Language
 from featcoref.pipeline.folder import MANIFEST
 from featcoref.pipeline.model import Model, load
 from featcoref.pipeline.training import cross_validate, describe
@@ -63,7 +69,7 @@ class _Meter:
             folder = folder / f"fold-{self._models}" if task.data.folds else folder
             model.save(folder, overwrite=True)
             size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-            model = load(folder)
+            model = load(folder, any_language=True)
         self._models += 1
         self._totals.update({"model_megabytes": size / 1e6})
         self.about = {key: model.manifest[key] for key in _RECORDED if key in model.manifest}
@@ -91,21 +97,48 @@ class _Meter:
         return {name: round(value, 2) for name, value in costs.items()}
 
 
+def _with_known_tags(
+    documents: Sequence[Document], language: Language, parser: str | None
+) -> list[Document]:
+    """For the analyses: with a parser's tags where the key has none that the rules know."""
+    annotator, found = None, []
+    for document in documents:
+        if document.words and (not language.tags_of(document) or other_tags([document], language)):
+            document = Document(document.id, document.words, document.sentence_starts)
+            with suppress(FeatcorefError):  # there is no parser, and the tables will say so
+                how: Any = (None, TAGGER) if language.segment and not parser else ("given", parser)
+                annotator = annotator or Annotator(
+                    language, how[0], how[1], cached=True, any_language=True
+                )
+                (document,) = annotator.complete([document])
+        found.append(document)
+    return found
+
+
 def _scored(
-    key: Sequence[Example], predicted: Sequence[Example], data: Data
+    key: Sequence[Example], predicted: Sequence[Example], task: Task
 ) -> tuple[str, list[Scored]]:
     """The scorer's signature, and each document's counts."""
-    scoring, language = data.scoring, get_language(data.language)
+    scoring, language = task.data.scoring, get_language(task.data.language)
+    tagged = _with_known_tags([example.document for example in key], language, task.recipe.parser)
     scores, documents = score(key, predicted, **asdict(scoring)), []
-    for (gold, answer), counts in zip(pair_documents(key, predicted), scores.counts, strict=True):
+    for index, (gold, answer) in enumerate(pair_documents(key, predicted)):
         aligned = scoring.aligned(gold, answer)
         given = tuple(tuple(aligned.get(m, m) for m in chain) for chain in scoring.counted(answer))
-        breakdown = break_down(replace(gold, clusters=scoring.counted(gold)), given, language)
-        named = dict(zip(metrics.ROWS, counts.round(9).tolist(), strict=True))
+        breakdown = break_down(Example(tagged[index], scoring.counted(gold)), given, language)
+        named, linked = (
+            None
+            if counts is None
+            else dict(zip(metrics.ROWS, counts[index].round(9).tolist(), strict=True))
+            for counts in (scores.counts, scores.counts_without_singletons)
+        )
+        assert named
         chains = [[[m.start, m.end] for m in chain] for chain in answer.clusters]
         document = gold.document
         documents.append(
-            Scored(document.id, document.genre, len(document.words), named, breakdown, chains)
+            Scored(
+                document.id, document.genre, len(document.words), named, breakdown, chains, linked
+            )
         )
     return scores.signature, documents
 
@@ -121,15 +154,17 @@ def _with_test(
         return result
     if task.kept:
         _keep(key, predicted, task.kept.test_response)
-    return replace(result, test=describe(key), test_documents=_scored(key, predicted, task.data)[1])
+    inputs, documents = result.inputs | {TEST: whole_digest(key)}, _scored(key, predicted, task)[1]
+    return replace(result, inputs=inputs, test=describe(key), test_documents=documents)
 
 
 def _keep(key: Sequence[Example], predicted: Sequence[Example], path: Path) -> None:
     pairs = pair_documents(key, predicted)
     answers = [Example(gold.document, answer.clusters) for gold, answer in pairs]
+    answers = [replace(one, clusters=aligned_only(one.clusters)) for one in answers]
     mentions = (mention for answer in answers for chain in answer.clusters for mention in chain)
-    has_zeros = any(mention.empty_nodes for mention in mentions)  # which jsonlines would drop
-    files.write(answers, path.with_suffix(".conllu") if has_zeros else path)
+    is_plain = not any(mention.empty_nodes or mention.gaps for mention in mentions)
+    files.write(answers, path if is_plain else path.with_suffix(".conllu"), lose=["crossing"])
 
 
 def _among(response: Sequence[Example], key: Sequence[Example]) -> list[Example]:
@@ -151,16 +186,16 @@ def measure(task: Task) -> RunResult:
         return meter.predict(model, shown(key, task))
 
     if task.finished and task.kept and (task.kept.model / MANIFEST).exists():
-        model = load(task.kept.model)
+        model = load(task.kept.model, any_language=True)
         return _with_test(task.finished, task, answer)
     train, key = splits(data)
-    inputs = task.inputs() | {"the corpus": layers_digest([*train, *key], data.language)}
+    inputs = task.inputs() | data_inputs(train, key, data.language)
     if data.folds and not recipe.response:
         predicted = cross_validate(shown(train, task), data.folds, meter.train, meter.predict)
     else:
         model = None if recipe.response else meter.train(shown(train, task), shown(key, task))
         predicted = answer(key)
-    signature, documents = _scored(key, predicted, data)
+    signature, documents = _scored(key, predicted, task)
     if task.kept:
         _keep(key, predicted, task.kept.response)
     result = RunResult(

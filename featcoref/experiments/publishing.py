@@ -11,11 +11,15 @@ from featcoref.experiments.plots import plots
 from featcoref.experiments.summary import Summary
 from featcoref.pipeline.training import describe
 from featcoref.report import changes, page
+from featcoref.report.tables import markdown_text
 
 
 def markdown(summary: Summary, pictures: Sequence[str]) -> str:
     """All the tables, as one page."""
-    parts = [f"# {summary.experiment.title}\n", "Made by `featcoref experiment table`.\n"]
+    parts = [
+        f"# {markdown_text(summary.experiment.title)}\n",
+        "Made by `featcoref experiment table`.\n",
+    ]
     parts += [f"## {table.title}\n\n{table.markdown()}" for table in summary.tables()]
     return "\n".join([*parts, *(f"![{name}](tables/{name}.png)\n" for name in pictures)])
 

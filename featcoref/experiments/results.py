@@ -26,6 +26,7 @@ class Scored:
     counts: dict[str, list[float]]
     breakdown: Breakdown
     chains: list[list[list[int]]]
+    without_singletons: dict[str, list[float]] | None = None  # the counts, if there are any
 
     @property
     def clusters(self) -> Clustering:
@@ -58,6 +59,8 @@ class RunResult:
         lists = {key: fields.pop(key) for key in _DOCUMENT_LISTS if key in fields}
         entries = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items()]
         for key, documents in lists.items():
+            for one in (one for one in documents if one["without_singletons"] is None):
+                del one["without_singletons"]
             lines = ",\n".join(json.dumps(one, separators=(",", ":")) for one in documents)
             entries.append(f'"{key}": [\n{lines}\n]')
         storage.write_text(path, "{\n" + ",\n".join(entries) + "\n}\n")

@@ -13,6 +13,7 @@ from typing import Any
 
 from featcoref import storage
 from featcoref.annotate.other_parses import parses_of
+from featcoref.classical.features.probing import changed
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
 from featcoref.core.keys import as_key
 from featcoref.core.progress import track
@@ -21,9 +22,17 @@ from featcoref.corpora.specification import Specification
 from featcoref.experiments.measuring import measure
 from featcoref.experiments.results import RunResult, finished, result_path
 from featcoref.experiments.spec import FILE, Data, Experiment, Row
-from featcoref.experiments.task import KeptFiles, Task, data_of, layers_digest, splits
+from featcoref.experiments.task import (
+    TEST,
+    KeptFiles,
+    Task,
+    data_inputs,
+    data_of,
+    splits,
+    whole_digest,
+)
 from featcoref.formats.folders import matching
-from featcoref.pipeline.mixing import warn_of_overlap
+from featcoref.pipeline.mixing import check_overlap
 from featcoref.pipeline.training import describe
 from featcoref.workers import in_own_process, workers
 
@@ -52,34 +61,32 @@ class _Identity:
     """The hashes by which results name their data."""
 
     data: dict[str, Any]
-    layers: str
+    inputs: dict[str, str]
     test: dict[str, Any] | None
 
     @classmethod
     def of(cls, data: Data) -> "_Identity":
         train, key = splits(data)
         test = as_key(read(data.test)) if data.test else []
-        warn_of_overlap(train, key if data.dev else (), "dev")
-        warn_of_overlap(train, test, "test")
-        layers = layers_digest([*train, *key], data.language)
-        return cls(data_of(data, train, key), layers, describe(test) if data.test else None)
+        check_overlap(train, key if data.dev else (), "dev", data.allow_overlap)
+        check_overlap(train, test, "test", data.allow_overlap)
+        inputs = data_inputs(train, key, data.language) | (
+            {TEST: whole_digest(test)} if test else {}
+        )
+        return cls(data_of(data, train, key), inputs, describe(test) if data.test else None)
 
 
 def _check_current(result: RunResult, path: Path, task: Task, identity: _Identity) -> None:
     """Refuse a finished result whose data or files have changed."""
+    task.load_plugins()
     is_same_test = not (result.test and identity.test) or result.test == identity.test
-    if (
-        result.data != identity.data
-        or not is_same_test
-        or result.signature != task.data.scoring.signature()
-    ):
+    if what := changed(result.inputs, identity.inputs | task.inputs()):
+        fix = "delete it to run it again, or name a new folder with --out"
+        raise InputError(path, None, f"{what} has changed, so this is for other data; {fix}")
+    is_same = result.data == identity.data and result.signature == task.data.scoring.signature()
+    if not (is_same and is_same_test):
         problem = "this result is for other data, or another way of scoring"
         raise InputError(path, None, f"{problem}; name a new folder with --out")
-    task.load_plugins()
-    now = {"the corpus": identity.layers} | task.inputs()
-    if changed := [name for name, then in result.inputs.items() if now.get(name, then) != then]:
-        fix = "delete it to run it again, or name a new folder with --out"
-        raise InputError(path, None, f"{changed[0]} has changed; {fix}")
 
 
 def _waiting(
@@ -156,7 +163,7 @@ def run(
             raise InputError(
                 experiment.folder / FILE, None, f"run {task.name!r}: {error}"
             ) from None
-    with workers(None, "experiment", jobs, scheduler) as pool:
+    with workers(None, jobs, scheduler) as pool:
         results = pool.map(_attempt, [task for task, _ in waiting])
         for (task, path), result in zip(waiting, track(results, "Runs", len(waiting)), strict=True):
             if isinstance(result, str):

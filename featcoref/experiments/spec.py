@@ -28,6 +28,8 @@ class Data:
     singletons: str = "keep"
     test: str | None = None  # scored by the model of all the training documents
     zeros: str = "position"
+    allow_overlap: bool = False  # between what is trained on and what is scored
+    any_language: bool = False
 
     @property
     def scoring(self) -> Scoring:
@@ -102,6 +104,8 @@ _DATA = {
     "match": str,
     "singletons": str,
     "zeros": str,
+    "allow_overlap": bool,
+    "any_language": bool,
 }
 _RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "syntax", "response"], str)
 _RECIPE_TYPES: dict[str, type] = _RECIPE | {"settings": dict, "select": dict, "plugin": list}
@@ -181,12 +185,17 @@ def read(path: Path) -> Experiment:
     file = _File(path / FILE if path.is_dir() else path, FORMAT, "correct it")
     if file.fields.get("test") is True and "corpus" in file.fields:
         file.fields["test"] = f"{file.fields['corpus']}:test"
-    fields = file.checked(file.fields, _TOP)
+    file.enter("")
+    fields, data, rows = file.checked(file.fields, _TOP), file.data(), []
+    file.enter("defaults")
     defaults = file.checked(fields.get("defaults", {}), _ROW)
-    rows = [file.row(defaults, file.checked(run, _ROW)) for run in fields.get("run", [])]
+    for index, run in enumerate(fields.get("run", [])):
+        file.enter("run", index)
+        rows.append(file.row(defaults, file.checked(run, _ROW)))
     if not rows:
         raise InputError(file.path, None, "it has no runs; add a [[run]] with a name")
     for index, row in enumerate(rows):
+        file.enter("run", index)
         if row.slug in (other.slug for other in rows[:index]):
             raise file.error(
                 row.name, f"two runs have the name {row.name!r}, or nearly; rename one"
@@ -198,4 +207,4 @@ def read(path: Path) -> Experiment:
     folder = file.path.parent
     title = fields.get("title", folder.resolve().name)
     keep, version = fields.get("keep", False), fields.get("format")
-    return Experiment(folder, title, file.data(), tuple(rows), keep, version)
+    return Experiment(folder, title, data, tuple(rows), keep, version)

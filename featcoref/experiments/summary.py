@@ -146,6 +146,14 @@ class Summary:
         title = "Gains, with the noise of seeds"
         return Table("gains", title, f"{note} {self.caption}", headings, rows) if rows else None
 
+    def _without_singletons(self, name: str) -> str:
+        """The score of the links alone, where singletons were counted."""
+        found = [
+            one.without_singletons for result in self.results[name] for one in result.documents
+        ]
+        counts = [[one[row] for row in metrics.ROWS] for one in found if one]
+        return f"{metrics.f1(np.sum(counts, 0)):.1f}" if len(counts) == len(found) else ""
+
     def scores(self) -> Table:
         """The main table."""
         wanted = {row.name: len(row.seeds) for row in self.rows}
@@ -163,17 +171,25 @@ class Summary:
                 shown_interval(compared.interval),
                 seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
                 *_against(compared),
+                *([linked[name]] if any(linked.values()) else []),
             ]
 
+        linked = {name: self._without_singletons(name) for name in self.results}
         headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95% interval", "Seeds", *_AGAINST]
+        headings += ["CoNLL without singletons"] if any(linked.values()) else []
         note = f"F1, with bootstrap intervals; {_TESTS}"
         return self._by_system("scores", "Scores", note, headings, cells)
 
     def pronouns(self) -> Table | None:
-        """Pronoun accuracy by type, if the key has tags."""
+        """Pronoun accuracy by type, or why there is none."""
         found = {name: self._analysis(name, "pronouns") for name in self.results}
-        if not found or not all(found.values()):
+        if not found:
             return None
+        if not all(any(kind[:, 1].any() for kind in by_row.values()) for by_row in found.values()):
+            note = "No pronoun was counted: the key has none, or neither it nor a parser gave tags."
+            return self._by_system(
+                "pronouns", "Pronoun accuracy", note, ["All"], lambda _: [_TOO_FEW]
+            )
         totals = {name: np.sum(list(by_row.values()), 0) for name, by_row in found.items()}
         tested = {one.name: one for one in compare(totals, self._baselines, accuracy)}
 
@@ -214,7 +230,7 @@ class Summary:
                 [
                     row,
                     *([] if gold is None else [f"{counts[gold]:.0f}"]),
-                    *(cell(by_row[row]) for by_row in found),
+                    *(cell(by_row[row]) if by_row else _TOO_FEW for by_row in found),
                 ]
                 for row, counts in found[0].items()
             ]

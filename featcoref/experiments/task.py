@@ -2,17 +2,20 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, fields, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
+from featcoref import storage
 from featcoref.annotate.other_parses import parses_of
-from featcoref.classical.features.plugins import load_plugin
+from featcoref.classical.features.plugins import FEATURES, load_plugin
+from featcoref.classical.features.probing import evidence
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.systems.base import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example, text_order
+from featcoref.core.document import Document
 from featcoref.core.errors import UsageError
 from featcoref.core.keys import as_key
 from featcoref.core.settings import override
@@ -21,10 +24,12 @@ from featcoref.corpora.catalogue import read
 from featcoref.corpora.specification import Specification
 from featcoref.experiments.results import RunResult
 from featcoref.experiments.spec import FILE, Data, Recipe
+from featcoref.formats.reading import split_options
 from featcoref.languages import get_language
 from featcoref.pipeline.mixing import mixed, scorable
 from featcoref.pipeline.training import Trainer, describe
 
+TEST = "the test file"  # among a result's inputs
 _PARSED_LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities", "upos", "feats")
 
 
@@ -71,16 +76,26 @@ class Task:
         return "+".join(map(locate, feats.split("+")))
 
     def inputs(self) -> dict[str, str]:
-        """A hash of each of the user's files that the recipe names, and that is still there."""
-        recipe, contents = self.recipe, {}
+        """A hash of each of the user's files that the recipe leads to, and that is still there."""
+        recipe, found = self.recipe, {}
         for feats in (recipe.feats, (recipe.select or {}).get("pool")):
             if isinstance(feats, str) and (paths := self._located(feats)) != feats:
-                templates = sets.load(paths, self.data.language)
-                contents[feats] = sets.dumps(templates, version=1).encode()  # as results have it
-        for name in (recipe.response, recipe.syntax, *recipe.plugin):
-            if name and (self.folder / name).is_file():
-                contents[name] = (self.folder / name).read_bytes().replace(b"\r\n", b"\n")
-        return {name: hashlib.sha256(data).hexdigest()[:16] for name, data in contents.items()}
+                templates = sets.dumps(sets.load(paths, self.data.language), version=1)
+                found[feats] = hashlib.sha256(templates.encode()).hexdigest()[:16]
+        parser, encoder = (recipe.parser or "").partition(":")[2], recipe.settings.get("encoder")
+        for name in filter(None, (recipe.response, recipe.syntax, *recipe.plugin, encoder)):
+            if (path := self.folder / split_options(str(name), self.folder)[0]).exists():
+                found[str(name)] = storage.digest(path)
+        for name in filter(None, (parser, encoder)):  # which may also be in the working folder
+            if str(name) not in found and Path(str(name)).is_dir():
+                found[str(name)] = storage.digest(Path(str(name)))
+        plugins = {(self.folder / name).absolute() for name in recipe.plugin}
+        names = [
+            name
+            for name, feature in FEATURES.items()
+            if Path(feature.function.__code__.co_filename).absolute() in plugins
+        ]
+        return found | (evidence(names, get_language(self.data.language)) if names else {})
 
     def trainer(self, feats: str | None = None) -> Trainer:
         """The recipe, checked."""
@@ -90,7 +105,7 @@ class Task:
         if (encoder := self.folder / str(settings.get("encoder"))).is_dir():
             settings["encoder"] = str(encoder)
         options = Options(recipe.system, feats, self.data.language, settings, self.seed)
-        trainer = Trainer(options, cast(Any, recipe.deps), recipe.parser)
+        trainer = Trainer(options, cast(Any, recipe.deps), recipe.parser, self.data.any_language)
         if not feats and isinstance(trainer.system, ClassicalSystem):
             return self.trainer(self._located(trainer.system.default_feats))
         return trainer
@@ -146,6 +161,26 @@ def layers_digest(examples: Sequence[Example], language: str) -> str:
         if get_language(language).is_universal:  # older results' digests are without these
             digest.update(ascii((document.upos, document.feats, document.empty_nodes)).encode())
     return digest.hexdigest()[:16]
+
+
+def whole_digest(examples: Sequence[Example]) -> str:
+    """A hash of everything that was read: every layer, and every mention's pieces and head."""
+    digest = hashlib.sha256()
+    for example in examples:
+        values = ((one.name, getattr(example.document, one.name)) for one in fields(Document))
+        layers = [pair for pair in values if pair[1]]  # so that a new layer changes no hash
+        chains = [[astuple(mention) for mention in chain] for chain in example.clusters]
+        digest.update(ascii((layers, chains, sorted(example.judged or ()))).encode())
+    return digest.hexdigest()[:16]
+
+
+def data_inputs(train: Sequence[Example], key: Sequence[Example], language: str) -> dict[str, str]:
+    """The hashes by which a result knows its training and scored documents."""
+    return {
+        "the corpus": layers_digest([*train, *key], language),
+        "the training data": whole_digest(train),
+        "the key": whole_digest(key),
+    }
 
 
 def data_of(data: Data, train: Sequence[Example], key: Sequence[Example]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Model folders: the manifest, the checksums, and where one may be saved."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
@@ -63,6 +64,16 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         raise UsageError(f"replacing {folder} would delete {others[0]} too; move that away first")
 
 
+@contextmanager
+def new_model_folder(folder: Path, overwrite: bool) -> Iterator[Path]:
+    """A temporary folder to fill and rename. No other run may take the name meanwhile."""
+    check_destination(folder, overwrite)  # first, since the lock would make its parents
+    with storage.locked(folder):
+        check_destination(folder, overwrite)
+        with storage.new_folder(folder) as temporary:
+            yield temporary
+
+
 def _checksum(path: Path) -> str:
     if path.suffix in (".json", ".jsonl", ".toml", ".txt"):  # Git may change their line ends
         return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
@@ -73,7 +84,7 @@ def _checksum(path: Path) -> str:
 def model_folder(folder: str | PathLike[str] | None) -> Path:
     """The folder given, or that of a shipped model. A user's own model of its name comes first."""
     if folder is None or (folder in shipped.MODELS and not Path(folder, MANIFEST).exists()):
-        return shipped.MODELS[str(folder or "en")]
+        return shipped.MODELS[str(folder or shipped.DEFAULT)]
     return Path(folder)
 
 

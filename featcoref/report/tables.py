@@ -29,6 +29,11 @@ _IN_CSV = {
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
+def markdown_text(text: str) -> str:
+    """One line that Markdown shows as it is."""
+    return re.sub(r"([\\`*_\[\]<>|$&])", r"\\\1", " ".join(text.split()))
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     """The first column names the rows. ``name`` is for files."""
@@ -41,10 +46,7 @@ class Table:
 
     def markdown(self) -> str:
         """The table, and its caption below."""
-
-        def text(cell: str) -> str:
-            return re.sub(r"([\\`*_\[\]<>|$&])", r"\\\1", " ".join(cell.split()))
-
+        text = markdown_text
         lines = ["| " + " | ".join(map(text, row)) + " |" for row in (self.headings, *self.rows)]
         lines.insert(1, "|---|" + "--:|" * (len(self.headings) - 1))
         return "\n".join([*lines, "", text(self.caption), ""])

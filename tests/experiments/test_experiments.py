@@ -63,7 +63,7 @@ def test_the_manuals_experiment_from_run_to_report(run, sample_dev, browse):
     assert (
         "--out"
         in run(
-            "experiment", "run", "e", "--train", "sample:dev", "--dev", "sample:dev", status=1
+            "experiment", "run", "e", "--train", "sample:dev", "--dev", "sample:train", status=1
         ).stderr
     )
     write(EXAMPLE.replace('"bl"', '"ps"'))
@@ -159,7 +159,7 @@ def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_pa
 
     encoder = build(tmp_path / "encoder", sample_dev[0].document.words, "tiny").as_posix()
     write(
-        'train = "sample:dev"\ndev = "sample:dev"\n'
+        'train = "sample:dev"\ndev = "sample:dev"\nallow_overlap = true\n'
         '[[run]]\nname = "bad"\nsystem = "span"\nsettings = { encoder = "." }\n'
         '[[run]]\nname = "ranker"\nsystem = "ranker"\n'
         '[[run]]\nname = "gat"\nsystem = "gat"\nagainst = "ranker"\ngold_mentions = true\n'
@@ -175,7 +175,7 @@ def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(run, spawn,
     from neuralcoref_gat.random_encoder import build
 
     write(
-        'train = "sample:dev"\ndev = "sample:dev"\n[[run]]\nname = "a"\nsystem = "span"\n'
+        'train = "sample:dev"\ndev = "sample:train"\n[[run]]\nname = "a"\nsystem = "span"\n'
         '[run.settings]\npreset = "paper-base"\nencoder = "maker/model"\nhidden_size = 32\n'
         "epochs = 8\ncheckpoint_every = 4\n"
     )
@@ -215,7 +215,7 @@ def test_a_slip_is_named_before_anything_runs(change, message, run):
 def test_a_result_is_refused_once_a_file_behind_it_has_changed(run, sample_dev):
     featcoref.write(sample_dev[:3], "own.jsonlines")
     Path("own.toml").write_text('pair = ["match"]')
-    top = 'train = "own.jsonlines"\ndev = "own.jsonlines"\n'
+    top = 'train = "own.jsonlines"\ndev = "own.jsonlines"\nallow_overlap = true\n'
     row = '[[run]]\nname = "a"\nsystem = "ranker"\nfeats = "own.toml"'
     Path("experiment.toml").write_text(top + row)
     run("experiment", "run", ".")
