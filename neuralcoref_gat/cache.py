@@ -1,6 +1,7 @@
 """What training keeps on disk by content, so that only the first run computes it."""
 
 import hashlib
+import zlib
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -12,11 +13,12 @@ from torch import Tensor
 
 from featcoref import storage
 from featcoref.core.errors import FeatcorefError
-from neuralcoref_gat.devices import moved
+from neuralcoref_gat.devices import moved, steady_kernels
 from neuralcoref_gat.encoder import Encoder, HalfRead
 from neuralcoref_gat.reading import Reading
 
 Tensors = dict[str, Tensor]
+_CHECKSUM = "checksum"
 
 
 def _path(kind: str, key: str) -> Path:
@@ -25,16 +27,26 @@ def _path(kind: str, key: str) -> Path:
 
 def recall(kind: str, key: str) -> Tensors | None:
     """An entry, unless it is missing or damaged."""
-    with suppress(OSError, SafetensorError):
-        return load(_path(kind, key).read_bytes())
+    with suppress(OSError, SafetensorError, KeyError):
+        tensors = load(_path(kind, key).read_bytes())
+        if int(tensors.pop(_CHECKSUM)) == checksum(tensors):
+            return tensors
     return None
+
+
+def checksum(tensors: Tensors) -> int:
+    """Of some tensors on the CPU. A safetensors file has none, so zeroed bytes would be read."""
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].detach().reshape(-1).view(torch.uint8).numpy().data, total)
+    return total
 
 
 def keep(kind: str, key: str, tensors: Tensors) -> Tensors:
     """Write an entry. A cache that cannot be written only costs time."""
     tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
     with suppress(FeatcorefError, OSError), storage.new_file(_path(kind, key)) as stream:
-        stream.write(save(tensors))
+        stream.write(save(tensors | {_CHECKSUM: torch.tensor(checksum(tensors))}))
     return tensors
 
 
@@ -48,7 +60,8 @@ class FrozenLayers:
     def _output(
         self, reading: Reading[Tensor], compute: Callable[[Reading[Tensor]], Tensors]
     ) -> Tensors:
-        digest = hashlib.sha256(repr((self.fingerprint, self.encoder.layers)).encode())
+        encoder = self.encoder
+        digest = hashlib.sha256(repr((self.fingerprint, encoder.setup, encoder.layers)).encode())
         if self.in_bf16:
             digest.update(b"bf16")
         for tensor in (*reading.batches, *reading.owned, reading.token):
@@ -57,7 +70,7 @@ class FrozenLayers:
             return found
         device = self.encoder.eval().network.device
         precision = torch.autocast(device.type, torch.bfloat16) if self.in_bf16 else nullcontext()
-        with torch.no_grad(), precision:
+        with torch.no_grad(), steady_kernels(device), precision:
             found = compute(moved(reading, device))
         return keep("encodings", digest.hexdigest(), found) if self.cached else found
 

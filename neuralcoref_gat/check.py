@@ -1,9 +1,11 @@
 """A check of the GPU path that needs no network: ``python -m neuralcoref_gat.check``."""
 
+import math
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import click
@@ -17,25 +19,30 @@ from featcoref.corpora.catalogue import language_of
 from featcoref.languages import get_language
 from featcoref.pipeline.training import Trainer
 from neuralcoref_gat import random_encoder
-from neuralcoref_gat.devices import device_name, moved, process_state
-from neuralcoref_gat.settings import Settings, settings_of
+from neuralcoref_gat.devices import best_device, device_name, moved, steady_kernels
+from neuralcoref_gat.passages import Passages
+from neuralcoref_gat.settings import PRESETS, Settings, settings_of
 from neuralcoref_gat.trainer import Training
 
-_TOLERANCE = 1e-3
+
+def tolerance(settings: Settings) -> float:
+    """A frozen encoder's output is rounded to half precision, where the last bit may differ."""
+    return 1e-3 if settings.fine_tune else 1e-2
 
 
 @torch.no_grad()
 def difference_from_cpu(training: Training) -> float:
     """The largest difference in a token's vector or a span's score, over a few documents."""
-    model, passages, outputs = training.model.eval(), training.passages, []
+    model, known, outputs = training.model.eval(), training.passages, []
+    passages = Passages(known.settings, known.language, known.vocabularies, known.encoder, False)
     for device in (torch.device("cpu"), training.accelerator.device):
         training.resolver.to(device)
         found = []
         for prepared in training.prepared[:3]:
-            tokens = model.tokens(
-                moved(passages.passage(prepared, *prepared.inputs.segments[0]), device)
-            )
-            found += [tokens.flatten(), model.spans.score_all(tokens).flatten()]
+            with steady_kernels(device):
+                passage = passages.passage(prepared, *prepared.inputs.segments[0])
+                tokens = model.tokens(moved(passage, device))
+                found += [tokens.flatten(), model.spans.score_all(tokens).flatten()]
         outputs.append(torch.cat(found).cpu())
     return float((outputs[0] - outputs[1]).abs().max())
 
@@ -54,11 +61,14 @@ def _report(train: Sequence[Example], changes: dict[str, object], steps: int) ->
     def training(settings: Settings) -> Training:
         return Training(train, settings, language, 0)
 
+    for preset in PRESETS:
+        run = training(settings_of(changes | {"preset": preset}, True, language))
+        difference, loss = difference_from_cpu(run), float(run.step(0))
+        yield f"{preset}: largest difference from the CPU {difference:.1e}; first loss {loss:.1f}"
+        if not (difference < tolerance(run.settings) and math.isfinite(loss)):
+            raise FeatcorefError("that is too large; please report it, with the card's name")
+        del run
     settings = settings_of(changes, with_graph=True, language=language)
-    difference = difference_from_cpu(training(settings))
-    yield f"Largest difference from the CPU, in fp32: {difference:.1e}"
-    if not difference < _TOLERANCE:
-        raise FeatcorefError(f"that is above {_TOLERANCE}; please report it, with the card's name")
     plain = training(replace(settings, precision="fp32"))
     plain.passages.encoder.network.set_attn_implementation("eager")
     slow = _seconds_a_step(plain, steps)
@@ -66,9 +76,10 @@ def _report(train: Sequence[Example], changes: dict[str, object], steps: int) ->
     fast = _seconds_a_step(training(settings), steps)
     yield f"A step: {fast:.3f} s; in fp32 with plain attention, {slow:.3f} s ({slow / fast:.2f}×)"
     dev = list(featcoref.read("sample:dev"))
-    for system in ("span", "gat"):
-        model = featcoref.train(train, system=system, settings=changes)
-        yield f"{system}: CoNLL {featcoref.score(dev, model.predict(dev)).conll:.1f} on sample:dev"
+    for system, preset in product(("span", "gat"), ("frozen", "tuned", "paper-base")):
+        model = featcoref.train(train, system=system, settings=changes | {"preset": preset})
+        conll = featcoref.score(dev, model.predict(dev)).conll
+        yield f"{system}, {preset}: CoNLL {conll:.1f} on sample:dev"
 
 
 @click.command(context_settings={"show_default": True})
@@ -76,13 +87,13 @@ def _report(train: Sequence[Example], changes: dict[str, object], steps: int) ->
 @click.option("--epochs", type=click.IntRange(1), default=10)
 @click.option("--tiny", is_flag=True, help="Use a tiny network, which runs on a CPU too.")
 def main(encoder: str | None, epochs: int, tiny: bool) -> None:
-    """Compare the GPU with the CPU, time a step, and train both systems on the bundled sample."""
-    device = process_state().device
+    """Compare the GPU with the CPU, time a step, and train both systems in each way."""
+    device = best_device()
     if device.type == "cpu" and not tiny:
         raise click.ClickException("PyTorch sees no GPU; --tiny runs the same steps on the CPU")
     click.echo(f"{device_name(device)}, PyTorch {torch.__version__}")
     train = Trainer(Options("gat")).annotate(featcoref.read("sample:train"))[0]
-    changes: dict[str, object] = {"preset": "paper-base", "epochs": epochs}
+    changes: dict[str, object] = {"preset": "paper-base", "epochs": epochs, "tuned_epochs": 1}
     changes |= {"hidden_size": 32, "label_size": 8} if tiny else {}
     with tempfile.TemporaryDirectory() as folder:
         words = (word for example in train for word in example.document.words)

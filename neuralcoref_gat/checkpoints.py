@@ -19,6 +19,7 @@ from torch.optim import Optimizer
 from featcoref import storage
 from featcoref.core.coreference import Example
 from featcoref.core.errors import InputError
+from neuralcoref_gat.cache import checksum
 from neuralcoref_gat.history import CURVE, LOG, History
 from neuralcoref_gat.model import SpanRanker
 from neuralcoref_gat.settings import AS_FIRST_RELEASED, Settings
@@ -44,7 +45,8 @@ def recipe(
     settings: Settings, encoder: str | None, seed: int, steps: int, examples: Iterable[Example]
 ) -> str:
     """A hash of all that a run's weights depend on. A new setting leaves older hashes alone."""
-    # A run that ran out of memory may go on with these changed.
+    # These leave the weights alone, except the precision, which is among a checkpoint's inputs.
+    settings = replace(settings, fewest_kept=0)
     values = asdict(replace(settings, recompute=False, precision="auto", graph_backend="torch"))
     shown = (f"{k}={v!a}" for k, v in values.items() if (k, v) not in AS_FIRST_RELEASED.items())
     digest = hashlib.sha256(
@@ -70,6 +72,7 @@ class Progress:
     """The state of a run. ``recipe`` is a hash of its data and settings."""
 
     recipe: str
+    inputs: dict[str, str]  # hashes of all else that the weights depend on
     model: SpanRanker
     optimizer: Optimizer
     history: History = field(default_factory=History)
@@ -85,6 +88,7 @@ class Progress:
             f"{part}/{k}": v.cpu() for part, state in parts.items() for k, v in state.items()
         }
         about = {"format": FORMAT, "recipe": self.recipe, "history": self.history.records}
+        about |= {"inputs": self.inputs, "checksum": checksum(tensors)}
         if any(getattr(self.model.settings, k) != v for k, v in AS_FIRST_RELEASED.items()):
             about["settings"] = asdict(self.model.settings)
         with storage.new_file(folder / CHECKPOINT) as stream:
@@ -102,11 +106,19 @@ class Progress:
                 if about["recipe"] != self.recipe:
                     problem = "it belongs to a run with other data, settings or processes"
                     raise InputError(path, None, f"{problem}; {_START_AFRESH}")
-                for key in file.keys():  # noqa: SIM118 (it is not a mapping)
-                    part, _, name = key.partition("/")
-                    parts[part][name] = file.get_tensor(key).clone()
+                for name, then in about.get("inputs", {}).items():
+                    if self.inputs[name] != then:
+                        problem = f"it belongs to a run in which {name} differed"
+                        raise InputError(path, None, f"{problem}; {_START_AFRESH}")
+                keys = file.keys()
+                tensors = {key: file.get_tensor(key).clone() for key in keys}
+            if about.get("checksum") not in (None, checksum(tensors)):
+                raise ValueError
         except (SafetensorError, KeyError, TypeError, ValueError):
             raise InputError(path, None, f"damaged checkpoint; {_START_AFRESH}") from None
+        for key, tensor in tensors.items():
+            part, _, name = key.partition("/")
+            parts[part][name] = tensor
         self.model.restore(parts.pop("model"))
         self.best, self.history.records[:] = parts.pop("best", {}), about["history"]
         moments = {int(index): state for index, state in parts.items()}

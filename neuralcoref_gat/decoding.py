@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 
 import numpy as np
@@ -13,7 +13,9 @@ from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.explanation import RIVALS, MentionAccount, MentionOption
 from featcoref.core.linking import join_by_mass
+from featcoref.languages import wording
 from featcoref.languages.language import Guards, Language
+from featcoref.languages.universal import pronoun_forms
 from neuralcoref_gat import held_out
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.windows import Ints
@@ -76,20 +78,29 @@ class SpanResolver:
     """A subclass gives the ``scores``, from whichever runtime it has."""
 
     def __init__(
-        self, settings: Settings, language: Language, calibration: Calibration | None
+        self,
+        settings: Settings,
+        language: Language,
+        calibration: Calibration | None,
+        clashes: pronoun_forms.Clashes,
     ) -> None:
         self.settings, self.language, self.calibration = settings, language, calibration
+        self.clashes = clashes
 
     def scores(self, document: Document) -> SpanScores:
         """Run the network. Nothing is truncated."""
         raise NotImplementedError
 
     def guards(self, document: Document, scores: SpanScores) -> Guards | None:
-        """What the language forbids among the kept spans, if the settings ask."""
+        """What the corpus forbids among the kept spans; or the language, if the settings ask."""
+        spans = [(mention.start, mention.end) for mention in scores.mentions]
+        if self.clashes:
+            marks = pronoun_forms.marks(self.clashes, self.language.text_of(document), spans)
+            return Guards(marks, [False] * len(spans))
         if not (self.settings.guards and self.language.guards and document.tags):
             return None
-        spans = [(mention.start, mention.end) for mention in scores.mentions]
-        return self.language.guards(self.language.text_of(document), spans)
+        guards = self.language.guards(text := self.language.text_of(document), spans)
+        return guards._replace(marks=[*guards.marks, self.language.speakers_of_i(text, spans)])
 
     def _resolution(self, document: Document, scores: SpanScores) -> Resolution:
         found = decode(scores, self.settings, self.guards(document, scores))
@@ -105,20 +116,26 @@ class SpanResolver:
         return self._resolution(document, self.scores(document))
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
-        """Each mention's link and its likeliest options. A network has no features to show."""
+        """Each mention's link and its likeliest options. A network has no features to weigh."""
         scores = self.scores(document)
         mentions, shares = scores.mentions, scores.shares
         row_of = {mention: row for row, mention in reversed(list(enumerate(mentions)))}
         link_of = {link.anaphor: link for link in self._resolution(document, scores).links}
+        text = self.language.text_of(document)
+        facts = partial(wording.facts_by_tags, text=text, language=self.language)
         for anaphor in anaphors:
             if (row := row_of.get(anaphor)) is None:
                 yield MentionAccount(anaphor, None, (), is_candidate=False)
                 continue
             columns = scores.antecedents[row], shares[row, 1:], scores.of_pairs[row]
             table = zip(*(column.tolist() for column in columns), strict=True)
-            found = [
-                MentionOption(mentions[i], share, score) for i, share, score in table if share > 0
-            ]
             chosen = (link := link_of.get(anaphor)) and link.antecedent
-            found.sort(key=lambda option: (option.antecedent != chosen, -option.score))
-            yield MentionAccount(anaphor, link, tuple(found[: RIVALS + 1]), float(shares[row, 0]))
+            found = [(mentions[i], share, score) for i, share, score in table if share > 0]
+            found = sorted(found, key=lambda one: (one[0] != chosen, -one[2]))[: RIVALS + 1]
+            own, rivals = facts(anaphor), [facts(one[0]) for one in found]
+            options = (
+                MentionOption(*one, summary=wording.summary(rival, own))
+                for one, rival in zip(found, rivals, strict=True)
+            )
+            signs = "" if link else wording.signs_of_novelty(own, rivals)
+            yield MentionAccount(anaphor, link, tuple(options), float(shares[row, 0]), signs)

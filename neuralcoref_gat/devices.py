@@ -1,28 +1,60 @@
 """Moving inputs to a device, choosing the precision there, and running out of its memory."""
 
 import dataclasses
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import torch
 from accelerate import PartialState
-from accelerate.utils import parse_flag_from_env
+from accelerate.utils import broadcast_object_list, parse_flag_from_env
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from featcoref.core.errors import FeatcorefError
 from neuralcoref_gat.settings import Settings
 
 T = TypeVar("T")
+_SWITCHES = threading.RLock()  # PyTorch's are for the whole process
 
 
 def keeps_to_cpu() -> bool:
-    """Whether the user has asked for that. Only some of Accelerate's classes look."""
-    return bool(parse_flag_from_env("ACCELERATE_USE_CPU"))
+    """Whether the user has asked for that, or there is no CUDA. No other device is tested."""
+    return bool(parse_flag_from_env("ACCELERATE_USE_CPU")) or not torch.cuda.is_available()
 
 
 def process_state() -> Any:
     """This process's device, and its place among several."""
     return PartialState(cpu=keeps_to_cpu())
+
+
+def best_device() -> torch.device:
+    """This process's card, or the CPU, whatever other device the caller's Accelerate has taken."""
+    device: torch.device = process_state().device
+    return device if device.type == "cuda" else torch.device("cpu")
+
+
+def from_first_process(value: T) -> T:
+    """What the first process has, in all of them. Each may have a disk of its own."""
+    shared: T = broadcast_object_list([value])[0]
+    return shared
+
+
+@contextmanager
+def steady_kernels(device: torch.device) -> Iterator[None]:
+    """On CUDA: attention that plans nothing for each new shape, and a BiLSTM in true fp32."""
+    if device.type != "cuda":
+        yield
+        return
+    cudnn: Any = torch.backends.cudnn
+    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with _SWITCHES, sdpa_kernel(kernels):
+        before = cudnn.conv.fp32_precision, cudnn.rnn.fp32_precision
+        cudnn.conv.fp32_precision = cudnn.rnn.fp32_precision = "ieee"
+        try:
+            yield
+        finally:
+            cudnn.conv.fp32_precision, cudnn.rnn.fp32_precision = before
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The pretrained encoder, run over windows: whole, or in a frozen half and a tuned one."""
 
 import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,14 +9,17 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from featcoref.core.errors import UsageError
+from featcoref.core.errors import FeatcorefError, UsageError
 from neuralcoref_gat import pretrained
 from neuralcoref_gat.reading import Reading, reading_of
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.subwords import Splitter
 from neuralcoref_gat.windows import Pieces, Windows
+
+_PROBE = "It is a Café".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +32,12 @@ class HalfRead:
 
 
 class Encoder(nn.Module):
-    """A Transformers encoder, cut to ``depth``. Layer 0 is the embeddings."""
+    """A Transformers encoder, cut to ``depth``. Layer 0 is the embeddings.
 
-    def __init__(self, source: str, depth: float, settings: Settings) -> None:
+    Without ``spaces``, a tokenizer that drops them is left so, as a stored model may have learnt.
+    """
+
+    def __init__(self, source: str, depth: float, settings: Settings, spaces: bool = True) -> None:
         super().__init__()
         self.network, self.tokenizer = pretrained.load(source, depth, settings.keep_case)
         config, self.is_from_folder = self.network.config, Path(source).exists()
@@ -42,9 +49,19 @@ class Encoder(nn.Module):
         self._drops_out = settings.fine_tune
         # RoBERTa's table of positions has two rows that no token may use.
         limit = getattr(config, "max_position_embeddings", settings.window)
+        limit = limit if limit > 0 else settings.window  # XLNet has none
         limit -= 2 * hasattr(getattr(self.network, "embeddings", None), "padding_idx")
         definition, unknown = self.tokenizer.backend_tokenizer.to_str(), self.tokenizer.unk_token_id
         self.splitter = Splitter(definition, unknown, min(settings.window, limit), self._is_half)
+        self.source, self.spaces = source, spaces
+        self.adds_spaces = spaces and not self.splitter.sees_spaces()
+        if self.adds_spaces:
+            self.splitter.add_spaces()
+        # All that decides its output, beside the weights.
+        vocabulary, pieces = self.tokenizer.get_vocab(), self.splitter.pieces(_PROBE, None).ids
+        described = pretrained.configuration(source), vocabulary, pieces.tolist()
+        self.setup = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:32]
+        self._check_whole()
         for name, weight in self.network.named_parameters():
             weight.requires_grad_(settings.fine_tune and not pretrained.is_unused(name))
         if settings.fine_tune and settings.recompute:
@@ -140,10 +157,26 @@ class Encoder(nn.Module):
         finally:
             setattr(parent, name, every)
 
-    def _check_halves(self, source: str) -> None:
-        """Architectures are many, so each proves that its two halves make the whole."""
+    def _probe(self) -> Reading[Tensor]:
         pieces = self.splitter.pieces(["It", "is", "a"], None)
-        reading = self.reading(pieces, Windows.disjoint(pieces, [(0, 3)]), 0, 3, True)
+        return self.reading(pieces, Windows.disjoint(pieces, [(0, 3)]), 0, 3, True)
+
+    @torch.no_grad()
+    def _check_whole(self) -> None:
+        """Architectures are many, so each proves that it reads a few words."""
+        fix = "choose an encoder that docs/neural.md lists as tested"
+        if self.spaces and not self.splitter.sees_spaces():
+            problem = f"the tokenizer of {self.source} splits words otherwise than running text"
+            raise FeatcorefError(f"{problem}; {fix}")
+        try:
+            self.eval()(self._probe())
+        except Exception as error:
+            problem = f"the encoder {self.source} ({self.network.config.model_type}) cannot be run"
+            raise FeatcorefError(f"{problem} ({str(error).partition(chr(10))[0]}); {fix}") from None
+
+    def _check_halves(self, source: str) -> None:
+        """And that its two halves make the whole."""
+        reading = self._probe()
         # The whole goes first: Transformers will only report the layers that it meets now.
         whole = self.eval()(reading)
         try:
@@ -154,19 +187,24 @@ class Encoder(nn.Module):
             fix = "use --set tuned_layers=0, with fine_tune=true to train it whole"
             raise UsageError(f"the top layers of {source} cannot be run by themselves; {fix}")
 
-    def fingerprint(self) -> str:
-        """A hash of the weights that are never trained."""
+    def fingerprint(self, whole: bool = False) -> str:
+        """A hash of the weights that are never trained, or of all as they are now."""
         digest = hashlib.sha256()
         for weight in self.network.parameters():
-            if not weight.requires_grad:
+            if whole or not weight.requires_grad:
                 digest.update(weight.detach().cpu().contiguous().numpy().data)
         return digest.hexdigest()[:32]
 
     def save(self, folder: Path) -> None:
         """Write a folder that opens as an encoder again."""
-        with pretrained.quiet():
-            self.network.save_pretrained(folder)
-            self.tokenizer.save_pretrained(folder)
+        try:
+            with pretrained.quiet():
+                self.network.save_pretrained(folder)
+                self.tokenizer.save_pretrained(folder)
+        except Exception as error:  # safetensors and tokenizers have their own for a full disk
+            if "os error" not in str(error).lower() and not isinstance(error, SafetensorError):
+                raise
+            raise OSError(str(error)) from None
 
 
 def _tokens(pieces: Tensor, reading: Reading[Tensor]) -> Tensor:

@@ -11,15 +11,20 @@ import torch
 from torch import Tensor, nn
 
 from featcoref import storage
-from featcoref.core.errors import UsageError, require
+from featcoref.core.errors import FeatcorefError, UsageError, require
+from featcoref.languages.universal.pronoun_forms import Clashes
 from neuralcoref_gat import pretrained
 from neuralcoref_gat.antecedents import KeptSpans
+from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.inputs import Facts
 from neuralcoref_gat.model import SpanRanker
 from neuralcoref_gat.passages import Passages
 
 _OPSET = 17
 _EXAMPLE = 40  # tokens
+_TEXT = "The ferry that Odile had taken was late , so she walked .".split()
+_TOLERANCE = 1e-3  # relative, before any rounding
+_LARGEST = 2**31 - 2**24  # bytes of weights, which leaves room for the graph
 
 
 class _Part(nn.Module):
@@ -55,7 +60,45 @@ def _trace(part: _Part, inputs: Sequence[Tensor], path: Path, axis: int | None =
         )
 
 
-def export(model: SpanRanker, passages: Passages, folder: Path) -> None:
+def _window(encoder: Encoder, length: int) -> tuple[Tensor, Tensor]:
+    """Some pieces as the encoder would be given them, and the places of all."""
+    splitter = encoder.splitter
+    text = splitter.pieces(_TEXT * length, None).ids[:length].tolist()
+    ids = torch.tensor([*splitter.before, *text, *splitter.after])
+    return ids, torch.arange(len(ids))
+
+
+def _export_encoder(encoder: Encoder, path: Path) -> None:
+    """A trace keeps only the branches that it took, so it must prove itself at other lengths."""
+    from neuralcoref_gat.portable import Graph
+
+    refusal = f"the encoder ({encoder.network.config.model_type}) cannot be exported"
+    fix = "use the model as it is, or train with an encoder that docs/neural.md lists as tested"
+    if sum(weight.nbytes for weight in encoder.parameters()) > _LARGEST:
+        problem = f"{refusal}: it is over ONNX's limit of 2 GiB"
+        raise FeatcorefError(f"{problem}; train with a smaller one, or a lower depth")
+    read = _Part(encoder, lambda ids, owned: encoder.pieces(ids[None], owned))
+    full = encoder.splitter.capacity
+    with pretrained.quiet(), torch.no_grad():
+        try:
+            _trace(read, _window(encoder, full), path)
+            graph = Graph(path)
+            windows = [_window(encoder, length) for length in {1, min(_EXAMPLE, full), full}]
+            found = [graph(*(part.numpy() for part in window))[0] for window in windows]
+        except Exception as error:  # the exporter and the runtime have many kinds
+            raise FeatcorefError(f"{refusal} ({str(error).partition(chr(10))[0]}); {fix}") from None
+        for window, vectors in zip(windows, found, strict=True):
+            wanted = read(*window)
+            is_shaped = vectors.shape == wanted.shape
+            if not (
+                is_shaped
+                and (torch.from_numpy(vectors) - wanted).norm() <= _TOLERANCE * wanted.norm()
+            ):
+                problem = f"on {len(window[0])} subwords, ONNX Runtime differs from PyTorch"
+                raise FeatcorefError(f"{refusal}: {problem}; {fix}")
+
+
+def export(model: SpanRanker, passages: Passages, clashes: Clashes, folder: Path) -> None:
     """Write the graphs, with most weights in eight bits, and the tokenizer."""
     settings, splitter = passages.settings, passages.encoder.splitter
     if settings.graphs or settings.tree_filter:
@@ -65,10 +108,7 @@ def export(model: SpanRanker, passages: Passages, folder: Path) -> None:
 
     model.cpu().eval()
     encoder, spans, antecedents = passages.encoder.cpu().eval(), model.spans, model.antecedents
-    places = torch.arange(min(_EXAMPLE, splitter.capacity))
-    with pretrained.quiet():
-        read = _Part(encoder, lambda ids, owned: encoder.pieces(ids[None], owned))
-        _trace(read, (places, places[1:-1]), folder / "encoder.onnx")
+    _export_encoder(encoder, folder / "encoder.onnx")
     vectors = torch.zeros(_EXAMPLE, *model.mixer.mean.shape)
     _trace(_Part(model.mixer, model.mixer), [vectors], folder / "tokens.onnx")
     tokens = torch.zeros(portable.ROWS + spans.widest - 1, model.mixer.width)
@@ -99,5 +139,6 @@ def export(model: SpanRanker, passages: Passages, folder: Path) -> None:
         "format": portable.FORMAT,
         "splitter": options,
         "genres": passages.vocabularies["genres"],
+        "clashes": clashes,
     }
     storage.write_json(folder / portable.NETWORK, network)

@@ -55,7 +55,10 @@ class Inputs:
     ) -> "Inputs":
         """Split the words, and lay out the windows."""
         words = list(map(language.normal_word, document.words))
-        pieces, size = splitter.pieces(words, document.speakers), splitter.capacity
+        # Otherwise a heading runs into the name that follows it.
+        starts = document.sentence_starts[1:] if settings.full_stops else ()
+        stops = {start for start in starts if words[start - 1][-1:].isalnum()}
+        pieces, size = splitter.pieces(words, document.speakers, stops), splitter.capacity
         segments = pieces.segments(document.sentence_starts, size)
         if settings.overlap:
             windows = Windows.overlapping(len(pieces.ids), size)

@@ -57,7 +57,8 @@ class SpanRanker(nn.Module):
             return passage.chosen
         with torch.no_grad():
             scores = self.spans.score_all(tokens) if scores is None else scores
-            return prune(scores, passage.candidates, self.settings.spans_kept(len(tokens)))
+            count = self.settings.spans_kept(len(tokens), self.training)
+            return prune(scores, passage.candidates, count)
 
     def forward(self, passage: Passage, gold: GoldSpans) -> Tensor:
         """The training loss."""

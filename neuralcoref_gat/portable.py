@@ -27,7 +27,7 @@ ROWS = 64  # the graph `mentions` scores the spans that begin at this many token
 _SCORE, _FIRST_WORD, _LAST_WORD = 1, 4, 5  # among the outputs of `spans`, which are those of Kept
 
 
-class _Graph:
+class Graph:
     """Called with its inputs in order. One thread: more documents at once use cores better."""
 
     def __init__(self, path: Path) -> None:
@@ -67,15 +67,18 @@ class PortableResolver(SpanResolver):
     """What ``featcoref export`` wrote."""
 
     def __init__(self, folder: Path, settings: Settings, language: Language) -> None:
-        super().__init__(settings, language, held_out.saved_calibration(folder))
-        network = storage.read_json(folder / NETWORK)
+        network, calibration = (
+            storage.read_json(folder / NETWORK),
+            held_out.saved_calibration(folder),
+        )
+        super().__init__(settings, language, calibration, network.get("clashes", {}))
         storage.check_format(folder / NETWORK, network.get("format"), FORMAT)
         definition = (folder / TOKENIZER).read_text("utf-8")
         self._splitter, self._genres = (
             Splitter(definition, **network["splitter"]),
             network["genres"],
         )
-        self._graphs = {name: _Graph(folder / f"{name}.onnx") for name in GRAPHS}
+        self._graphs = {name: Graph(folder / f"{name}.onnx") for name in GRAPHS}
         self._folder = folder.absolute()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -47,7 +48,19 @@ def load(source: str, depth: float, keep_case: bool) -> tuple[Any, Any]:
     except Exception as error:  # the hub, safetensors and tokenizers each have their own
         reason = str(error).strip().split("\n")[0]
         fix = "give --set encoder= a name on the Hugging Face Hub, or offline a folder"
+        if (folder := Path(source)).is_dir():
+            fix = "check its files, or choose an encoder that docs/neural.md lists as tested"
+        if any(folder.glob("*.model")) and not (folder / "tokenizer.json").exists():
+            fix = "it has only a SentencePiece file: add its tokenizer.json to the folder"
         raise FeatcorefError(f"the encoder {source} cannot be loaded ({reason}); {fix}") from None
+
+
+def configuration(source: str) -> dict[str, Any]:
+    """An encoder's ``config.json``, less what says only who wrote it."""
+    from transformers import PretrainedConfig
+
+    fields = PretrainedConfig.get_config_dict(source)[0]
+    return {k: v for k, v in fields.items() if k[0] != "_" and k != "transformers_version"}
 
 
 def _network(source: str, depth: float) -> Any:
@@ -55,8 +68,11 @@ def _network(source: str, depth: float) -> Any:
 
     config = AutoConfig.from_pretrained(source, **_SAFE)
     config.num_hidden_layers = math.ceil(depth * config.num_hidden_layers)
-    if getattr(config, "layer_types", None):
-        config.layer_types = config.layer_types[: config.num_hidden_layers]
+    for name in ("layer_types", "attention_window"):  # which have an entry for each layer
+        if isinstance(entries := getattr(config, name, None), list):
+            setattr(config, name, entries[: config.num_hidden_layers])
+    # A folder of T5's encoder alone opens as the whole, with no layers in its decoder.
+    config.is_encoder_decoder |= hasattr(config, "num_decoder_layers")
     for name in ("num_decoder_layers", "decoder_layers"):  # T5's and BART's
         if config.is_encoder_decoder and hasattr(config, name):
             setattr(config, name, 0)

@@ -61,6 +61,6 @@ def prune(scores: Tensor, candidates: Tensor, count: int) -> Tensor:
         if not scores.is_meta:
             taken = state == top
             ahead = (taken & (ranks > state.masked_fill(taken, 0).max())).sum()
-            if settled.copy_(ahead >= count, non_blocking=True):
+            if settled.copy_(ahead >= count, non_blocking=scores.is_cuda):
                 break
     return (ranks * (state == top)).flatten().topk(count).indices.sort().values

@@ -13,9 +13,10 @@ from featcoref.core.calibration import Calibration
 from featcoref.core.document import Document
 from featcoref.core.errors import InputError
 from featcoref.languages.language import Language
+from featcoref.languages.universal.pronoun_forms import Clashes
 from neuralcoref_gat import held_out
 from neuralcoref_gat.decoding import SpanResolver, SpanScores
-from neuralcoref_gat.devices import memory_advice, moved, process_state
+from neuralcoref_gat.devices import best_device, memory_advice, moved, steady_kernels
 from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.history import History
 from neuralcoref_gat.model import SpanRanker
@@ -34,8 +35,9 @@ class NeuralResolver(SpanResolver):
         passages: Passages,
         history: History | None = None,
         calibration: Calibration | None = None,
+        clashes: Clashes | None = None,
     ) -> None:
-        super().__init__(passages.settings, passages.language, calibration)
+        super().__init__(passages.settings, passages.language, calibration, clashes or {})
         self.model, self.passages, self.history = model, passages, history or History()
 
     @property
@@ -60,7 +62,10 @@ class NeuralResolver(SpanResolver):
     def scores(self, document: Document) -> SpanScores:
         """Run the network, a block at a time."""
         advice = "free some memory, or with CUDA_VISIBLE_DEVICES= resolve on the CPU"
-        with memory_advice(f"resolving document {document.id!r}", advice):
+        with (
+            memory_advice(f"resolving document {document.id!r}", advice),
+            steady_kernels(self.device),
+        ):
             prepared = self.passages.prepare(document)
             blocks = (self.passages.passage(prepared, *block) for block in prepared.inputs.blocks)
             kept, choices = self.model.eval().predict(moved(one, self.device) for one in blocks)
@@ -71,7 +76,7 @@ class NeuralResolver(SpanResolver):
         """Write the same network for ONNX Runtime."""
         from neuralcoref_gat.export import export
 
-        export(self.model, self.passages, folder)
+        export(self.model, self.passages, self.clashes, folder)
         if self.calibration:
             storage.write_calibration(folder, self.calibration)
 
@@ -88,7 +93,9 @@ class NeuralResolver(SpanResolver):
         (folder / _WEIGHTS).write_bytes(save({name: state[name].cpu() for name in state}))
         fingerprint = frozen.fingerprint if frozen else None
         network = {"encoder": fingerprint, "vocabularies": passages.vocabularies}
-        storage.write_json(folder / _NETWORK, network)
+        encoder = passages.encoder
+        later = {"setup": encoder.setup, "spaces": encoder.spaces, "clashes": self.clashes}
+        storage.write_json(folder / _NETWORK, network | later)
         if self.calibration:
             storage.write_calibration(folder, self.calibration)
         self.history.write(folder, plot=True)
@@ -97,10 +104,14 @@ class NeuralResolver(SpanResolver):
     def load(cls, folder: Path, settings: Settings, language: Language) -> "NeuralResolver":
         """Read what ``save`` wrote."""
         network = storage.read_json(folder / _NETWORK)
+        spaces = network.get("spaces", False)
         if (folder / _ENCODER).is_dir():
-            encoder = Encoder(str(folder / _ENCODER), 1, settings)
+            encoder = Encoder(str(folder / _ENCODER), 1, settings, spaces)
         else:
-            encoder = Encoder(settings.encoder, settings.depth, settings)
+            encoder = Encoder(settings.encoder, settings.depth, settings, spaces)
+            if network.get("setup") not in (None, encoder.setup):
+                problem = f"the configuration or the tokenizer of {settings.encoder} has changed"
+                raise InputError(folder, None, f"{problem}; restore that encoder, or retrain")
         passages = Passages(settings, language, network["vocabularies"], encoder, cached=False)
         if passages.frozen and passages.frozen.fingerprint != network["encoder"]:
             problem = f"the weights of {settings.encoder} are not those that it was trained on"
@@ -112,7 +123,8 @@ class NeuralResolver(SpanResolver):
             problem = "these weights do not fit the settings in the manifest"
             raise InputError(folder / _WEIGHTS, None, f"{problem}; {storage.RESTORE}") from None
         calibration = held_out.saved_calibration(folder)
-        return cls(model, passages, History.read(folder), calibration).to(process_state().device)
+        resolver = cls(model, passages, History.read(folder), calibration, network.get("clashes"))
+        return resolver.to(best_device())
 
 
 def _from_files(

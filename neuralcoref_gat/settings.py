@@ -29,6 +29,7 @@ class Settings:
     window: int = setting(512, "Subwords in a window, up to the encoder's limit", least=8)
     overlap: bool = setting(True, "Windows overlap by half; otherwise they hold whole sentences")
     unit: Literal["word", "subword"] = setting("word", "What spans are made of")
+    full_stops: bool = setting(False, "Show the encoder a full stop after a heading")
     token_size: int = setting(256, "Project tokens to this width; 0 does not", least=0)
     recurrent: bool = setting(True, "Add a BiLSTM's output to the tokens")
 
@@ -48,6 +49,7 @@ class Settings:
 
     widest_span: int = setting(30, "The most tokens in a span", least=1, most=100)
     keep_ratio: float = setting(0.3, "Spans kept for each token", least=0.01, most=1)
+    fewest_kept: int = setting(16, "In prediction, spans kept of even a short text", least=0)
     most_kept: int = setting(3900, "Spans kept in one block, and in reach of an anaphor", least=1)
     tree_filter: bool = setting(False, "Instead keep the spans of likely tree nodes")
     span_size: int = setting(256, "Project spans to this width to pair them; 0 does not", least=0)
@@ -94,9 +96,10 @@ class Settings:
         kinds = {"none": (), "both": ("constituents", "dependencies")}
         return kinds.get(self.graph, (self.graph,))
 
-    def spans_kept(self, tokens: int) -> int:
-        """How many spans of a block survive pruning."""
-        return min(max(int(self.keep_ratio * tokens), 1), self.most_kept)
+    def spans_kept(self, tokens: int, is_training: bool = False) -> int:
+        """How many spans of a block survive pruning. A short text may be mostly mentions."""
+        fewest = 0 if is_training else min(self.fewest_kept, tokens)
+        return min(max(int(self.keep_ratio * tokens), fewest, 1), self.most_kept)
 
     @property
     def frozen_stage(self) -> "Settings":
@@ -114,6 +117,8 @@ AS_FIRST_RELEASED: Mapping[str, Any] = {
     "genre_dropout": 0.0,
     "held_out": 0,
     "guards": False,
+    "fewest_kept": 0,
+    "full_stops": False,
 }
 
 
@@ -129,6 +134,7 @@ _PAPER_BASE = Settings(
     label_size=300,
     node_size=0,
     keep_ratio=0.4,
+    fewest_kept=0,
     span_size=0,
     training_antecedents=50,
     hidden_size=3000,

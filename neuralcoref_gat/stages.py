@@ -9,7 +9,7 @@ from featcoref.core.system import Run
 from featcoref.languages.language import Language
 from neuralcoref_gat import cache
 from neuralcoref_gat.checkpoints import CHECKPOINT, FROZEN_STAGE
-from neuralcoref_gat.devices import memory_advice, own_random_numbers
+from neuralcoref_gat.devices import from_first_process, memory_advice, own_random_numbers
 from neuralcoref_gat.resolver import NeuralResolver
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.trainer import Training
@@ -30,7 +30,7 @@ def train(
     with memory_advice("training", _ADVICE), own_random_numbers():
         training = Training(examples, settings, language, seed)
         is_resumed = run.checkpoints and (run.checkpoints / CHECKPOINT).exists()
-        if settings.tuned_layers and not is_resumed:
+        if settings.tuned_layers and not from_first_process(is_resumed):
             frozen = Training(examples, settings.frozen_stage, language, seed)
             training.model.restore(_head(frozen, run))
             del frozen
@@ -40,13 +40,13 @@ def train(
 def _finished(training: Training, run: Run) -> NeuralResolver:
     resolver = training.run(run)
     if training.model.encoder is None and training.accelerator.is_main_process:
-        cache.keep(_HEADS, training.recipe(run.dev), training.model.trained_state())
+        cache.keep(_HEADS, training.cache_key(run.dev), training.model.trained_state())
     return resolver
 
 
 def _head(frozen: Training, run: Run) -> cache.Tensors:
     """The weights that a frozen run ends with. Only here is an earlier run's result reused."""
-    if head := cache.recall(_HEADS, frozen.recipe(run.dev)):
+    if head := from_first_process(cache.recall(_HEADS, frozen.cache_key(run.dev))):
         log.info("Starting from an earlier frozen run with the same data, settings and seed")
         return head
     folder = run.checkpoints and run.checkpoints / FROZEN_STAGE

@@ -2,15 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers
 
 from neuralcoref_gat.windows import Pieces
 
 _MARKERS = ("[unused19]", "[unused73]")
+_PROBE = "She said that the old ferry had sunk"
 _NO_SPACE_BEFORE = re.compile(r"[.,;:!?%)\]}”’…-]+|'(s|m|re|ve|ll|d)?|n't", re.IGNORECASE)
 _NO_SPACE_AFTER = re.compile(r"[(\[{“‘$-]")
 
@@ -36,11 +37,28 @@ class Splitter:
         self.capacity = length - len(self.before) - len(self.after)
         self._markers = list(map(self.tokenizer.token_to_id, _MARKERS))
 
-    def pieces(self, words: Sequence[str], speakers: Sequence[str] | None) -> Pieces:
-        """Split each word, and insert the speakers."""
+    def sees_spaces(self) -> bool:
+        """Whether words given one by one get the pieces that they have in running text."""
+        running = self.tokenizer.encode(_PROBE, add_special_tokens=False).ids
+        later = self._encode(_PROBE.split()[1:]).ids  # a text's first word may have no space
+        return bool(running[len(running) - len(later) :] == later)
+
+    def add_spaces(self) -> None:
+        """Put one before each word, for a tokenizer that makes the space part of a piece."""
+        tokenizer: Any = self.tokenizer
+        steps: Any = [] if tokenizer.normalizer is None else [tokenizer.normalizer]
+        tokenizer.normalizer = normalizers.Sequence([*steps, normalizers.Prepend(" ")])
+
+    def pieces(
+        self, words: Sequence[str], speakers: Sequence[str] | None, stops: Collection[int] = ()
+    ) -> Pieces:
+        """Split each word, and insert the speakers, and a full stop before each of ``stops``."""
         valid = [word.encode(errors="replace").decode() for word in words]  # no lone surrogates
         split = self._as_running_text(valid) if self.running_text else self._one_by_one(valid)
-        return Pieces.of(self._fitted(split), speakers or [""] * len(words), self._announce)
+        inserted = dict.fromkeys(stops, self._encode(["a."]).ids[-1:])
+        return Pieces.of(
+            self._fitted(split), speakers or [""] * len(words), self._announce, inserted
+        )
 
     def _encode(self, words: Sequence[str]) -> Any:
         return self.tokenizer.encode(list(words), is_pretokenized=True, add_special_tokens=False)

@@ -69,7 +69,6 @@ class Span:
         """Open a saved model."""
         options = replace(options, settings={**AS_FIRST_RELEASED, **options.settings})
         if manifest.get("runtime") == "onnx":
-            require(("onnxruntime", "tokenizers"), "this model", "onnx")
             from neuralcoref_gat.portable import PortableResolver
 
             language = get_language(options.language, options.rules)

@@ -1,5 +1,6 @@
 """The training loop: one document a step on each process, through Accelerate."""
 
+import hashlib
 import logging
 import math
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.utils import gather_object
 from torch import Tensor
 
 from featcoref.core.coreference import Example
@@ -16,9 +18,17 @@ from featcoref.core.progress import track
 from featcoref.core.system import Run
 from featcoref.evaluation import metrics
 from featcoref.languages.language import Language
+from featcoref.languages.universal.pronoun_forms import learn_clashes
 from neuralcoref_gat import checkpoints, held_out, schedule
 from neuralcoref_gat.checkpoints import Progress
-from neuralcoref_gat.devices import device_name, keeps_to_cpu, moved, training_precision
+from neuralcoref_gat.devices import (
+    device_name,
+    from_first_process,
+    keeps_to_cpu,
+    moved,
+    steady_kernels,
+    training_precision,
+)
 from neuralcoref_gat.encoder import Encoder
 from neuralcoref_gat.loss import GoldSpans
 from neuralcoref_gat.model import SpanRanker
@@ -50,14 +60,20 @@ class Training:
         self.examples, self.held_out = held_out.split(examples, settings.held_out)
         # An arbitrary encoder may have weights that play no part.
         self.accelerator = _accelerator(settings.fine_tune or settings.tuned_layers > 0)
+        if self.accelerator.device.type not in ("cpu", "cuda"):
+            problem = f"this process's Accelerator has the device {self.accelerator.device.type}"
+            raise FeatcorefError(f"{problem}; set ACCELERATE_USE_CPU=true, or use another process")
         documents = [example.document for example in self.examples]
         encoder = Encoder(settings.encoder, settings.depth, settings)
         vocabularies = learn_vocabularies(documents, settings, language)
         self.passages = Passages(settings, language, vocabularies, encoder, cached=True)
         torch.manual_seed(seed)
         self.model = SpanRanker(settings, encoder, vocabularies)
-        self.resolver = NeuralResolver(self.model, self.passages).to(self.accelerator.device)
+        self.clashes = learn_clashes(self.examples, language) if language.is_universal else {}
+        self.resolver = NeuralResolver(self.model, self.passages, clashes=self.clashes)
+        self.resolver.to(self.accelerator.device)
         self.prepared = [self.passages.prepare(one) for one in track(documents, "Subwords")]
+        self.inputs = self._inputs(encoder)
         if self.passages.frozen:
             self._encode()
         self.weights = [example.weight for example in self.examples]
@@ -67,6 +83,20 @@ class Training:
         self.steps = epochs * self.steps_an_epoch
         self.optimizer = self._optimizer()
         self.parallel = self.accelerator.prepare(self.model)
+
+    def _inputs(self, encoder: Encoder) -> dict[str, str]:
+        """What the weights depend on beside the ``recipe``, each by a name for messages."""
+        pieces, layers = hashlib.sha256(), hashlib.sha256()
+        for prepared, example in zip(self.prepared, self.examples, strict=True):
+            pieces.update(prepared.inputs.pieces.ids.tobytes())
+            layers.update(ascii((example.document.upos, example.document.feats)).encode())
+        return {
+            "the encoder's configuration": encoder.setup,
+            "the encoder's weights": encoder.fingerprint(whole=True),
+            "the tokenizer": pieces.hexdigest(),
+            "the corpus's UPOS or FEATS": layers.hexdigest(),
+            "the precision": self.settings.precision,
+        }
 
     def _encode(self) -> None:
         """Fill the cache, a share on each process, and take the statistics of a sample of it."""
@@ -112,9 +142,10 @@ class Training:
         if s.genre_dropout and random.random() < s.genre_dropout:  # as text with no genre will be
             passage = replace(passage, genre=torch.zeros_like(passage.genre))
         self.parallel.train()
-        with training_precision(s, accelerator.device):
-            loss = self.parallel(*moved((passage, gold), accelerator.device))
-        accelerator.backward(loss)
+        with steady_kernels(accelerator.device):
+            with training_precision(s, accelerator.device):
+                loss = self.parallel(*moved((passage, gold), accelerator.device))
+            accelerator.backward(loss)
         accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
         of_head, of_encoder = schedule.rate_factors(step, self.steps)
         head_rate = s.tuned_rate if s.tuned_layers else s.rate
@@ -125,18 +156,25 @@ class Training:
         return loss.detach()
 
     def recipe(self, dev: Sequence[Example]) -> str:
-        """A hash of all that the weights depend on."""
+        """A hash of the settings, the seed, the frozen weights and the examples."""
         encoder = self.passages.frozen.fingerprint if self.passages.frozen else None
         return checkpoints.recipe(
             self.settings, encoder, self.seed, self.steps, [*self.examples, *dev]
         )
 
+    def cache_key(self, dev: Sequence[Example]) -> str:
+        """A hash of the recipe and the inputs."""
+        return hashlib.sha256(ascii((self.recipe(dev), self.inputs)).encode()).hexdigest()
+
     def run(self, run: Run) -> NeuralResolver:
         """Take every step that the run's checkpoint has not."""
         history, leads = self.resolver.history, self.accelerator.is_main_process
-        progress = Progress(self.recipe(run.dev), self.model, self.optimizer, history)
+        progress = Progress(self.recipe(run.dev), self.inputs, self.model, self.optimizer, history)
         if run.checkpoints:
             progress.resume(run.checkpoints)
+        if len(set(gather_object([history.step]))) > 1:
+            problem = "the processes have different checkpoints"
+            raise FeatcorefError(f"{problem}; give --checkpoints a folder that they all share")
         if leads:
             where = f"{device_name(self.accelerator.device)} × {self.accelerator.num_processes}"
             resumed = f", resuming after step {history.step}" if history.step else ""
@@ -150,8 +188,8 @@ class Training:
                 losses.clear()
                 if leads:
                     self._record(progress, run, step, loss, is_checkpoint)
-        if progress.best:
-            self.model.restore(progress.best)
+        if best := from_first_process(progress.best):  # which alone scores dev
+            self.model.restore(best)
         return self._finished()
 
     def _finished(self) -> NeuralResolver:
@@ -162,7 +200,9 @@ class Training:
         if self.held_out:
             answers = ((one, self.resolver.resolve(one.document)) for one in self.held_out)
             calibration = held_out.calibrate(answers, known.language)
-        return NeuralResolver(self.model, passages, self.resolver.history, calibration)
+        return NeuralResolver(
+            self.model, passages, self.resolver.history, calibration, self.clashes
+        )
 
     def _mean(self, losses: list[Tensor], step: int) -> float:
         loss = float(self.accelerator.reduce(torch.stack(losses).mean(), "mean"))

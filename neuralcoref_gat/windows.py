@@ -1,6 +1,6 @@
 """A document as the encoder's pieces, with speakers inserted, and its windows and segments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -16,7 +16,7 @@ Ints = NDArray[np.int64]
 class Pieces:
     """``ids`` is all that the encoder reads. Word ``w`` is ``ids[starts[w]:ends[w]]``.
 
-    What lies between two words announces a speaker. It is attended to, and its output is dropped.
+    What lies between two words is a speaker or a full stop. It is read, and its output is dropped.
     """
 
     ids: Ints
@@ -29,12 +29,18 @@ class Pieces:
         words: Sequence[Sequence[int]],
         speakers: Sequence[str],
         announce: Callable[[str], Sequence[int]],
+        inserted: Mapping[int, Sequence[int]] | None = None,
     ) -> "Pieces":
-        """Join the words' pieces, announcing the first speaker and every change."""
+        """Join the words' pieces, announcing the first speaker and every change.
+
+        Where the speaker stays the same, some pieces may be ``inserted`` before a word.
+        """
         ids, starts, previous = list[int](), [], None
         for word, speaker in zip(words, speakers, strict=True):
             if speaker != previous:
                 ids += announce(previous := speaker)
+            elif inserted:
+                ids += inserted.get(len(starts), ())
             starts.append(len(ids))
             ids += word
         first = np.array(starts, np.int64)

@@ -97,6 +97,7 @@ def test_a_tuned_model_holds_only_what_was_trained(run, annotated, downloaded, i
     settings |= {"tuned_layers": 1, "epochs": 15, "tuned_epochs": 3}
     arguments = [f"--set={key}={value}" for key, value in settings.items()]
     arguments += ["--train", "few.conll", "--dev", "few.conll", "--system", "span", "--json"]
+    arguments += ["--allow-overlap"]
     trained = run("train", *arguments, "--out", "model").stdout
     assert json.loads(trained)["conll"] > 50
     stored = [name for name in load_file("model/weights.safetensors") if "encoder" in name]
@@ -105,7 +106,8 @@ def test_a_tuned_model_holds_only_what_was_trained(run, annotated, downloaded, i
     assert sorted(path.name for path in Path().glob("model*")) == ["model"]
     assert not Path("model/encoder").exists()
     in_a_new_process("featcoref", "resolve", "few.conll", "--model", "model", "-o", "out.conll")
-    assert run("score", "few.conll", "out.conll", "--json").stdout == trained
+    scored = json.loads(run("score", "few.conll", "out.conll", "--json").stdout)
+    assert scored.items() < json.loads(trained).items()
 
 
 def test_tuning_starts_from_the_frozen_run_however_that_was_had(

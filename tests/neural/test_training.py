@@ -18,6 +18,7 @@ from featcoref import Document, FeatcorefError
 from featcoref.core.system import Run
 from neuralcoref_gat import check
 from neuralcoref_gat.schedule import rate_factors
+from neuralcoref_gat.settings import PRESETS
 from neuralcoref_gat.trainer import Training
 
 
@@ -28,9 +29,15 @@ def command(run, tiny, annotated):
 
     def arguments(system="gat", **changes):
         changes = [f"--set={key}={value}" for key, value in (tiny | changes).items()]
-        return ["train", "--train", "few.conll", "--dev", "few.conll", "--system", system, *changes]
+        data = ["--train", "few.conll", "--dev", "few.conll", "--allow-overlap"]
+        return ["train", *data, "--system", system, *changes]
 
     return arguments
+
+
+def is_score_of_output(report, run):
+    scored = json.loads(run("score", "few.conll", "out.conll", "--json").stdout)
+    return scored.items() < json.loads(report).items()
 
 
 def log_of(folder):
@@ -53,7 +60,7 @@ def test_a_saved_model_gives_the_reported_score_in_a_new_process(
     assert not Path("model.checkpoints").exists()
     assert Path("model/curve.png").exists()
     in_a_new_process("featcoref", "resolve", "few.conll", "--model", "model", "-o", "out.conll")
-    assert run("score", "few.conll", "out.conll", "--json").stdout == trained
+    assert is_score_of_output(trained, run)
 
 
 def test_a_killed_run_resumes_to_the_same_weights(run, command):
@@ -91,7 +98,7 @@ def test_two_processes_share_the_documents_and_save_one_model(
     assert log[-1]["step"] == 20
     assert log[-1]["loss"] < log[0]["loss"]
     run("resolve", "few.conll", "--model", "model", "-o", "out.conll")
-    assert run("score", "few.conll", "out.conll", "--json").stdout == report
+    assert is_score_of_output(report, run)
 
 
 @pytest.mark.parametrize("preset", ["frozen", "paper-base"])
@@ -107,7 +114,8 @@ def test_odd_documents(preset, overlap, tiny, annotated):
     ]
     examples = [annotated[0], *map(featcoref.Example, odd[2:])]
     settings |= {"epochs": 1, "decoder": "mass", "threshold": 0.001}
-    model = featcoref.train(examples, system="gat", settings=settings)
+    corpus = featcoref.Corpus(examples, chainless="keep")
+    model = featcoref.train(corpus, system="gat", settings=settings)
     assert model.resolve(Document("empty", (), ())).clusters == ()
     for document in odd:
         mentions = [mention for own in model.resolve(document).clusters for mention in own]
@@ -207,18 +215,20 @@ def test_the_published_configuration_fits_a_few_documents(sample_train, download
 def test_the_check_runs_its_steps_on_any_device():
     result = CliRunner().invoke(check.main, ["--tiny", "--epochs", "1"], catch_exceptions=False)
     assert result.exit_code == 0
-    assert "gat: CoNLL" in result.stdout
+    assert all(f"{name}: largest difference" in result.stdout for name in PRESETS)
+    assert "gat, tuned: CoNLL" in result.stdout
 
 
 @pytest.mark.gpu
-def test_the_gpu_agrees_with_the_cpu(training):
-    run = training(preset="paper-base")
+@pytest.mark.parametrize("preset", ["frozen", "tuned", "paper-base"])
+def test_the_gpu_agrees_with_the_cpu(preset, training):
+    run = training(preset=preset)
     assert run.accelerator.device.type == "cuda"
-    assert check.difference_from_cpu(run) < 1e-3
+    assert check.difference_from_cpu(run) < check.tolerance(run.settings)
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("preset", ["frozen", "paper-base"])
+@pytest.mark.parametrize("preset", ["frozen", "tuned", "paper-base"])
 def test_a_gpu_step_never_waits_and_the_loss_falls(preset, training):
     run = training(preset=preset, epochs=20, rate=0.005)
     first = torch.stack([run.step(step) for step in range(4)])
@@ -228,3 +238,29 @@ def test_a_gpu_step_never_waits_and_the_loss_falls(preset, training):
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert last.sum() < first.sum()
+
+
+REPLICA = """
+import os, sys, featcoref
+rank = os.environ["RANK"]
+os.environ["FEATCOREF_HOME"] += rank
+few = list(featcoref.read("few.conll"))
+settings = dict(encoder=sys.argv[1], tuned_layers=1, epochs=4, tuned_epochs=1, choose="dev")
+settings |= dict(checkpoint_every=1, hidden_size=32, widest_span=4, rate=0.01)
+for _ in range(2):  # the second time, only the first process has the frozen run in its cache
+    model = featcoref.train(few, system="span", settings=settings, dev=few[:1])
+    total = sum(weight.sum().item() for weight in model._resolver.model.parameters())
+    print(total, file=open(f"{rank}.txt", "a"))
+"""
+
+
+def test_replicas_with_caches_of_their_own_end_with_one_model(
+    command, tiny, monkeypatch, in_a_new_process
+):
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    Path("replica.py").write_text(REPLICA)
+    launch = ["torch.distributed.run", "--nproc-per-node", 2, "--rdzv-backend", "c10d"]
+    launch += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
+    in_a_new_process(*launch, "replica.py", tiny["encoder"])
+    totals = [total for rank in "01" for total in Path(f"{rank}.txt").read_text().split()]
+    assert (len(totals), len(set(totals))) == (4, 1)
