@@ -196,7 +196,7 @@ def start() -> None:
     print("--help:", median(partial(command, "--help")))
     with tempfile.TemporaryDirectory() as folder:
         featcoref.write([next(featcoref.read("sample:dev"))], path := Path(folder, "short.conllu"))
-        print("A short parsed file:", median(partial(command, "resolve", path)))
+        print("A short parsed file:", median(partial(command, "resolve", path, "--model", "en")))
     for name in ("en", "en-neural"):
         sentence = partial(resolve, ["Odile said that she would come."], "--model", name)
         print(f"One sentence, {name}:", median(sentence))

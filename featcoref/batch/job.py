@@ -2,40 +2,57 @@
 
 import hashlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from featcoref import shipped
 from featcoref.annotate.parsers import check_parser
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.editing import Editing
 from featcoref.core.errors import FeatcorefError
 from featcoref.core.raw_text import RawText
-from featcoref.formats import files, records
+from featcoref.formats import files, losses, records
 from featcoref.formats.layers import Chunk
 from featcoref.formats.records import Failure, Record
 from featcoref.formats.writer import Writer, Written
-from featcoref.pipeline.folder import model_folder, read_manifest
-from featcoref.pipeline.model import Model, load
+from featcoref.pipeline.folder import check_files, model_folder, read_manifest
+from featcoref.pipeline.model import Model, open_model
 from featcoref.pipeline.result import spelt_out
 
 Outcome = str | Example | Failure  # an example is for a corpus format, whose writer has a state
 
 # Stopped runs record this. It changes only if the same model would now write other bytes.
 _OUTPUT_VERSION = "0.1.0"
-_lock = threading.Lock()  # a Dask worker's threads share one parser, which is not thread-safe
+_lock = threading.Lock()  # a Dask worker's threads share one model and its plugins
 
 
-@lru_cache(maxsize=1)
-def _open(model: str | None, parser: str | None, plugins: tuple[Path, ...], _: str) -> Model:
+@lru_cache(maxsize=2)
+def _open(
+    model: str | None,
+    parser: str | None,
+    plugins: tuple[Path, ...],
+    any_language: bool,
+    version: str,
+) -> Model:
     for path in plugins:
         from featcoref.classical.features.plugins import load_plugin
 
         load_plugin(path)
-    return load(model, parser=parser)
+    check_files(folder := model_folder(model), manifest := read_manifest(folder))
+    for known in (manifest, shipped.as_released(folder, manifest)):
+        if _version(known, plugins) == version:
+            return open_model(folder, known, parser, any_language)
+    problem = f"the model {model or shipped.DEFAULT} or a plugin has changed during the run"
+    raise FeatcorefError(f"{problem}; give every worker the same files, and then resume")
+
+
+def _version(manifest: Mapping[str, Any], plugins: Sequence[Path]) -> str:
+    sources = [path.read_bytes() for path in plugins if path.is_file()]
+    return hashlib.sha256(ascii((_OUTPUT_VERSION, manifest, sources)).encode()).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +65,8 @@ class Job:
     plugins: tuple[Path, ...]
     writer: Writer[Any]
     min_confidence: float
+    any_language: bool = False
+    lose: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -57,16 +76,16 @@ class Job:
         plugins: Sequence[Path],
         writer: Writer[Any],
         min_confidence: float,
+        any_language: bool = False,
+        lose: tuple[str, ...] = (),
     ) -> "Job":
         """Paths are made absolute, for workers elsewhere."""
         check_parser(parser)
-        sources = [path.read_bytes() for path in plugins if path.is_file()]
-        version = ascii((_OUTPUT_VERSION, read_manifest(model_folder(model)), sources))
+        version = _version(read_manifest(model_folder(model)), plugins)
         paths = tuple(path.absolute() for path in plugins)
-        digest = hashlib.sha256(version.encode()).hexdigest()
         if model and model_folder(model) == Path(model):
             model = str(Path(model).absolute())
-        return cls(model, digest, parser, paths, writer, min_confidence)
+        return cls(model, version, parser, paths, writer, min_confidence, any_language, lose)
 
     @property
     def fingerprint(self) -> str:
@@ -77,9 +96,17 @@ class Job:
         more = () if editing == Editing() else (editing,)  # so that a released run's hash holds
         return hashlib.sha256(ascii(parts + more).encode()).hexdigest()[:32]
 
+    def to_resume(self) -> dict[str, "Job"]:
+        """By its fingerprint, each job that this command may have begun, in any release."""
+        jobs = [self]
+        for model in [self.model] if self.model else list(shipped.MODELS):  # each was the default
+            manifest = shipped.as_released(folder := model_folder(model), read_manifest(folder))
+            jobs.append(replace(self, model=model, version=_version(manifest, self.plugins)))
+        return {job.fingerprint: job for job in jobs}
+
     def open(self) -> Model:
         """The model, loaded once in each process."""
-        return _open(self.model, self.parser, self.plugins, self.version)
+        return _open(self.model, self.parser, self.plugins, self.any_language, self.version)
 
     def run(self, batch: Sequence[Record]) -> list[Outcome]:
         """A fault in one document spoils no other. A fault in the set-up is raised."""
@@ -122,7 +149,10 @@ class Job:
         if self.writer.name in files.WRITERS:
             examples = (item if isinstance(item, Example) else Example(d) for item, d in pairs)
             found = zip(examples, model.resolutions(documents, self.min_confidence), strict=True)
-            return [replace(e, clusters=answer.clusters, judged=None) for e, answer in found]
+            answers = [replace(e, clusters=answer.clusters, judged=None) for e, answer in found]
+            for answer in answers:
+                losses.check(answer, self.writer.name, self.lose)
+            return list(answers)
         language = model.manifest["language"]
         texts = [
             (item, d) if isinstance(item, RawText) else spelt_out(d, language) for item, d in pairs

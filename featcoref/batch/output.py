@@ -5,14 +5,14 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from featcoref import storage
 from featcoref.batch.job import Job, Outcome
-from featcoref.core.errors import FeatcorefError, InputError, UsageError
+from featcoref.core.errors import InputError, UsageError
 from featcoref.formats.records import Failure, Record
 from featcoref.formats.writer import Writer, Written
 
@@ -103,27 +103,6 @@ def to_stream(stream: IO[bytes], job: Job, compress: bool = False) -> Iterator[O
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """The operating system frees the lock of a run that is killed."""
-    from filelock import FileLock, Timeout
-
-    target = storage.real(path)
-    lock = FileLock(file := target.with_name(f".{target.name[:200]}.lock"), timeout=0)
-    with storage.writing(path):
-        try:
-            lock.acquire()
-        except Timeout:
-            problem = f"{path}: another run is writing it"
-            raise FeatcorefError(f"{problem}; wait for that one, or choose another name") from None
-    try:
-        yield
-    finally:
-        with suppress(OSError):  # Windows removes it on release
-            file.unlink()
-        lock.release()
-
-
-@contextmanager
 def to_file(path: Path, job: Job, resume: bool) -> Iterator[Output]:
     """Write ``PATH.partial``, which becomes ``path`` at the end, beside ``PATH.progress``."""
     compress = path.suffix.lower() == ".gz"
@@ -133,7 +112,7 @@ def to_file(path: Path, job: Job, resume: bool) -> Iterator[Output]:
         return
     target = storage.real(path)
     partial, progress = (Path(f"{target}.{suffix}") for suffix in ("partial", "progress"))
-    with _locked(path):
+    with storage.locked(path):
         if progress.exists() and not resume:
             problem = f"{progress} is left from an unfinished run"
             raise UsageError(f"{problem}; add --resume, or {_AFRESH}")

@@ -28,21 +28,23 @@ def resolve_all(
 
     Where the input ``may_pause``, a batch does not wait to be filled, unless it could be resumed.
     """
-    tally, digest = output.tally, job.fingerprint
+    tally = output.tally
+    begun = job.to_resume() if tally.batches else {job.fingerprint: job}
     waiting = batches(with_pauses(records) if may_pause and not output.progress else records, size)
     for batch in islice(waiting, tally.batches):
-        digest = chained(digest, batch)
-    if digest != tally.inputs:
+        begun = {chained(digest, batch): one for digest, one in begun.items()}
+    if tally.inputs not in begun:
         problem = "the unfinished run had other documents, options or another model"
         raise FeatcorefError(f"{problem}; repeat its command, or delete its .progress file")
+    job = begun[tally.inputs]
     if tally.batches:
         log.info("Resuming after %d documents", tally.documents)
     else:
         output.put(job.writer.opening())
-    digests = deque[str]()  # of the batches that workers have, in order
+    resumed, digests = tally.inputs, deque[str]()  # of the batches that workers have
 
     def handed_out() -> Iterator[list[Record]]:
-        inputs = digest
+        inputs = resumed
         for batch in waiting:
             digests.append(inputs := chained(inputs, batch))
             yield batch
@@ -52,7 +54,7 @@ def resolve_all(
             output.write(outcomes, digests.popleft())
             yield from outcomes
 
-    with workers(job, job.fingerprint, jobs, scheduler, processes=True) as pool:
+    with workers(job, jobs, scheduler, processes=True) as pool:
         for outcome in track(written(pool.map(Job.run, handed_out())), "Documents"):
             if isinstance(outcome, Failure):
                 log.error("%s", outcome.message)

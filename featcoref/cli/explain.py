@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     "--phrase", metavar="WORDS", help="Only these words, even where they were not linked."
 )
 @click.option("--top", type=click.IntRange(0), default=6, show_default=True, help="Features shown.")
-@click.option("--trees", is_flag=True, help="Draw each link's two mentions, and the path between.")
+@click.option("--trees", is_flag=True, help="Draw the trees of each link; by default with en.")
 @options.fields
+@options.encoding
+@options.any_language
 @options.model
 @options.parser
 @options.plugins
@@ -38,12 +40,14 @@ def command(
     trees: bool,
     text_field: str | None,
     id_field: str | None,
+    encoding: str | None,
+    any_language: bool,
     model: str | None,
     parser: str | None,
     plugins: tuple[Path, ...],
     as_json: bool,
 ) -> None:
-    """Show each link's rivals, and the features that decided it."""
+    """Show each link's rivals, in plain words. With --model en, also the features' weights."""
     from featcoref.cli.terminal import note, print_json_list
     from featcoref.formats.tables import Fields
     from featcoref.pipeline.model import load
@@ -53,8 +57,11 @@ def command(
     if trees and as_json:
         raise UsageError("--trees draws for people, and --json is for programs; give one")
     options.load_plugins(plugins)
-    resolver = load(model, parser=parser)
-    results = _results(resolver, inputs, Fields(text_field, id_field))
+    # Trees take a parse, which the default model does without.
+    resolver = load(model or ("en" if trees else None), parser=parser, any_language=any_language)
+    if trees and not resolver.manifest["deps"] and text is not None:
+        raise UsageError("--trees needs a model that reads syntax; use --model en")
+    results = _results(resolver, inputs, Fields(text_field, id_field), encoding)
     accounts = _accounts(results if text is None else [resolver(text)], phrase)
     if as_json:
         print_json_list(
@@ -69,6 +76,8 @@ def command(
         is_silent = False
     if is_silent:
         note(f"{phrase!r} does not occur" if phrase else "Nothing was linked; ask with --phrase")
+    elif not resolver.manifest.get("feats"):
+        note("A neural model has no feature weights to show; --model en gives them.")
 
 
 def _accounts(
@@ -90,13 +99,16 @@ def _draw(result: "Result", anaphor: "Mention", option: "Phrase") -> None:
     click.echo(printable(drawing(document, *mentions)) + "\n")
 
 
-def _results(model: "Model", inputs: tuple[str, ...], fields: "Fields") -> Iterator["Result"]:
+def _results(
+    model: "Model", inputs: tuple[str, ...], fields: "Fields", encoding: str | None
+) -> Iterator["Result"]:
     from featcoref.core.raw_text import RawText
     from featcoref.corpora.catalogue import locate
     from featcoref.formats import records
     from featcoref.pipeline.result import spelt_out
 
-    for item in map(records.read, options.open_records(list(map(locate, inputs)), fields)):
+    unread = options.open_records(list(map(locate, inputs)), fields, encoding=encoding)
+    for item in map(records.read, unread):
         if isinstance(item, records.Failure):
             raise FeatcorefError(item.message)
         if isinstance(item, RawText):

@@ -24,15 +24,30 @@ parser = click.option(
     metavar="NAME",
     help="What fills missing layers: bundled, spacy:NAME, stanza or tagger.",
 )
+any_language = click.option(
+    "--any-language", is_flag=True, help="Go on with documents that seem to be in another language."
+)
+lose = click.option(
+    "--lose",
+    multiple=True,
+    type=click.Choice(["gaps", "zeros", "crossing", "judged", "key", "spaces", "repeats"]),
+    help="Write even though the format cannot hold this. Repeatable.",
+)
+encoding = click.option(
+    "--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1252 or gb18030."
+)
 language = click.option("--language", default="en", show_default=True, metavar="CODE")
 model = click.option(
-    "--model", metavar="DIR", help="A folder from `train --out`, or en-neural. [default: en]"
+    "--model", metavar="DIR", help="A folder from `train --out`, or en. [default: en-neural]"
 )
 min_confidence = click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
     default=0.0,
     help="Drop links that are less sure.",
+)
+allow_overlap = click.option(
+    "--allow-overlap", is_flag=True, help="Score even on documents that are also trained on."
 )
 test = click.option(
     "--test", "test_path", metavar="PATH", help="Documents to score once, such as ontogum:test."
@@ -52,15 +67,20 @@ def open_records(
     fields: "Fields",
     is_output: Callable[[Path], bool] | None = None,
     as_corpus: bool = False,
+    encoding: str | None = None,
 ) -> Iterator["Record"]:
     """The documents of all the inputs, of which there is at least one. A missing path fails now."""
+    from featcoref.core.text_files import check_encoding
     from featcoref.formats import folders
     from featcoref.formats.records import records
 
+    check_encoding(encoding)
     for path in paths:
         if path != "-" and not os.path.lexists(path) and folders.many(path) is None:
             raise InputError(path, None, "no such file or folder; check the path")
-    stream = chain.from_iterable(records(path, is_output, as_corpus, fields) for path in paths)
+    stream = chain.from_iterable(
+        records(path, is_output, as_corpus, fields, encoding) for path in paths
+    )
     if (first := next(stream, None)) is None:
         raise InputError(paths[0], None, "it holds no documents; give a file that does")
     return chain([first], stream)
@@ -173,6 +193,7 @@ def recipe(command: Command) -> Command:
             metavar="CODE",
             help="en, zh, or any with UD trees. [default: the corpus's, or en]",
         ),
+        any_language,
         click.option(
             "--set", "changes", multiple=True, metavar="KEY=VALUE", help="See `featcoref settings`."
         ),
@@ -203,7 +224,8 @@ def make_trainer(given: dict[str, Any]) -> "Trainer":
     options = Options(given["system"], given["feats"], given["language"], settings, given["seed"])
     if given["deps_from"] and given["deps"] not in (None, "given"):
         raise UsageError(f"--deps-from and --deps {given['deps']} name two sources; give one")
-    return Trainer(options, "given" if given["deps_from"] else given["deps"], given["parser"])
+    deps: Any = "given" if given["deps_from"] else given["deps"]
+    return Trainer(options, deps, given["parser"], given["any_language"])
 
 
 def read_data(
@@ -215,7 +237,7 @@ def read_data(
     from featcoref.corpora.catalogue import read, split_path
     from featcoref.corpora.specification import Specification
     from featcoref.languages import get_language
-    from featcoref.pipeline.mixing import mixed, warn_of_overlap
+    from featcoref.pipeline.mixing import check_overlap, mixed
 
     corpus, train, dev = given["corpus"], given["train_paths"], given["dev_path"]
     check_data(corpus, train, dev)
@@ -235,7 +257,7 @@ def read_data(
         mixed(corpora, get_language(given["language"])),
         as_key(read(dev)) if dev and with_dev else [],
     ]
-    warn_of_overlap(splits[0], splits[1], "dev")
+    check_overlap(splits[0], splits[1], "dev", given.get("allow_overlap", False))
     return with_other_parses(splits[0], given), with_other_parses(splits[1], given)
 
 

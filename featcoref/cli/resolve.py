@@ -35,8 +35,11 @@ from featcoref.core.errors import FeatcorefError, UsageError
 @click.option("--sparing", is_flag=True, help="And only where the sentence lacks that name.")
 @click.option("--keep-quotations", is_flag=True, help="Rewrite nothing between quotes.")
 @options.fields
+@options.encoding
+@options.any_language
 @click.option("--keep-field", "kept", multiple=True, metavar="NAME", help="Copy it into json.")
 @click.option("--resume", is_flag=True, help="Go on with an unfinished -o.")
+@options.lose
 @options.parser
 @options.plugins
 @options.workers
@@ -52,8 +55,11 @@ def command(
     keep_quotations: bool,
     text_field: str | None,
     id_field: str | None,
+    encoding: str | None,
+    any_language: bool,
     kept: tuple[str, ...],
     resume: bool,
+    lose: tuple[str, ...],
     parser: str | None,
     plugins: tuple[Path, ...],
     jobs: int,
@@ -85,14 +91,14 @@ def command(
         ".jsonl"
     )
     fields = Fields(text_field, id_field, kept)
-    records = options.open_records(paths, fields, destination.is_output, as_corpus)
+    records = options.open_records(paths, fields, destination.is_output, as_corpus, encoding)
     first = next(records)
     to_terminal = output == "-" and sys.stdout.isatty() and not kept
     to = to or writers.default_format(first, output, rewrite, to_terminal)
     if kept and to != "json":
         raise UsageError(f"--keep-field copies into --to json, not {to}; leave one of them out")
     writer = writers.writer_of(to, rewrite, Editing(edit_confidence, sparing, keep_quotations))
-    job = Job.of(model, parser, plugins, writer, min_confidence)
+    job = Job.of(model, parser, plugins, writer, min_confidence, any_language, lose)
     if destination.path:
         target = to_file(destination.path, job, resume)
     else:

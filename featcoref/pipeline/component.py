@@ -15,12 +15,19 @@ _PREFIX = "coref_clusters_"
 
 
 class Component:
-    """Resolves from the pipeline's own parse. A span group's ``attrs`` say more of its chain."""
+    """A model that reads syntax takes the pipeline's. A span group's ``attrs`` say more of it."""
 
-    def __init__(self, model: str | None, min_confidence: float, rewriting: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        model: str | None,
+        min_confidence: float,
+        rewriting: dict[str, Any],
+        any_language: bool,
+    ) -> None:
         from featcoref.pipeline.model import load
 
-        self._arguments, self._model = (model, min_confidence, rewriting), load(model)
+        self._arguments = model, min_confidence, rewriting, any_language
+        self._model = load(model, any_language=any_language)
         self._min_confidence, self._rewriting = min_confidence, rewriting
         if not Doc.has_extension("resolved_text"):
             Doc.set_extension("resolved_text", default=None)
@@ -47,7 +54,7 @@ class Component:
             raise FeatcorefError(f"{problem}; add it after a tagger and a parser")
         offsets = tuple((token.idx, token.idx + len(token)) for token in tokens)
         words = tuple(plain(token.text, annotator.language) for token in tokens)
-        layout = Layout.of(raw)
+        layout = Layout.of(raw, annotator.language)
         speakers, verbatim = layout.speakers_of(offsets), layout.verbatim + layout.hidden
         document = Document(
             "doc",
@@ -80,12 +87,16 @@ class Component:
 
 @Language.factory(
     "featcoref",
-    default_config={"model": None, "min_confidence": 0.0, "rewriting": {}},
-    requires=["token.tag", "token.dep", "token.head"],
+    default_config={"model": None, "min_confidence": 0.0, "rewriting": {}, "any_language": False},
     assigns=["doc.spans", "doc._.resolved_text"],
 )
 def make(
-    nlp: Language, name: str, model: str | None, min_confidence: float, rewriting: dict[str, Any]
+    nlp: Language,
+    name: str,
+    model: str | None,
+    min_confidence: float,
+    rewriting: dict[str, Any],
+    any_language: bool,
 ) -> Component:
     """``model`` is a folder or a shipped model, and ``rewriting`` has options for that."""
-    return Component(model, min_confidence, rewriting)
+    return Component(model, min_confidence, rewriting, any_language)

@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, NamedTuple, TypeVar, overload
 
-from featcoref import storage
 from featcoref.annotate.annotator import Annotator
 from featcoref.annotate.parser import TAGGER
 from featcoref.core.batches import Pause, batches
@@ -20,11 +19,12 @@ from featcoref.core.progress import track
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Options, Resolver
 from featcoref.languages import get_language
+from featcoref.languages.ud_labels import RELATIONS
 from featcoref.pipeline.folder import (
     MANIFEST,
-    check_destination,
     check_files,
     model_folder,
+    new_model_folder,
     read_manifest,
     rules_of,
     write_manifest,
@@ -35,8 +35,16 @@ from featcoref.pipeline.systems import system_type
 log = logging.getLogger(__name__)
 
 Text = str | Mapping[str, Any]
+Cell = Text | float | None  # of a table's column, in which a missing text is NaN or None
 Context = TypeVar("Context")
 OnError = Literal["raise", "skip"]
+
+
+class _Item(NamedTuple):
+    raw: RawText
+    tokens: Document
+    context: object
+    error: FeatcorefError | None
 
 
 class Model:
@@ -46,13 +54,27 @@ class Model:
     """
 
     def __init__(
-        self, resolver: Resolver, manifest: dict[str, Any], parser: str | None = None
+        self,
+        resolver: Resolver,
+        manifest: dict[str, Any],
+        parser: str | None = None,
+        any_language: bool = False,
     ) -> None:
         self._resolver, self.manifest = resolver, manifest
         self._language = get_language(manifest["language"], rules_of(manifest))
         parser = parser or manifest["parser"]
         expected = manifest.get("parser_sha256") if parser == manifest["parser"] else None
-        self.annotator = Annotator(self._language, manifest["deps"], parser, expected=expected)
+        # A model that lists no relations learnt UD's, unless its parser gave others.
+        assumes_ud = self._language.is_universal and not manifest["parser"]
+        self.annotator = Annotator(
+            self._language,
+            manifest["deps"],
+            parser,
+            expected=expected,
+            any_language=any_language,
+            reparses=manifest.get("reparse", False),
+            relations=manifest.get("relations", RELATIONS if assumes_ud else None),
+        )
         slope, intercept = manifest.get("edit_calibration", (1.0, 0.0))
         self._edit_calibration = Calibration((slope,), (intercept,))
         self._has_singletons = manifest["settings"].get("predict_singletons") == "yes"
@@ -64,7 +86,7 @@ class Model:
     @overload
     def pipe(
         self,
-        texts: Iterable[Text],
+        texts: Iterable[Cell],
         *,
         min_confidence: float = ...,
         as_tuples: Literal[False] = ...,
@@ -74,7 +96,7 @@ class Model:
     @overload
     def pipe(
         self,
-        texts: Iterable[tuple[Text, Context]],
+        texts: Iterable[tuple[Cell, Context]],
         *,
         min_confidence: float = ...,
         as_tuples: Literal[True],
@@ -83,27 +105,56 @@ class Model:
 
     def pipe(
         self,
-        texts: Iterable[Any],
+        texts: Iterable[Cell] | Iterable[tuple[Cell, Context]],
         *,
         min_confidence: float = 0,
         as_tuples: bool = False,
         on_error: OnError = "raise",
-    ) -> Iterator[Any]:
-        """Resolve many texts lazily and in order, parsing a few at a time.
+    ) -> Iterator[Result | tuple[Result, Context]]:
+        """Resolve many texts lazily: one result for each, in order.
 
         With ``as_tuples``, each ``(text, context)`` gives ``(result, context)``. With
-        ``on_error="skip"``, an item that is no text is logged and gives nothing.
+        ``on_error="skip"``, a bad item gives a result with an ``error`` and no clusters.
         """
-        if isinstance(texts, str | Mapping):
+        if isinstance(texts, str | bytes | Mapping):
             raise UsageError("pipe takes many texts; for one, call the model itself")
+        if hasattr(type(texts), "columns"):  # a table of pandas, Polars or Arrow
+            problem = f"pipe takes texts, not a whole {type(texts).__name__}"
+            raise UsageError(f'{problem}; give its column of texts, as in pipe(table["text"])')
         if on_error not in ("raise", "skip"):
             raise unknown("value for on_error:", on_error, ("raise", "skip"))
-        for batch in batches(
-            _raw_texts(texts, as_tuples, on_error), lambda item: len(item[0].text)
-        ):
-            raws, contexts = zip(*batch, strict=True)
-            results = self.results(raws, self.annotator.read(raws), min_confidence)
-            yield from zip(results, contexts, strict=True) if as_tuples else results
+        return self._piped(texts, min_confidence, as_tuples, on_error)
+
+    def _piped(
+        self, items: Iterable[object], min_confidence: float, as_tuples: bool, on_error: OnError
+    ) -> Iterator[Result | tuple[Result, Any]]:
+        prepared = (self._prepared(n, item, as_tuples) for n, item in enumerate(items))
+        for batch in batches(prepared, lambda item: len(item.raw.text)):
+            documents = self.annotator.parsed([item.tokens for item in batch])
+            results = self.results([item.raw for item in batch], documents, min_confidence)
+            for item, result in zip(batch, results, strict=True):
+                if item.error and on_error == "raise":
+                    raise item.error
+                if item.error:
+                    log.warning("%s", item.error)
+                    result.error = str(item.error)
+                yield (result, item.context) if as_tuples else result
+
+    def _prepared(self, number: int, item: object, as_tuples: bool) -> _Item:
+        """A bad item becomes an empty text, which keeps its place."""
+        text, context = item, None
+        if as_tuples:
+            if not (isinstance(item, tuple | list) and len(item) == 2):
+                problem = f"item {number} is not a pair"
+                raise UsageError(f"{problem}; with as_tuples, give (text, context)")
+            text, context = item
+        try:
+            raw = RawText.of(text, str(number))
+            return _Item(raw, self.annotator.tokens(raw), context, None)
+        except FeatcorefError as error:
+            name = text.get("id") if isinstance(text, Mapping) else None
+            raw = RawText(name if isinstance(name, str | int) else str(number), "")
+            return _Item(raw, Document(str(raw.id), (), (), offsets=()), context, error)
 
     def resolutions(
         self, complete: Sequence[Document], min_confidence: float = 0
@@ -176,8 +227,7 @@ class Model:
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, all or nothing."""
-        check_destination(Path(folder), overwrite)
-        with storage.new_folder(Path(folder)) as temporary:
+        with new_model_folder(Path(folder), overwrite) as temporary:
             self._resolver.save(temporary)
             write_manifest(temporary, self.manifest)
 
@@ -186,30 +236,12 @@ class Model:
         if not (export := getattr(self._resolver, "export", None)):
             problem = f"this {self.manifest['system']} model already runs without PyTorch"
             raise UsageError(f"{problem}; export one that train --system span made")
-        check_destination(folder, overwrite)
         manifest = self.manifest | {"runtime": "onnx"}
         if self._language.segment and manifest["parser"] != TAGGER:
             manifest |= {"parser": TAGGER, "parser_sha256": None}
-        with storage.new_folder(folder) as temporary:
+        with new_model_folder(folder, overwrite) as temporary:
             export(temporary)
             write_manifest(temporary, manifest)
-
-
-def _raw_texts(
-    items: Iterable[Any], as_tuples: bool, on_error: OnError
-) -> Iterator[tuple[RawText, Any]]:
-    for number, item in enumerate(items):
-        if as_tuples and not (isinstance(item, tuple | list) and len(item) == 2):
-            raise UsageError(f"item {number} is not a pair; with as_tuples, give (text, context)")
-        text, context = item if as_tuples else (item, None)
-        try:
-            raw = RawText.of(text, str(number))
-        except FeatcorefError as error:
-            if on_error == "raise":
-                raise
-            log.warning("skipped item %d: %s", number, error)
-        else:
-            yield raw, context
 
 
 def _wrong_call(method: str, wanted: str, given: object) -> UsageError:
@@ -222,18 +254,31 @@ def _wrong_call(method: str, wanted: str, given: object) -> UsageError:
     return UsageError(f"{method} takes {wanted}, not {type(given).__name__}; {fix}")
 
 
-def load(folder: str | PathLike[str] | None = None, *, parser: str | None = None) -> Model:
-    """Open a model folder, or ``en`` (the default) or ``en-neural``. Nothing in it is unpickled.
+def load(
+    folder: str | PathLike[str] | None = None,
+    *,
+    parser: str | None = None,
+    any_language: bool = False,
+) -> Model:
+    """Open a model folder, or ``en-neural`` (the default) or ``en``. Nothing in it is unpickled.
 
     ``parser`` fills missing layers, in place of the one that the model was trained with.
+    ``any_language`` resolves even a document that seems to be in another language.
     """
     folder = model_folder(folder)
     manifest = read_manifest(folder)
     check_files(folder, manifest)
+    return open_model(folder, manifest, parser, any_language)
+
+
+def open_model(
+    folder: Path, manifest: dict[str, Any], parser: str | None, any_language: bool
+) -> Model:
+    """The model of a folder whose files have been checked."""
     system, language, settings = manifest["system"], manifest["language"], manifest["settings"]
     try:
         options = Options(system, None, language, settings, manifest["seed"], rules_of(manifest))
         resolver = system_type(system).load(options, folder, manifest)
     except UsageError as error:
         raise InputError(folder / MANIFEST, None, f"{error}; upgrade featcoref") from None
-    return Model(resolver, manifest, parser)
+    return Model(resolver, manifest, parser, any_language)

@@ -41,6 +41,7 @@ class Result:
         assert document.offsets is not None
         self.raw, self.document, self.resolution = raw, document, resolution
         self.id, self.text = raw.id, raw.text
+        self.error: str | None = None  # why ``pipe`` passed over the text
         self._offsets, self._resolver, self._language = document.offsets, resolver, language
         self._whole = whole or resolution
         self._edit_calibration = edit_calibration or Calibration.none(1)
@@ -217,6 +218,8 @@ class Result:
     def to_dict(self, rewrite: bool | Editing = False) -> dict[str, Any]:
         """What ``resolve --to json`` prints."""
         record: dict[str, Any] = {"id": self.id}
+        if self.error:
+            return record | {"error": self.error}
         if self.raw.kept is not None:
             record["fields"] = self.raw.kept
         record["clusters"] = [list(map(_present, cluster)) for cluster in self.clusters]

@@ -79,10 +79,11 @@ def test_explanations_are_printed_as_they_are_made(run, monkeypatch):
         return account(result, explanation)
 
     text = "Odile waved. " + "She left. " * 4
-    whole = run("explain", "--text", text, "--json").stdout
+    command = "explain", "--text", text, "--model", "en", "--json"
+    whole = run(*command).stdout
     monkeypatch.setattr(Result, "_account", watched)
     monkeypatch.setattr("featcoref.classical.systems.resolver._EXPLAINED", 3)
-    assert run("explain", "--text", text, "--json").stdout == whole
+    assert run(*command).stdout == whole
     assert len(set(printed)) == len(json.loads(whole)["explanations"]) == 4
     assert json.loads(run("explain", "--text", "Hello.", "--json").stdout) == {"explanations": []}
 

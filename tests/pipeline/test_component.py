@@ -25,7 +25,7 @@ def nlp():
 
 def test_it_uses_the_pipelines_own_parse(independent_parser):
     nlp = spacy.load("en_core_web_sm")
-    component = nlp.add_pipe("featcoref")
+    component = nlp.add_pipe("featcoref", config={"model": "en"})
     assert chains(nlp(TEXT)) == {
         "coref_clusters_1": (["Odile  Varenne", "She", "her"], 0),
         "coref_clusters_2": (["Bram", "He"], 0),
@@ -47,7 +47,7 @@ def test_chains_survive_storage_and_other_processes(nlp, tmp_path):
 def test_blank_texts_pass_and_a_missing_parser_is_named(nlp):
     assert [dict(nlp(text).spans) for text in ("", " \n")] == [{}, {}]
     blank = spacy.blank("en")
-    blank.add_pipe("featcoref")
+    blank.add_pipe("featcoref", config={"model": "en"})
     with pytest.raises(FeatcorefError, match="after a tagger and a parser"):
         blank(TEXT)
 

@@ -96,13 +96,12 @@ def test_wrapping_and_curly_quotes_change_no_chain(shipped):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
-def test_the_encoding_is_detected_and_line_ends_are_kept(encoding, run):
+def test_a_byte_order_mark_outranks_the_encoding_named_and_line_ends_are_kept(encoding, run):
     text = "Zoë’s kite tore.\r\nShe mended it."
     Path("story.txt").write_bytes(text.encode(encoding))
-    result = run("resolve", "story.txt")
+    result = run("resolve", "story.txt", *([] if encoding == "utf-8" else ["--encoding", "cp1252"]))
     found = [phrase for own in records(result)[0]["clusters"] for phrase in own]
     assert [text[p["start"] : p["end"]] for p in found] == [p["text"] for p in found] != []
-    assert ("Windows-1252" in result.stderr) == (encoding == "cp1252")
 
 
 def test_a_decomposed_accent_changes_no_chain(shipped):
@@ -159,9 +158,9 @@ def test_pipe_is_lazy_and_agrees_with_single_calls(shipped):
 
 def test_explain_names_the_rivals_and_the_features(run):
     text = "Odile met Bram. She thanked him."
-    (found,) = json.loads(run("explain", "--text", text, "--phrase", "she", "--json").stdout)[
-        "explanations"
-    ]
+    (found,) = json.loads(
+        run("explain", "--text", text, "--phrase", "she", "--model", "en", "--json").stdout
+    )["explanations"]
     assert [option["phrase"]["text"] for option in found["options"]] == ["Odile", "Bram"]
     assert "gender_agreement" in " ".join(reason["feature"] for reason in found["deciding"][:3])
     assert "She (16–19) → Odile (0–5), confidence" in run("explain", "--text", text).stdout

@@ -252,3 +252,12 @@ def test_an_exported_model():
     found = featcoref.load(folder).predict(answers)
     # Eight-bit arithmetic differs a little between processors.
     assert featcoref.score(answers, found).conll > 95
+
+
+@each_later_release
+def test_a_run_that_stopped_under_the_old_default_model_goes_on_with_it(release, run):
+    source, text, command = snapshots.RESOLVING["table"]
+    shutil.copytree(release / "stopped" / "table", ".", dirs_exist_ok=True)
+    Path(source).write_bytes(text.encode())
+    run(*(word for word in command if word not in ("--model", "en")), "--resume")
+    assert Path(command[-1]).read_bytes() == Path("finished").read_bytes()

@@ -14,7 +14,7 @@ TEXT = f"Mary Smith called her brother. He was late, so she left.\n\n{HOSTILE}"
 def test_the_page_in_a_browser(run, browse):
     lines = [json.dumps({"id": HOSTILE, "text": TEXT}), json.dumps({"text": TEXT}), "<b>"]
     Path("in.jsonl").write_text("\n".join(lines))
-    run("resolve", "in.jsonl", "-o", "out.html", status=1)
+    run("resolve", "in.jsonl", "--model", "en", "-o", "out.html", status=1)
     page = browse("out.html")
     assert page.locator(".text").first.text_content() == TEXT
     assert (page.locator("h2").first.text_content(), page.title()) == (
