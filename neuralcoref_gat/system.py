@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from featcoref.core import singletons
 from featcoref.core.coreference import Example
-from featcoref.core.errors import UsageError, require
+from featcoref.core.errors import FeatcorefError, UsageError, require
 from featcoref.core.system import Options, Resolver, Run
 from featcoref.languages import get_language
 from neuralcoref_gat.settings import AS_FIRST_RELEASED, settings_of
@@ -69,6 +70,9 @@ class Span:
         """Open a saved model."""
         options = replace(options, settings={**AS_FIRST_RELEASED, **options.settings})
         if manifest.get("runtime") == "onnx":
+            if not find_spec("onnxruntime"):
+                fix = "install onnxruntime, use Python 3.14 or earlier, or give --model en"
+                raise FeatcorefError(f"this model needs ONNX Runtime; {fix}")
             from neuralcoref_gat.portable import PortableResolver
 
             language = get_language(options.language, options.rules)

@@ -3,9 +3,11 @@
 import csv
 import doctest
 import json
+import os
 import re
 import runpy
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -17,7 +19,7 @@ from featcoref.experiments.publishing import markdown
 from featcoref.experiments.summary import Summary
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -117,3 +119,12 @@ def test_the_readmes_example_gives_what_it_shows():
     (example,) = blocks("../README.md", "python")
     found = doctest.DocTestParser().get_doctest(example, {}, "README", None, 0)
     assert tuple(doctest.DocTestRunner().run(found)) == (0, 2)
+
+
+def test_the_readmes_example_runs_after_the_readmes_install(tmp_path):
+    if not (python := os.environ.get("FEATCOREF_BARE_PYTHON")):
+        pytest.skip("needs an environment with only `pip install .`: set FEATCOREF_BARE_PYTHON")
+    (tmp_path / "example.txt").write_text(*blocks("../README.md", "python"), encoding="utf-8")
+    subprocess.run([python, "-m", "doctest", "example.txt"], cwd=tmp_path, check=True)
+    for heavy in ("spacy", "torch"):
+        assert subprocess.run([python, "-c", f"import {heavy}"], capture_output=True).returncode

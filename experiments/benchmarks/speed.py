@@ -183,9 +183,10 @@ def collection() -> None:
     # Each has a word of its own, as a real collection's vocabulary never stops growing.
     words = [text.split() for text in snippets()]
     texts = [f"Ref{n}x: {' '.join(words[n % 2000][n // 2000 % 25 :][:20])}" for n in range(200_000)]
-    (_, few), (one, many) = resolve(texts[:20_000]), resolve(texts)
+    model = "--model", "en"
+    (_, few), (one, many) = resolve(texts[:20_000], *model), resolve(texts, *model)
     print(f"20,000 short texts: {few:.0f} MB; 200,000: {many:.0f} MB ({many / few - 1:+.0%})")
-    two, _ = resolve(texts, "--jobs", 2)
+    two, _ = resolve(texts, *model, "--jobs", 2)
     print(f"One worker: {one:.0f} s; two: {two:.0f} s ({one / two:.2f} times as fast)")
 
 

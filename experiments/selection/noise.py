@@ -1,5 +1,7 @@
 """Does selection accept noise? Offers the ranker 100 random atoms on top of bl-2012.
 
+Then twelve, on each of seven small corpora, to the ranker and to the default system.
+
 python experiments/selection/noise.py
 """
 
@@ -41,6 +43,12 @@ def main() -> None:
     for corpus in (examples[::6], examples):
         accepted = len(selector.run(corpus).steps) - 1
         print(f"{len(corpus)} documents: {accepted} of {len(pool)} accepted")
+    for system in ("ranker", "stacked"):
+        selector, accepted = Selector(Trainer(Options(system)).system, Plan(grow=False)), 0
+        for number in range(7):
+            selector.pool = pool[12 * number :][:12]
+            accepted += len(selector.run(examples[number::7]).steps) - 1
+        print(f"Seven corpora of 25 documents, {system}: {accepted} of 84 accepted")
 
 
 if __name__ == "__main__":

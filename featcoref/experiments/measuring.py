@@ -127,12 +127,11 @@ def _scored(
         given = tuple(tuple(aligned.get(m, m) for m in chain) for chain in scoring.counted(answer))
         breakdown = break_down(Example(tagged[index], scoring.counted(gold)), given, language)
         named, linked = (
-            None
+            {}
             if counts is None
             else dict(zip(metrics.ROWS, counts[index].round(9).tolist(), strict=True))
             for counts in (scores.counts, scores.counts_without_singletons)
         )
-        assert named
         chains = [[[m.start, m.end] for m in chain] for chain in answer.clusters]
         document = gold.document
         documents.append(

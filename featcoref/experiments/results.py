@@ -26,7 +26,7 @@ class Scored:
     counts: dict[str, list[float]]
     breakdown: Breakdown
     chains: list[list[list[int]]]
-    without_singletons: dict[str, list[float]] | None = None  # the counts, if there are any
+    without_singletons: dict[str, list[float]] | None = None  # empty, where there are none
 
     @property
     def clusters(self) -> Clustering:

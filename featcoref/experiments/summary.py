@@ -146,13 +146,22 @@ class Summary:
         title = "Gains, with the noise of seeds"
         return Table("gains", title, f"{note} {self.caption}", headings, rows) if rows else None
 
-    def _without_singletons(self, name: str) -> str:
-        """The score of the links alone, where singletons were counted."""
-        found = [
-            one.without_singletons for result in self.results[name] for one in result.documents
-        ]
-        counts = [[one[row] for row in metrics.ROWS] for one in found if one]
-        return f"{metrics.f1(np.sum(counts, 0)):.1f}" if len(counts) == len(found) else ""
+    @cached_property
+    def _without_singletons(self) -> dict[str, float]:
+        """Each row's score for its links alone, if singletons were counted and all rows know it."""
+        rows = {
+            name: [one for result in seeds for one in result.documents]
+            for name, seeds in self.results.items()
+        }
+        every = [one.without_singletons for documents in rows.values() for one in documents]
+        if None in every or not any(every):
+            return {}
+        found = {}
+        for name, documents in rows.items():
+            counts = (one.without_singletons or one.counts for one in documents)
+            total = np.sum([[one[row] for row in metrics.ROWS] for one in counts], 0)
+            found[name] = float(metrics.f1(total))
+        return found
 
     def scores(self) -> Table:
         """The main table."""
@@ -171,12 +180,12 @@ class Summary:
                 shown_interval(compared.interval),
                 seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
                 *_against(compared),
-                *([linked[name]] if any(linked.values()) else []),
+                *([f"{linked[name]:.1f}"] if linked else []),
             ]
 
-        linked = {name: self._without_singletons(name) for name in self.results}
+        linked = self._without_singletons
         headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95% interval", "Seeds", *_AGAINST]
-        headings += ["CoNLL without singletons"] if any(linked.values()) else []
+        headings += ["CoNLL without singletons"] if linked else []
         note = f"F1, with bootstrap intervals; {_TESTS}"
         return self._by_system("scores", "Scores", note, headings, cells)
 
