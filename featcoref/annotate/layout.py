@@ -21,7 +21,9 @@ _MARKDOWN_MARKS = re.compile(
     r"|(?<![\w*])[*_~]{1,3}(?=[^\s*_~])|(?<=[^\s*_~])[*_~]{1,3}(?![\w*])|</?\w[^<>\n]{0,300}>",
     re.MULTILINE,
 )
-_FENCE = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+) ?([\w{][^`~\n]{0,80})?[ \t]*$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+|~{3,}+)([^`\n]*)$", re.MULTILINE)
+_LANGUAGE = re.compile(r"[a-z{][^\s]*(?:$| \S*[={])")
+_BREAK = re.compile(r"^[ \t>]*+(?:`{3,}+(?![^\n]*`)|~{3,}+)", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n[ \t]*(?:\n|\Z)")
 _FRONT_MATTER = re.compile(r"--- ?\n\w+:.{0,5000}?\n---(?=\s)", re.DOTALL)
 # A backtick may also be a quote or an apostrophe: `like this', it`s.
@@ -31,10 +33,8 @@ _ADDRESS = re.compile(
     r"|[~.]{0,2}/[\w.-]+/[\w./-]+)(?<![.,;:!?')\]])",
     re.ASCII,
 )
-# A word that a line's end divides. "pre- and post-war" is none.
 _DIVIDED = re.compile(
-    r"(?<![^\W\d])([^\W\d]{1,40})([-\u2010\xad])[ \t]*\n[ \t]*"
-    r"(?!(?:and|or|to)\b)(?=([^\W\d]{1,40}))"
+    r"(?<![^\W\d])([^\W\d]{1,40})([-\u2010\xad])[ \t]*(?:\n\f?|\f)[ \t]*(?=([^\W\d]{1,40}))"
 )
 
 Respelling = tuple[int, int, str]  # some characters of a text, and the one or none that they mean
@@ -53,22 +53,36 @@ class Layout:
 
     @classmethod
     def of(cls, raw: RawText, language: Language) -> "Layout":
-        """Any text with fenced code counts as Markdown."""
+        """Markup never runs from one turn into the next, and speakers that are given are kept."""
+        if not raw.turn_starts:
+            return cls._of_text(raw.text, raw.is_markdown, language)
         layout = cls(turn_starts=raw.turn_starts, speakers=raw.speakers)
-        text = raw.text.replace("\r\n", " \n").replace("\r", "\n")  # as long as it was
-        text = layout._hide(text, code := list(_fenced_code(text, raw.is_markdown)), ends=True)
-        is_markdown = raw.is_markdown or bool(code)
-        text = layout._hide(text, [found.span() for found in _FENCE.finditer(text)], ends=True)
-        if is_markdown:
-            text = layout._add_blocks(text, raw.is_markdown)
-        layout.verbatim += [found.span() for found in _CODE.finditer(text)]
-        text = overwritten(text, layout.verbatim, "X")
-        if html.is_html(text) or "<!--" in text:
+        for at, turn in zip(raw.turn_starts, raw.turns(), strict=True):
+            own = cls._of_text(turn, raw.is_markdown, language, has_labels=False)
+            layout.hidden += [(start + at, end + at) for start, end in own.hidden]
+            layout.verbatim += [(start + at, end + at) for start, end in own.verbatim]
+            layout.breaks += [place + at for place in own.breaks]
+            layout.respellings += [(a + at, b + at, new) for a, b, new in own.respellings]
+        return layout
+
+    @classmethod
+    def _of_text(
+        cls, text: str, is_markdown_file: bool, language: Language, has_labels: bool = True
+    ) -> "Layout":
+        """Any text with fenced code counts as Markdown."""
+        layout, text = cls(), text.replace("\r\n", " \n").replace("\r", "\n")  # as long as it was
+        text = layout._hide(text, code := list(_fenced_code(text, is_markdown_file)), ends=True)
+        text = layout._hide(text, [found.span() for found in _BREAK.finditer(text)], ends=True)
+        if is_markdown := is_markdown_file or bool(code):
+            text = layout._add_blocks(text, is_markdown_file)
+        if is_page := text.lstrip().startswith("<"):  # whose scripts may hold backticks
             text = layout._add_markup(text)
-        if turns := of_mail(text):
+        layout.verbatim += (inline := [found.span() for found in _CODE.finditer(text)])
+        text = overwritten(text, inline, "X")
+        if not is_page and ("<" in text or "&" in text):
+            text = layout._add_markup(text)
+        for turns in filter(None, (of_mail(text), of_transcript(text) if has_labels else None)):
             text = layout._add_turns(text, turns)
-        if not layout.turn_starts and (turns := of_transcript(text)):
-            layout._add_turns(text, turns)
         marks = (_MARKS, _MARKDOWN_MARKS) if is_markdown else (_MARKS,)
         text = layout._hide(text, [found.span() for kind in marks for found in kind.finditer(text)])
         layout.verbatim += [found.span() for found in _ADDRESS.finditer(text)]
@@ -101,15 +115,14 @@ class Layout:
     def _add_markup(self, text: str) -> str:
         markup = html.markup_of(text)
         self.verbatim += markup.code
-        text = self._hide(self._hide(text, markup.tags), markup.blocks, ends=True)
-        self.respellings += [(start, end, "") for start, end in markup.tags]
+        text = self._hide(self._hide(text, markup.inline + markup.gaps), markup.blocks, ends=True)
+        self.respellings += [(start, end, "") for start, end in markup.inline]
         self.respellings += html.references(text)
         return text
 
     def _add_turns(self, text: str, turns: Turns) -> str:
-        """Speakers that were given are kept."""
         self.breaks += [at for at in turns.breaks if 0 <= at < len(text)]
-        if not self.turn_starts:
+        if turns.starts:
             self.turn_starts, self.speakers = turns.starts, turns.speakers
         return self._hide(text, turns.marks)
 
@@ -127,30 +140,37 @@ class Layout:
 
 
 def _fenced_code(text: str, is_markdown: bool) -> Iterator[Span]:
-    """Lines of ``~~~`` also part scenes and underline titles, so a fence must be plainly one.
-
-    It is closed, and it names a language or else has its code directly below it.
-    """
+    """Rows of ``~~~`` also part scenes and underline titles, so a fence must be plainly one."""
     opening = None
     for fence in _FENCE.finditer(text):
-        signs, language = fence.groups()
-        if opening and signs.startswith(opening[1]) and not language:
-            yield opening.start(), fence.end()
+        signs, info = fence[1], fence[2].strip()
+        if opening and signs.startswith(opening[1]) and not info:
+            yield opening.start(1), fence.end()
             opening = None
         elif not opening:
-            is_usual = is_markdown or signs in ("```", "````")
-            if language or (is_usual and not _BLANK_LINE.match(text, fence.end())):
+            above = text[text.rfind("\n", 0, max(fence.start() - 1, 0)) + 1 : fence.start()].strip()
+            is_underline = len(above) == len(signs)
+            has_code_below = is_markdown and not (
+                is_underline or _BLANK_LINE.match(text, fence.end())
+            )
+            if signs == "```" or _LANGUAGE.match(info) or (has_code_below and not info):
                 opening = fence
+    if opening and _LANGUAGE.match(opening[2].strip()):  # the text was cut off
+        yield opening.start(1), len(text)
 
 
 def _divided_words(text: str, language: Language) -> Iterator[Respelling]:
-    """The hyphen stays before a capital, and after a whole word unless the two make another."""
-    for found in _DIVIDED.finditer(text) if re.search(r"[-\u2010\xad][ \t]*\n", text) else ():
+    """The hyphen stays before a capital, and between whole words that do not make another."""
+    for found in _DIVIDED.finditer(text) if re.search(r"[-\u2010\xad][ \t]*[\n\f]", text) else ():
         first, hyphen, second = found.groups()
-        is_whole = language.knows(first.lower()) and not language.knows((first + second).lower())
-        is_compound = is_whole and len(first) > 3 and first.islower()
-        stays = hyphen != "\xad" and (second[0].isupper() != first.isupper() or is_compound)
-        yield found.start(2), found.end(), "-" if stays else ""
+        is_word = hyphen == "\xad" or language.knows((first + second).lower())
+        is_dash = second in language.pronouns or (first.islower() and second in ("and", "or", "to"))
+        is_prefix = first.islower() and (len(first) > 3 or first in ("ex", "non"))
+        is_participle = first.istitle() and second.endswith("ed") and language.knows(second)
+        is_compound = is_participle or (is_prefix and (len(first) < 4 or language.knows(first)))
+        if is_word or not is_dash:
+            stays = not is_word and (is_compound or second[0].isupper() != first.isupper())
+            yield found.start(2), found.end(), "-" if stays else ""
     yield from ((found.start(), found.end(), "") for found in re.finditer(r"\xad(?=\w)", text))
 
 

@@ -11,11 +11,11 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _LINES_A_TURN = 10  # on average, at most
-_LINE = re.compile(r"^((?:[ \t]{0,3}>(?![=\d]))*)(.*)", re.MULTILINE)
-_QUOTED_OR_SENT = re.compile(r"^[ \t]{0,3}>|^From: ", re.MULTILINE)
-_HEADER = re.compile(r"\s*(From|To|Cc|Bcc|Sent|Date|Subject): ")
-_ADDRESS = re.compile(r"[<\[(][^<>\[\]()]*@[^<>\[\]()]*[>\])]|\"")
-_WROTE = re.compile(r"(?:.*(?:\d|[AP]M|,))?(.*?) ?(?:wrote|writes):")
+_LINE = re.compile(r"^((?:[ \t]{0,3}>(?! ?[=\d]|_|From ))*)(.*)", re.MULTILINE)
+_QUOTED_OR_SENT = re.compile(r"^[ \t]{0,3}>|^\*?(?:Subject|Sent):", re.MULTILINE)
+_HEADER = re.compile(r"\*?(From|To|Cc|Bcc|Sent|Date|Subject):\*? ")
+_ADDRESS = re.compile(r"[\w.+-]+@[\w.-]+\w")
+_DATE = re.compile(r"On .*(?:\d(?: [A-Z][a-z]+,)?|[AP]M|day),? ")
 _LONGEST_ATTRIBUTION = 200  # characters
 
 
@@ -46,16 +46,17 @@ def of_mail(text: str) -> Turns | None:
     """Each depth of ``>`` has its own writer, whom *From:* or *… wrote:* may name."""
     if not _QUOTED_OR_SENT.search(text):
         return None
-    turns, writers = Turns([], [], [], []), dict[int, str]()
+    turns, writers, above = Turns([], [], [], []), dict[int, str](), ""
     for line in _LINE.finditer(text):
         depth, content = line[1].count(">"), line[2].strip()
-        plain = _ADDRESS.sub("", content[:_LONGEST_ATTRIBUTION])
-        if header := _HEADER.match(plain):
+        if header := _HEADER.match(content):
             turns.breaks.extend([line.start() - 1, line.end()])
             if header[1] == "From":
-                writers[depth] = plain[header.end() :].strip() or content
-        elif plain.endswith(("wrote:", "writes:")) and (wrote := _WROTE.fullmatch(plain)):
-            writers[depth + 1] = wrote[1].strip() or content
+                writers[depth] = _writer(content[header.end() :])
+        elif content.endswith(("wrote:", "writes:")):
+            is_wrapped = above.startswith("On ") and not content.startswith("On ")
+            writers[depth + 1] = _writer(f"{above * is_wrapped} {content}".rpartition(" ")[0])
+        above = content
         if depth:
             turns.marks.append(line.span(1))
         writer = writers.get(depth, f"writer {depth}")
@@ -65,3 +66,9 @@ def of_mail(text: str) -> Turns | None:
             turns.breaks.append(line.start() - 1)
     has_several = len(set(turns.speakers)) > 1
     return turns if has_several else turns._replace(starts=[], speakers=[])
+
+
+def _writer(attribution: str) -> str:
+    """Its name, or else its address."""
+    text = _DATE.sub("", attribution[-_LONGEST_ATTRIBUTION:].strip())
+    return _ADDRESS.sub("", text).strip(' "<>[]()*,') or text.strip() or "a writer"

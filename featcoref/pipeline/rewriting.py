@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from html import unescape
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from featcoref.pipeline.naming import Namer, third_person_pronouns
 
 _warn_once = cache(logging.getLogger(__name__).warning)
 _BREAK = re.compile(r"[\s\xad]|<[^<>]*>")  # inside a word
-_SPACE, _TAG = re.compile(r"\s|&nbsp;|&#160;"), re.compile(r"<(?!br)[^<>]*>")
+_SPACE, _TAG = re.compile(r"\s|<"), re.compile(r"<(?!br|img)[^<>]*>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +113,11 @@ class Rewriter:
             word = nested[token].text if token in nested else word
             is_divided = source[done - 1 : start].rstrip() == "-" and "\n" in source[done:start]
             is_spaced = self._language.has_spaces or source[done:start] == " "
-            if is_spaced and _SPACE.search(_TAG.sub("", source[done:start])) and not is_divided:
+            if (
+                is_spaced
+                and _SPACE.search(unescape(_TAG.sub("", source[done:start])))
+                and not is_divided
+            ):
                 pieces.append(" ")
             pieces.append(word or "")
             done = end
@@ -161,7 +166,7 @@ class Rewriter:
             turn, within = raw.place(start)
             if not (new := one.text) or start < done or raw.place(end - 1)[0] != turn:
                 continue
-            if _TAG.search(raw.text, start, end):  # which must not be lost
+            if "<" in raw.text[start:end]:  # a tag, which must not be lost
                 continue
             if raw.text[start].isupper() and not new[1:2].isupper():  # eBay stays
                 new = new[0].upper() + new[1:]

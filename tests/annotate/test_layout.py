@@ -117,3 +117,32 @@ def test_the_tagger_tells_her_from_her_and_gives_no_syntax():
     assert read("We saw her. Her dog barked.").tags == ("PRP", "VBD", "PRP", ".", "PRP$", "NN", "VBD", ".")  # fmt: skip
     with pytest.raises(FeatcorefError, match="read no syntax"):
         load("en", parser="tagger")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("```\n\nx = it\n```\nShe left.\n- ```sh\ny\n```", "She left ."),
+        ("Go.\n\n~~~ Part Two\n\nShe left.\n\n~~~", "Go . Part Two She left ."),
+        ("Use <br> if a<b and she wins c>d", "Use if a < b and she wins c > d"),
+        ('Ann<img alt="a < b, she said">Bo&#39;s She&shy;la', "Ann Bo 's Shela"),
+        ('<script>a="`x";</script><pre>Hi</pre><script>b="y`";</script>', "Hi"),
+        ("<p>One<svg></p>Two<svg><text>x</text></svg>", "One Two"),
+        ("Paris-\nbased may-\nor knew it-\nhe", "Paris - based mayor knew it - he"),
+    ],
+)
+def test_all_the_prose_is_read_and_nothing_else(text, words):
+    assert " ".join(read(text).words) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        ("Ann: I got this.\n> Dear you\nBo: I too.\nAnn: I left.", ["Ann", "Bo", "Ann"]),
+        ("On Mon, 3 May, Ann <a@x.org>\nwrote:\n> I go.\n> Bo wrote:\n> > I ask.", ["Ann", "Bo"]),
+    ],
+)
+def test_each_i_has_its_own_writer(text, speakers):
+    document = read(text)
+    pairs = zip(document.words, document.speakers, strict=True)
+    assert [speaker for word, speaker in pairs if word == "I"] == speakers
