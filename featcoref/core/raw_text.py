@@ -4,12 +4,13 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
+from numbers import Integral
 
 from featcoref.core import limits
 from featcoref.core.errors import FeatcorefError, some
 
 _BETWEEN_TURNS = "\n\n"
-_SPEAKER_KEYS = ("speaker", "name", "author", "role")  # the most telling first
+_SPEAKER_KEYS = ("speaker", "name", "author", "user", "role")  # the most telling first
 _SHAPES = '{"text": "..."} or {"turns": [{"speaker": "...", "text": "..."}]}'
 
 
@@ -37,6 +38,7 @@ class RawText:
             raise FeatcorefError(f"text {default_id} is a {type(record).__name__}; give {_SHAPES}")
         fields = {key: value for key, value in fields.items() if value is not None}
         name, turns = fields.get("id", default_id), fields.get("turns")
+        name = int(name) if isinstance(name, Integral) else name
         if not isinstance(name, str | int):
             raise FeatcorefError(f'"id" is {name!r}; make it a string or a whole number')
         if isinstance(fields.get("text"), str) and turns is None:

@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ Row = tuple[int, Any]  # its line or number; and its fields, its text or what is
 _DELIMITERS = ",;\t|"
 _TOP = 10  # lines, among which is the header
 _DECLARED = re.compile(r'"?sep=(.)"?\s*')  # as Excel reads it
+_REREAD = 1000  # lines
 _BLOCK = 1 << 16  # characters
 _BETWEEN_ITEMS = re.compile(r"\s*(?:\]\s*(?:\[\s*)?|,\s*)*")  # also of arrays joined with cat
 
@@ -66,13 +68,14 @@ class Fields:
         fields = {self.text or "text": row} if isinstance(row, str) else row
         if not isinstance(fields, Mapping):
             raise FeatcorefError(f"this item is {row!r:.40}; give an object, or a string")
-        if "turns" in fields and not self.text:
+        if isinstance(fields.get("turns"), list) and not (self.text or fields.get("text")):
             fields = {**fields, "text": fields["turns"]}
         values = {ours: fields[name] for ours, name in self.among(list(fields), True).items()}
         text, name = values[self.text or "text"], values.get(self.id or "id")
         if not isinstance(text, str | list | None):
             problem = f"the field {self.text or 'text'!r} holds {text!r:.40}"
             raise FeatcorefError(f"{problem}; give --text-field one that holds text")
+        name = None if isinstance(name, float) and math.isnan(name) else name
         record = {"id": name if isinstance(name, int | None) else str(name) or None}
         kept = {"fields": {name: values.get(name) for name in self.keep}} if self.keep else {}
         return {**record, "turns" if isinstance(text, list) else "text": text or "", **kept}
@@ -105,19 +108,19 @@ def csv_rows(stream: IO[str], path: str, fields: Fields) -> Iterator[Row]:
         return
     skipped, delimiter = _header(top, fields.text or "text")
     names = next(csv.reader([top[skipped]], delimiter=delimiter))
-    check_decoded(names, path, skipped + 1)
+    check_decoded([top[skipped]], path, skipped + 1)
     _checked(fields, names, path, skipped + 1)
     is_tabbed = delimiter == "\t" or (len(names) == 1 and ".tsv" in path.lower())
     rest, line = peekable(chain(top[skipped + 1 :], lines)), skipped + 2
     while rest:
         taken, cells = _tabbed_row(rest, len(names)) if is_tabbed else _quoted_row(rest, delimiter)
         if cells is None or any(cell.strip() for cell in cells):
-            yield line, _undecoded("".join(taken), path, line) or _row(names, cells)
+            yield line, _undecoded("".join(taken), path, line) or _row(names, cells, len(taken))
         line += len(taken)
 
 
 def _quoted_row(lines: "peekable[str]", delimiter: str) -> tuple[list[str], list[str] | None]:
-    """The next row's lines and cells. With a stray quote, one line is given up, and no more."""
+    """The next row's lines and cells. A stray quote costs one line, unless it runs on and on."""
     taken = list[str]()
 
     def noted() -> Iterator[str]:
@@ -128,6 +131,8 @@ def _quoted_row(lines: "peekable[str]", delimiter: str) -> tuple[list[str], list
     try:
         return taken, next(csv.reader(noted(), delimiter=delimiter, strict=True))
     except csv.Error:
+        if len(taken) > _REREAD:
+            return taken, None
         lines.prepend(*taken[1:])
         return taken[:1], None
 
@@ -135,13 +140,12 @@ def _quoted_row(lines: "peekable[str]", delimiter: str) -> tuple[list[str], list
 def _tabbed_row(lines: "peekable[str]", width: int) -> tuple[list[str], list[str] | None]:
     """Some programs quote a TSV's cells and others never do, so a quote may be part of the text.
 
-    It is, if quoting makes no row of the right width, or swallows a line that looks like a row.
+    It is, if quoting makes no row of the right width, or would swallow a line that is a whole row.
     """
-    taken, cells = _quoted_row(lines, "\t")
-    plain, *later = (line.rstrip("\r\n").split("\t") for line in taken)
-    numbers = list(map(str.isdigit, plain))
-    swallows = width > 1 and any(list(map(str.isdigit, one)) == numbers for one in later)
-    if len(plain) != width or (cells and len(cells) == width and not swallows):
+    plain, below = (line.rstrip("\r\n").split("\t") for line in (lines.peek(), *lines[1:2], "")[:2])
+    stands_alone = len(plain) == len(below) == width > 1 and bool(below[0])
+    taken, cells = _quoted_row(peekable([next(lines)]) if stands_alone else lines, "\t")
+    if len(plain) != width or (cells and len(cells) == width):
         return taken, cells
     lines.prepend(*taken[1:])
     return taken[:1], plain
@@ -155,10 +159,11 @@ def _undecoded(text: str, path: str, line: int) -> InputError | None:
     return None
 
 
-def _row(names: Sequence[str], cells: Sequence[str] | None) -> object:
+def _row(names: Sequence[str], cells: Sequence[str] | None, lines: int) -> object:
     if cells is None:
+        lost = f", which takes {lines:,} lines with it" if lines > 1 else ""
         fix = 'put its cell in quotes, and write each " inside as ""'
-        return FeatcorefError(f"a stray or unclosed quote; {fix}")
+        return FeatcorefError(f"a stray or unclosed quote{lost}; {fix}")
     if len(cells) < len(names) or any(cells[len(names) :]):
         problem = f"{len(cells)} cells under {len(names)} headings"
         return FeatcorefError(f"{problem}; put quotes around a cell with a comma or a line end")
@@ -182,10 +187,9 @@ def parquet_rows(path: str, fields: Fields) -> Iterator[Row]:
     try:
         with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             names = file.schema_arrow.names
-            has_turns = "turns" in names and not fields.text
-            columns = _checked(
-                replace(fields, text="turns") if has_turns else fields, names, path, None
-            )
+            turns = ["turns"] if "turns" in names and not fields.text else []
+            wanted = replace(fields, text="turns") if turns and "text" not in names else fields
+            columns = sorted({*_checked(wanted, names, path, None), *turns})
             parts = file.iter_batches(1, columns=columns, use_threads=False)
             yield from enumerate(map(_parquet_row, parts), 1)
     except (ArrowException, OSError, ValueError) as error:
@@ -209,7 +213,7 @@ def _parquet_row(part: Any) -> object:
 
 def json_rows(stream: IO[str], path: str, is_array: bool) -> Iterator[Row]:
     """The items of an array, or some indented objects, without holding them all."""
-    decoder, number, line = json.JSONDecoder(), 0, 1
+    decoder, number, line = json.JSONDecoder(strict=False), 0, 1
     text = stream.read(_BLOCK)
     at, is_open = text.find("[") + 1 if is_array else 0, is_array
     line += text.count("\n", 0, at)

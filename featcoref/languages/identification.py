@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from featcoref.core.document import Document
 from featcoref.core.errors import some
@@ -11,35 +12,38 @@ from featcoref.languages.language import Language, word_set
 from featcoref.languages.ud_labels import TAGS
 
 # The commonest words of languages that share English's script, less those that are English too.
+# Before the bar are pronouns, verbs and conjunctions, which a borrowed phrase seldom has.
 _FUNCTION_WORDS = {
-    "Catalan": "el els les de del que amb una és per més però va seu seva ell ella als molt aquest",
-    "Czech or Slovak": "je se na že ale jako byl byla jeho její který ve za od pro sa ako bol "
-    "aj už",
-    "Danish or Norwegian": "og det er en på til som med af av ikke han hun der den har var jeg de",
-    "Dutch": "de het een en van dat niet zijn op te voor hij zij ze naar ook maar er aan haar "
-    "heeft",
-    "Finnish": "ja ei että oli hän se mutta kun ovat myös joka hänen niin kuin ole sen tämä jo nyt",
-    "French": "le la les de des du et un une est il elle que qui dans pas au avec sur ce sa ses"
-    " ne lui à était je nous vous mais en été",
-    "German": "der die das und ist nicht ein eine er sie es den dem zu mit von sich auf für ihr"
-    " ihre ich dass weil nach bei hatte einen im auch aber wir sein seine",
-    "Hungarian": "az és hogy nem egy volt meg de ő már csak mint ez el vagy még azt van nagyon",
-    "Indonesian": "yang dan di ke dari itu ini dengan untuk tidak dia pada adalah saya akan karena",
-    "Italian": "il la le di che è un una non con del della lui lei gli si ha sono ma suo sua al"
-    " nel lo alla perché ho molto",
-    "Polish": "się nie na że jest jego jej ale jak był była przez od po za dla który która oraz"
-    " już",
-    "Portuguese": "de que e o da em um uma não os com para ele ela seu sua foi por mais é na ao se "
-    "muito",
-    "Romanian": "și şi de la în că nu cu pe un este el ea din pentru să fost lui sa mai",
-    "Spanish": "el la los las de del que en un una es con por para su sus él ella yo se al está"
-    " lo pero le muy fue ha",
-    "Swedish": "och att det är en på som med inte han hon för av den har var jag ett sig sin hade",
-    "Tagalog": "ang ng mga sa na ay si siya niya hindi kanyang ito ako ko para",
-    "Turkish": "ve bir bu için ile çok da de ama gibi onu ona daha olan sonra çünkü değil her şey",
-    "Vietnamese": "và của là không có được một những người trong cho với đã này anh cô ấy tôi",
+    "Catalan": "que és però va ell ella seu seva | el els les de del amb una per més als molt",
+    "Czech or Slovak": "je že ale jako byl byla jeho její který ako bol už | se na ve za od pro sa",
+    "Danish or Norwegian": "og det er som ikke han hun der har var jeg "
+    "| en på til med af av den de",
+    "Dutch": "het dat niet zijn hij zij ze ook maar er haar heeft | de een en van op te voor naar",
+    "Finnish": "ja ei että oli hän mutta kun ovat myös joka hänen ole | se niin kuin sen tämä nyt",
+    "French": "est il elle que qui pas lui était je nous vous mais été sa ses ne et "
+    "| le la les de des du un une dans au avec sur ce à en",
+    "German": "und ist nicht er sie es sich ihr ihre ich dass weil hatte auch aber wir sein seine "
+    "ihn ihm kam | der die das ein eine einen den dem zu mit von auf für nach bei im ins da",
+    "Hungarian": "és hogy nem volt ő már csak ez vagy még azt nagyon | az egy meg de el van",
+    "Indonesian": "yang dan itu ini tidak dia adalah saya akan karena "
+    "| di ke dari dengan untuk pada",
+    "Italian": "che è non lui lei si ha sono ma suo sua perché ho "
+    "| il la le di un una con del della gli al nel lo alla molto",
+    "Polish": "się nie że jest jego jej ale jak był była który która oraz już "
+    "| na przez od po za dla",
+    "Portuguese": "que não ele ela seu sua foi é estava também "
+    "| de e o da em um uma os com para por mais na ao se muito",
+    "Romanian": "și şi că nu este ea să fost lui | de la în cu pe un el din pentru sa mai",
+    "Spanish": "que es su sus él ella yo se está pero le fue ha han hay y también porque cuando "
+    "| el la los las de del en un una con por para al lo muy desde como más sobre",
+    "Swedish": "och att det är som inte han hon har var jag sig hade "
+    "| en på med för av den ett sin",
+    "Tagalog": "ay siya niya hindi kanyang ito ako | ang ng mga sa na si ko para",
+    "Turkish": "ve bu çok ama onu ona olan çünkü değil | bir için ile da de gibi daha sonra şey",
+    "Vietnamese": "và là không có được đã tôi ấy | của một những người trong cho với này anh cô",
 }
 _WORDS = {name: word_set(words) for name, words in _FUNCTION_WORDS.items()}
+_OF_CLAUSES = {name: word_set(words.partition("|")[0]) for name, words in _FUNCTION_WORDS.items()}
 _PARTICLES = word_set("al da de del della den der des di du el la las le les los van von zu")
 _QUOTED = re.compile(r'["“«][^"“”«»]*["”»]')
 _SAMPLE = 600  # tokens, from all over a document
@@ -51,7 +55,7 @@ def _sample(document: Document) -> list[str]:
     size, verbatim = len(document.words), set(document.verbatim)
     starts = range(0, size, max(50, size * 50 // _SAMPLE))
     places = (at for start in starts for at in range(start, min(start + 50, size)))
-    return [document.words[at] for at in places if at not in verbatim]
+    return [normalize("NFKC", document.words[at]) for at in places if at not in verbatim]
 
 
 def _common_words(words: Sequence[str]) -> Iterator[str]:
@@ -59,7 +63,7 @@ def _common_words(words: Sequence[str]) -> Iterator[str]:
     for at, word in enumerate(words):
         before, after = words[max(at - 2, 0) : at], words[at + 1 : at + 3]
         is_particle = word in _PARTICLES and all(any(map(str.istitle, s)) for s in (before, after))
-        opens_sentence = not before or before[-1] in ".!?¿¡"
+        opens_sentence = (not before or before[-1] in ".!?¿¡") and not "".join(after[:1]).istitle()
         if word.isalpha() and not is_particle and (word.islower() or opens_sentence):
             yield word.lower()
 
@@ -77,27 +81,29 @@ def other_language(documents: Sequence[Document], language: Language) -> str | N
         return "it is in another script"
     if not language.commonest:
         return None
-    narration = Counter(_common_words(_QUOTED.sub(" ", " ".join(sample)).split()))
-    is_quoting = not language.commonest.isdisjoint(narration)
-    counts = narration if is_quoting else Counter(_common_words(sample))
-    native, total = sum(counts[word] for word in language.commonest), counts.total()
-    if native > total / 5:
+    # A quotation may be in any language, if what is around it is in this one.
+    narration = list(_common_words(_QUOTED.sub(" ", " ".join(sample)).split()))
+    is_quoting = 0 < len(narration) <= 2 * sum(map(language.knows, narration))
+    return _other_words(Counter(narration if is_quoting else _common_words(sample)), language)
+
+
+def _other_words(counts: Counter[str], language: Language) -> str | None:
+    native = sum(counts[word] for word in language.commonest)
+    if native > counts.total() / 5:
         return None
+    longer = [word for word in counts if len(word) > 3]  # any short string is some kind of word
+    unknown = len(longer) - sum(map(language.knows, longer))
     name = max(_WORDS, key=lambda name: sum(counts[word] for word in _WORDS[name]))
     signs = [word for word in counts if word in _WORDS[name]]
-    has_signs = len(signs) >= _FEWEST_SIGNS and sum(map(counts.__getitem__, signs)) > 2 * native
-    has_no_prose = len(counts) >= _FEWEST_UNKNOWN and native < total / 25
-    if (has_signs or has_no_prose) and sum(map(language.knows, counts)) < len(counts) / 2:
-        if has_signs:
-            return f"with such words as {some(signs[:3])}, it seems to be {name}"
-        return "few of its words are known" if _mostly_unknown(counts, language) else None
-    return None
-
-
-def _mostly_unknown(counts: Counter[str], language: Language) -> bool:
-    """Of its longer words, since any short string is a word of some kind."""
-    longer = [word for word in counts if len(word) > 3]
-    return sum(map(language.knows, longer)) < len(longer) / 8
+    has_signs = len(signs) >= _FEWEST_SIGNS and not _OF_CLAUSES[name].isdisjoint(signs)
+    is_outweighed = sum(map(counts.__getitem__, signs)) > 4 * native
+    if has_signs and is_outweighed and unknown >= max(2, 0.4 * len(longer)):
+        return f"with such words as {some(signs[:3])}, it seems to be {name}"
+    # Prose in any language repeats its small words, and a list of names does not.
+    repeats = sum(count for word, count in counts.items() if count > 1 and not language.knows(word))
+    is_prose = len(counts) >= _FEWEST_UNKNOWN and repeats > counts.total() / 10
+    is_unknown = native < counts.total() / 25 and unknown > 0.85 * len(longer)
+    return "few of its words are known" if is_prose and is_unknown else None
 
 
 def other_tags(documents: Sequence[Document], language: Language) -> str | None:

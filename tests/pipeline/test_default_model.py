@@ -65,6 +65,7 @@ FOREIGN = [
     "Lucía llegó tarde. Yo he hablado con su padre y él dice que he perdido el tren.",
     "Der Lehrer kam nach Hause, weil er müde war und sie nicht mit ihm sprach.",
     "Elle était fatiguée, mais son frère ne voulait pas rentrer à la maison.",
+    "Jonas no vino a clase. No he visto a Jonas desde ayer, y no me ha llamado.",
     "Анна пришла домой поздно. Она очень устала.",
 ]
 ODD = [
@@ -74,6 +75,11 @@ ODD = [
     "flour sugar butter eggs vanilla cinnamon raisins walnuts yeast cream honey " * 9,
     "ERR 0x1F usb_init failed; retry=3; dev=/dev/sda1",
     "Hola!",
+    "Ordered pico de gallo, chili con carne, tacos al pastor. Delicious!",
+    "La Paz. El Paso. Los Angeles. Las Vegas.",
+    "It has a certain je ne sais quoi, c'est la vie.",
+    'Marie whispered, "Je ne sais pas ce que vous dites."',
+    "pt c/o sob, hx htn dm, po qd, od, na low, se none",
 ]
 
 
@@ -140,9 +146,9 @@ def test_two_writers_are_never_one_i(text, default_model):
 def test_quotes_in_a_tsv_lose_no_row(run):
     cells = ['"Go away, he said.', "Fine.", 'It is 9"', '"No," she said, "never."', "End."]
     rows = "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
-    Path("a.tsv").write_text(f'id\ttext\n{rows}5\t"Two\n""lines"""\n')
+    Path("a.tsv").write_text(f'id\ttext\n{rows}5\t"Two\n\t""lines"""\n')
     found = records(run("resolve", "a.tsv", "--keep-field", "text"))
-    assert [record["fields"]["text"] for record in found] == [*cells, 'Two\n"lines"']
+    assert [record["fields"]["text"] for record in found] == [*cells, 'Two\n\t"lines"']
 
 
 def test_a_bad_row_of_a_csv_spoils_no_other(run):
