@@ -43,8 +43,8 @@ _running = ContextVar[Path | None]("plugin", default=None)
 @cache
 def _watch_files() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and (plugin := _running.get()):
-            path, _, flags = arguments
+        if event in ("open", "sqlite3.connect") and (plugin := _running.get()):
+            path, flags = arguments[0], arguments[2] if event == "open" else 0
             if isinstance(path, str | os.PathLike) and not flags & (os.O_WRONLY | os.O_RDWR):
                 _files[plugin].add(Path(path).absolute())
 
@@ -62,12 +62,13 @@ def noting_files(plugin: Path) -> Iterator[None]:
         _running.reset(token)
 
 
-def files_read(plugin: Path) -> dict[str, str]:
-    """The name and the hash of each data file that a plugin has read. Libraries' are left out."""
+def files_read(plugin: Path, known: Iterable[str]) -> dict[str, str]:
+    """The hash of each data file that a plugin has read, or is ``known`` to read."""
+    folder = plugin.absolute().parent
     libraries = sys.prefix, sys.base_prefix, str(Path(storage.__file__).parent), "/proc", "/sys"
     return {
-        path.name: storage.digest(path)
-        for path in sorted(_files[plugin.absolute()])
+        Path(os.path.relpath(path, folder)).as_posix(): storage.digest(path)
+        for path in sorted({*_files[plugin.absolute()], *(folder / name for name in known)})
         if path.is_file() and path.suffix not in _CODE
         if not any(map(path.is_relative_to, libraries))
     }

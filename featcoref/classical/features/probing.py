@@ -5,8 +5,9 @@ source counts only for a feature whose value never varies there.
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
-from itertools import islice, pairwise
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,14 @@ def _probe(language: Language) -> list[tuple[Document, list[Mention]]]:
     for document in documents:
         assert document.trees
         spans = sorted(set(zip(document.trees.starts, document.trees.ends, strict=True)))
-        found.append((document, [Mention(a, b, head=b - 1) for a, b in spans if b - a < 4]))
+        found.append((document, [Mention(a, b, head=b - 1) for a, b in spans]))
     return found
+
+
+def _pairs(spans: Sequence[Mention]) -> Iterator[tuple[Mention, ...]]:
+    """Near ones, and far ones."""
+    for distance in (1, 4, 13, 40, 120):
+        yield from zip(spans[::2], spans[distance::2], strict=False)
 
 
 def _value(function: Callable[..., Any], *arguments: object) -> str:
@@ -43,8 +50,8 @@ def _value(function: Callable[..., Any], *arguments: object) -> str:
         return type(error).__name__
 
 
-def evidence(names: Iterable[str], language: Language) -> Evidence:
-    """Of some functions of plugins."""
+def evidence(names: Iterable[str], language: Language, earlier: Iterable[str] = ()) -> Evidence:
+    """Of some functions of plugins, and of any files that ``earlier`` evidence names."""
     found, probe = Evidence(), _probe(language)
     for feature in (plugins.FEATURES[name] for name in sorted(names)):
         function, path = feature.function, Path(feature.function.__code__.co_filename)
@@ -52,13 +59,15 @@ def evidence(names: Iterable[str], language: Language) -> Evidence:
             values = [
                 _value(function, document, *mentions)
                 for document, spans in probe
-                for mentions in (pairwise(spans) if feature.is_of_pairs else zip(spans))
+                for mentions in (_pairs(spans) if feature.is_of_pairs else zip(spans))
             ]
         name = function.__name__
         found[f"the feature {name}"] = hashlib.sha256(ascii(values).encode()).hexdigest()[:16]
         if len(set(values)) == 1 and path.is_file():
             found[f"the plugin {path.name}"] = storage.digest(path)
-        for file, digest in plugins.files_read(path).items():
+        pattern = re.compile(f"the file (.*), which {re.escape(path.name)} reads,")
+        known = [match[1] for match in map(pattern.fullmatch, earlier) if match]
+        for file, digest in plugins.files_read(path, known).items():
             found[f"the file {file}, which {path.name} reads,"] = digest
     return found
 

@@ -23,11 +23,13 @@ class CommonWords:
     def __init__(self, texts: Iterable[Text], language: Language) -> None:
         uses, named, labels = Counter[str](), Counter[str](), set[str]()
         found_in, speakers = defaultdict[str, set[str]](set), set[str]()
+        capitals = lower = 0
         telling = language.tags.proper | language.tags.numeral
         for text in texts:
             document, arcs, trees = text.document, text.document.dependencies, text.document.trees
             tokens = zip(text.words, document.lemmas or text.words, text.tags, strict=True)
             for (form, lemma, tag), count in Counter(tokens).items():
+                capitals, lower = capitals + count * form.istitle(), lower + count * form.islower()
                 for word in {*_words(form), *_words(lemma)}:
                     uses[word] += count
                     named[word] += count * (tag in telling or "@" in form or "/" in form)
@@ -41,6 +43,8 @@ class CommonWords:
             for word, names in found_in.items()
             if len(names) >= FEWEST_TEXTS and named[word] <= _NAMED * uses[word] and word.isalpha()
         }
+        if capitals < lower / 100:  # so no tagger could tell its names
+            common = set(filter(language.knows, common))
         common -= {word for word in _words(" ".join(speakers)) if len(word) > 1}
         self._common = common | set(_words(" ".join(labels))) | set(language.pronouns)
         self._others = " ".join((uses.keys() | _words(" ".join(speakers))) - self._common)

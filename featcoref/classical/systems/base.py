@@ -162,11 +162,11 @@ class ClassicalSystem:
             storage.write_json(folder / _PLUGINS_FILE, plugins)
             storage.write_json(folder / _PROBE_FILE, self.plugin_evidence())
 
-    def plugin_evidence(self) -> probing.Evidence:
+    def plugin_evidence(self, earlier: Collection[str] = ()) -> probing.Evidence:
         """What would show that a plugin behind the templates has changed."""
         atoms = (atom for template in self.templates for atom in template.atoms)
         names = {atom.name.rpartition(".")[2] for atom in atoms if atom.plugin}
-        return probing.evidence(names, self.language) if names else {}
+        return probing.evidence(names, self.language, earlier) if names else {}
 
     @classmethod
     def reopen(cls, options: Options, folder: Path) -> Self:
@@ -181,7 +181,7 @@ class ClassicalSystem:
         system = cls(replace(options, feats=str(folder / _TEMPLATES_FILE)))
         if (folder / _PROBE_FILE).exists():
             then = storage.read_json(folder / _PROBE_FILE)
-            if what := probing.changed(then, system.plugin_evidence()):
+            if what := probing.changed(then, system.plugin_evidence(then)):
                 problem = f"{what} has changed since the model was trained"
                 raise InputError(folder, None, f"{problem}; restore it, or train again")
         if system.language.is_universal:
