@@ -43,7 +43,7 @@ def command(source: str, output: str, to: str | None, gold: bool, lose: tuple[st
     if path == "-" or path != output or gold or source != path or to != files.format_of_file(path):
         destination.check()
     elif "repeats" not in lose:
-        reading = replace(reading, repeats="refuse")
+        reading = replace(reading, is_only_copy=True)
     examples = files.read(path, reading, destination.is_output)
     examples = (as_key([example])[0] for example in examples) if gold else examples
     if output == "-":

@@ -233,9 +233,8 @@ def read_data(
 ) -> tuple[list["Example"], list["Example"]]:
     """The training documents, and the dev documents if there are any."""
     from featcoref.cli.terminal import note
-    from featcoref.core.keys import as_key
-    from featcoref.corpora.catalogue import read, split_path
-    from featcoref.corpora.specification import Specification
+    from featcoref.corpora.catalogue import split_path
+    from featcoref.corpora.specification import Specification, read_key
     from featcoref.languages import get_language
     from featcoref.pipeline.mixing import check_overlap, mixed
 
@@ -255,7 +254,7 @@ def read_data(
     corpora = [Specification.parse(text).corpus() for text in train]
     splits = [
         mixed(corpora, get_language(given["language"])),
-        as_key(read(dev)) if dev and with_dev else [],
+        read_key(dev) if dev and with_dev else [],
     ]
     check_overlap(splits[0], splits[1], "dev", given.get("allow_overlap", False))
     return with_other_parses(splits[0], given), with_other_parses(splits[1], given)

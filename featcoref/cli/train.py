@@ -39,8 +39,7 @@ def command(
     """Train a resolver, and score it on dev and on test."""
     from featcoref import storage
     from featcoref.cli.terminal import note, print_json, print_scores
-    from featcoref.core.keys import as_key
-    from featcoref.corpora.catalogue import read
+    from featcoref.corpora.specification import read_key
     from featcoref.evaluation.scorer import score
     from featcoref.pipeline.folder import check_destination
     from featcoref.pipeline.mixing import check_overlap
@@ -52,7 +51,7 @@ def command(
         click.get_current_context().with_resource(storage.locked(out))
     train, dev = options.read_data(given)
     # It is checked now, so that a slip shows before the training. Only the finished model sees it.
-    test = options.with_other_parses(as_key(read(test_path)), given) if test_path else []
+    test = options.with_other_parses(read_key(test_path), given) if test_path else []
     overlap = {
         split: count
         for split, examples in {"dev": dev, "test": test}.items()

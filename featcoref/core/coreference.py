@@ -86,7 +86,7 @@ class Unread:
         """The refusal."""
         fix = 'write them as "clusters" or as CorefUD 1.0\'s Entity= (see docs/formats.md)'
         if self.layer:
-            fix = f"read them with PATH,layer={self.layer}, or {fix}"
+            fix = f"read them with PATH,layer={self.layer}, or name the right place with layer="
         problem = f"it seems to hold chains in {self.notation}, which were not read"
         return InputError(path, self.line, f"{problem}; {fix}")
 

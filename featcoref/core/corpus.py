@@ -6,7 +6,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, get_args
 
 from featcoref.core.coreference import Example
-from featcoref.core.errors import UsageError, unknown
+from featcoref.core.errors import FeatcorefError, UsageError, unknown
+from featcoref.core.keys import as_key
 
 Annotates = Literal["all", "marked", "pronouns", "animate-pronouns"]
 Chainless = Literal["keep", "skip"]
@@ -36,3 +37,15 @@ class Corpus:
             raise unknown("value for chainless:", str(self.chainless), get_args(Chainless))
         if not isinstance(self.weight, int | float) or not 0 < self.weight < math.inf:
             raise UsageError(f"a corpus's weight must be a number above 0, not {self.weight!r}")
+
+    def annotated(self, is_alone: bool = True) -> list[Example]:
+        """Its gold documents, less any to skip. If most have no chains, the user must choose."""
+        gold = [one for one in as_key(self.examples) if one.clusters or self.chainless != "skip"]
+        count = sum(not example.clusters and example.judged is None for example in gold)
+        is_odd = len(gold) / 2 < count <= len(gold) - is_alone
+        if is_odd and self.annotates == "all" and not self.chainless:
+            place = f"{source.path}: " if (source := gold[0].source) else ""
+            problem = f"{place}{count} of {len(gold)} documents have no chains"
+            fix = "if they were never annotated, add PATH,chainless=skip; if nothing in them "
+            raise FeatcorefError(f"{problem}; {fix}corefers, chainless=keep (in Python, to Corpus)")
+        return gold

@@ -15,7 +15,7 @@ def as_key(examples: Iterable[Example]) -> list[Example]:
         if source and source.is_predicted and example.clusters is source.clusters:
             if source.gold is None:
                 problem = 'it has predictions and no "clusters", so it is no key'
-                fix = "give the key first; to take these as gold, add PATH,layer=predicted_clusters"
+                fix = "give the key first, or name the field to take as gold: PATH,layer=FIELD"
                 raise InputError(source.path, source.line, f"{problem}; {fix}")
             example = replace(example, clusters=source.gold)
         key.append(example)

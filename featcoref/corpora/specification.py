@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from featcoref.core.coreference import Example
 from featcoref.core.corpus import Annotates, Chainless, Corpus
 from featcoref.core.errors import UsageError
 from featcoref.core.keys import as_key
@@ -49,3 +50,8 @@ class Specification:
         except UsageError as error:
             raise UsageError(f"after {self.path}: {error}") from None
         return replace(empty, examples=as_key(files.read(locate(self.path), options)))
+
+
+def read_key(text: str) -> list[Example]:
+    """The documents to score on. Those that were never annotated would make every link wrong."""
+    return Specification.parse(text).corpus().annotated()

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featcoref.core.coreference import Clustering, Example, Mention
-from featcoref.core.errors import FeatcorefError, some, unknown
+from featcoref.core.errors import FeatcorefError, InputError, some, unknown
 from featcoref.core.keys import as_key
 from featcoref.evaluation import metrics
 from featcoref.evaluation.matching import Match, Side, align, heads_of
@@ -176,7 +176,12 @@ def pair_documents(
         pairs = list(zip(key, response, strict=True))
     else:
         pairs = _pair_by_id(key, response, allow_missing)
-    for source in (e.source for _, e in pairs if e.source and e.is_as_read):
+    sources = [e.source for _, e in pairs if e.source and e.is_as_read]
+    has_predictions = any(source.is_predicted for source in sources)
+    for source in sources:
+        if has_predictions and not source.is_predicted and source.clusters:
+            problem = "this line has only the key, where others have predictions beside it"
+            raise InputError(source.path, source.line, f"{problem}; finish the run, or remove it")
         if source.unread and not source.is_predicted:  # which may be the answer, beside the key
             raise source.unread.error(source.path)
     return [(gold, on_words_of(gold, predicted)) for gold, predicted in pairs]

@@ -18,12 +18,12 @@ _SAME = str.maketrans("‘’`–—", "'''--", "_ ")
 _UNMATCHED = -1.25  # the place of an empty node that no document has
 
 
-def _plain(word: str) -> str:
+def plain(word: str) -> str:
     """Without what toolkits change: escapes, the shape of quotes, letter case and spaces."""
     word = _ESCAPE.sub(
         lambda found: _BRACKETS.get((found[1] or "").upper(), ""), html.unescape(word)
     )
-    return unicodedata.normalize("NFKD", _QUOTE.sub('"', word)).casefold().translate(_SAME)
+    return unicodedata.normalize("NFKD", _QUOTE.sub('"', word)).casefold().translate(_SAME).strip()
 
 
 def _is_hidden(word: str) -> bool:
@@ -53,9 +53,11 @@ def on_words_of(key: Example, response: Example) -> Example:
     first = next((at for at, (a, b) in pairs if a != b and not _are_alike(a, b)), None)
     if first is None or (len(ours) == len(theirs) and _are_labels(ours)):
         return response
-    plain, other = list(map(_plain, ours)), list(map(_plain, theirs))
-    if "".join(plain) == "".join(other):
-        return _moved(response, key, _edges(other), _edges(plain))
+    has_zeros = any(mention.empty_nodes for chain in response.clusters for mention in chain)
+    for spelling in () if has_zeros else (str.strip, plain):
+        wanted_words, given = list(map(spelling, ours)), list(map(spelling, theirs))
+        if "".join(wanted_words) == "".join(given):
+            return _moved(response, key, _edges(given), _edges(wanted_words))
     found, wanted = (
         repr(side[first]) if first < len(side) else "nothing" for side in (theirs, ours)
     )
@@ -69,7 +71,7 @@ def _are_alike(first: str | None, second: str | None) -> bool:
     if first is None or second is None:
         return False
     is_hidden = _is_hidden(first) or _is_hidden(second)
-    return is_hidden or _plain(first).replace("--", "-") == _plain(second).replace("--", "-")
+    return is_hidden or plain(first).replace("--", "-") == plain(second).replace("--", "-")
 
 
 def _edges(words: Sequence[str]) -> list[int]:
@@ -88,7 +90,8 @@ def _moved(response: Example, key: Example, old: Sequence[int], new: Sequence[in
             ]
             tokens = sorted({token for span in spans for token in range(*span)})
             if tokens and all(edges.issuperset(extent) for extent in extents):
-                moved.append(Mention.over(tokens, None))
+                head = None if mention.head is None else bisect_right(new, old[mention.head]) - 1
+                moved.append(Mention.over(tokens, head))
             else:
                 place, unaligned = _UNMATCHED - unaligned, unaligned + 1
                 moved.append(Mention(spans[0][0], spans[-1][1], (), (place,), empty_head=place))

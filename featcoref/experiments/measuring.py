@@ -16,8 +16,8 @@ from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError
-from featcoref.core.keys import as_key
 from featcoref.corpora.catalogue import read
+from featcoref.corpora.specification import read_key
 from featcoref.evaluation import metrics
 from featcoref.evaluation.breakdowns import break_down
 from featcoref.evaluation.scorer import pair_documents, score
@@ -148,7 +148,7 @@ def _with_test(
     """The test documents are read only now, when there is nothing left to decide."""
     if not task.data.test:
         return result
-    key = as_key(read(task.data.test))
+    key = read_key(task.data.test)
     if not (predicted := answer(key)):
         return result
     if task.kept:

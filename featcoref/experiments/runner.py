@@ -15,10 +15,9 @@ from featcoref import storage
 from featcoref.annotate.other_parses import parses_of
 from featcoref.classical.features.probing import changed
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
-from featcoref.core.keys import as_key
 from featcoref.core.progress import track
 from featcoref.corpora.catalogue import read
-from featcoref.corpora.specification import Specification
+from featcoref.corpora.specification import Specification, read_key
 from featcoref.experiments.measuring import measure
 from featcoref.experiments.results import RunResult, finished, result_path
 from featcoref.experiments.spec import FILE, Data, Experiment, Row
@@ -51,6 +50,10 @@ def located(data: Data, folder: Path) -> Data:
     return replace(data, train=tuple(map(find, data.train)), dev=dev, test=test)
 
 
+def _is_there(folder: Path, file: str) -> bool:
+    return (folder / Specification.parse(file, folder).path).exists()
+
+
 def _has_gpu() -> bool:
     probe = "import sys, torch; sys.exit(not torch.cuda.is_available())"
     return not subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode
@@ -67,7 +70,7 @@ class _Identity:
     @classmethod
     def of(cls, data: Data) -> "_Identity":
         train, key = splits(data)
-        test = as_key(read(data.test)) if data.test else []
+        test = read_key(data.test) if data.test else []
         check_overlap(train, key if data.dev else (), "dev", data.allow_overlap)
         check_overlap(train, test, "test", data.allow_overlap)
         inputs = data_inputs(train, key, data.language) | (
@@ -113,7 +116,7 @@ def _waiting(
             continue
         if row.needs_gpu and not has_gpu:
             log.warning("%s is not run: it needs a GPU", row.name)
-        elif (file := row.recipe.response or row.recipe.syntax) and not (folder / file).exists():
+        elif (file := row.recipe.response or row.recipe.syntax) and not _is_there(folder, file):
             log.warning("%s is not run: there is no %s", row.name, file)
         else:
             yield from tasks

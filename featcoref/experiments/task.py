@@ -17,11 +17,10 @@ from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example, text_order
 from featcoref.core.document import Document
 from featcoref.core.errors import UsageError
-from featcoref.core.keys import as_key
 from featcoref.core.settings import override
 from featcoref.core.system import Options
 from featcoref.corpora.catalogue import read
-from featcoref.corpora.specification import Specification
+from featcoref.corpora.specification import Specification, read_key
 from featcoref.experiments.results import RunResult
 from featcoref.experiments.spec import FILE, Data, Recipe
 from featcoref.formats.reading import split_options
@@ -146,7 +145,7 @@ def splits(data: Data) -> tuple[list[Example], list[Example]]:
     """What is trained on, and what is scored."""
     corpora = [Specification.parse(text).corpus() for text in data.train]
     train = mixed(corpora, get_language(data.language))
-    return train, as_key(read(data.dev)) if data.dev else [train[i] for i in scorable(train)]
+    return train, read_key(data.dev) if data.dev else [train[i] for i in scorable(train)]
 
 
 def layers_digest(examples: Sequence[Example], language: str) -> str:

@@ -22,7 +22,7 @@ _SPAN = re.compile(r"(T\S+)\s+(\S+) +(\d{1,9} +\d{1,9}(?:; *\d{1,9} +\d{1,9})*)(
 _RELATION = re.compile(r"R\S+\s+(\S+) +[^\s:]+:(\S+) +[^\s:]+:(\S+)\s*")
 _EVENT = re.compile(r"(E\S+)\s+\S+:(T\S+)(\s.*)?")
 _SET = re.compile(r"\*\s+(\S+)((?: +\S+)+)\s*")
-_TYPES, _NUMBERED = "types", re.compile(r"\d$")
+_TYPES, _NUMBERED = "types", re.compile(r"^\d|\d$")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _OTHER = re.compile(r"[AMN#]\S*\s.*|\s*")  # attributes, normalisations and notes
 
@@ -76,18 +76,21 @@ def parse(chunk: Chunk) -> Example:
     from featcoref.formats.segmenting import Segmented
 
     spans, links, triggers = _scan(chunk)
-    has_chains = chunk.reading.layer != WITHOUT_CHAINS.layer
+    has_chains, by_types = (
+        chunk.reading.layer != WITHOUT_CHAINS.layer,
+        chunk.reading.layer == _TYPES,
+    )
     links = [
         link._replace(
             first=triggers.get(link.first, link.first),
             second=triggers.get(link.second, link.second),
         )
-        for link in (relations.identities(links, chunk) if has_chains else links)
+        for link in (relations.identities(links, chunk) if has_chains and not by_types else links)
     ]
     numbered, unread = _links_by_type(spans), None
-    if chunk.reading.layer == _TYPES:
-        links = numbered
-        spans = [span for span in spans if _NUMBERED.search(span.type)]
+    if by_types:
+        links, places = numbered, {tuple(s.extents) for s in spans if _NUMBERED.search(s.type)}
+        spans = [s for s in spans if _NUMBERED.search(s.type) or tuple(s.extents) not in places]
     elif numbered and not links and has_chains:
         unread = Unread(numbered[0].line, f"its spans' types, such as {numbered[0].label}", _TYPES)
     idle = set(triggers.values()) - {end for link in links for end in link[:2]}

@@ -86,7 +86,7 @@ class ChainReader:
     def _report(self, repeats: Sequence[tuple[int, str]]) -> None:
         line, texts = repeats[0][0], some((repr(text[:60]) for _, text in repeats), 3)
         problem = f"the span {texts} is" if len(repeats) == 1 else f"the spans {texts} are"
-        if self._reading.repeats == "refuse":
+        if self._reading.is_only_copy:
             fix = "only one copy would be written. Write another file, or add --lose repeats"
             raise InputError(self._path, line, f"{problem} marked twice; {fix}")
         log.warning("%s:%d: %s marked twice; the first entity keeps it", self._path, line, problem)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from featcoref.core.coreference import Example, Mention, Source, Unread
 from featcoref.core.document import Document, NamedEntity, Trees
@@ -93,17 +92,22 @@ def _word_column(cells: Sequence[str]) -> int:
     return 1 if cells[0].isdigit() and len(cells) > 1 else 0
 
 
-def _has_words_first(lines: Sequence[str]) -> bool:
-    """Whether the first column changes from row to row, as no document's name does."""
-    firsts = [_split(line)[0] if line.strip() else "" for line in lines[:200] if line[:1] != "#"]
-    pairs = [(above, below) for above, below in pairwise(firsts) if above and below]
-    changes = sum(above != below and not (above + below).isdigit() for above, below in pairs)
-    return len(pairs) > 2 and changes > 0.75 * len(pairs)
+def _evident_word_column(lines: Sequence[str]) -> int | None:
+    """The first column that holds neither one name throughout nor numbers, if that is telling."""
+    rows = [_split(line) for line in lines[:200] if line.strip() and line.lstrip()[:1] != "#"]
+    for column in range(min(_WORD + 1, *map(len, rows)) if len(rows) > 3 else 0):
+        cells = [row[column] for row in rows]
+        if BLANKS.issuperset(cells) or all(map(_CHAINS.fullmatch, cells)):
+            return None
+        if len(set(cells)) > 1 and not all(cell[-1].isdigit() for cell in cells):
+            return column if len(set(cells)) > 2 else None
+    return None
 
 
 def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row], int]:
     """A document's token rows, and the column that holds their words."""
     rows: list[_Row] = []
+    evident = _evident_word_column(lines)
     begun, new_sentence, word_column = False, True, 0
     for number, line in enumerate(lines, first_line):
         if not line.strip(" \t"):
@@ -117,7 +121,7 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
         if not begun:
             raise InputError(path, number, "a row outside any document; add '#begin document'")
         if not rows:
-            word_column = 0 if _has_words_first(lines) else _word_column(cells)
+            word_column = _word_column(cells) if evident is None else evident
         if len(cells) <= word_column:
             problem = f"only {len(cells)} columns, but words are in column {word_column + 1}"
             raise InputError(path, number, f"{problem}; restore the row")
@@ -137,7 +141,7 @@ def _rows(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Row],
     if not begun:
         problem = "'#end document' has no '#begin document' before it; add one"
         raise InputError(path, first_line + len(lines) - 1, problem)
-    is_odd = word_column != _WORD and not _has_words_first(lines)
+    is_odd = word_column != _WORD and evident is None
     if is_odd and sum(_word_column(r.cells) == _WORD for r in rows) > len(rows) / 2:
         problem = "this row does not begin with a document, part and word number, as the rest do"
         raise InputError(path, rows[0].line, f"{problem}; restore it")

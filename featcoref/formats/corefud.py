@@ -26,7 +26,10 @@ DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*+(.*\S)", re.IGNORECASE)
 _ROW_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?", re.ASCII)
 _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _RELATION, _ARCS, _MISC = range(1, 10)
 STANZA = "coref_chains"  # its attribute
-_OTHER_CHAINS = re.compile(r"[\t|](\w*(?i:coref|cluster|chain|mention)\w*)(\[\d+\])?=[^\t]*$")
+_OTHER_CHAINS = re.compile(
+    r"[\t|](\w*coref\w*|(?:chain|cluster|entity)_?id|chain|cluster|MentionSpan)(\[\d+\])?=[^\t]*$",
+    re.IGNORECASE,
+)
 # The values of `# meta::dependencies`, in files that we wrote.
 NO_TREES, OTHER_LABELS = "none: the arcs are placeholders", "other labels, as subtypes of dep"
 GUESSED_UPOS = "guessed from XPOS"  # and that of `# meta::upos`
@@ -47,10 +50,12 @@ class _Sentence:
 def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
     """The documents of a file: one for each ``# newdoc``, or else the whole file."""
     held, first, number, comments_start, has_rows, fields = list[str](), 1, 1, 0, False, ""
+    is_stanzas = False
     for line in lines:
         if not line.startswith("#"):
+            is_stanzas = is_stanzas or STANZA in line
             comments_start, has_rows = len(held) + 1, has_rows or bool(line.strip())
-        elif NEWDOC.match(line):
+        elif NEWDOC.match(line) or (is_stanzas and line == "# sent_id = 0"):  # as it restarts
             if has_rows and comments_start:
                 done, held, comments_start = tuple(held[:comments_start]), held[comments_start:], 0
                 yield Chunk(NAME, path, first, number, done, fields := declared(done) or fields)
@@ -63,11 +68,13 @@ def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
 def parse(chunk: Chunk) -> Example:
     """Read one document."""
     text = "\n".join(chunk.lines)
-    if f"{STANZA}=" in text and (chunk.reading.layer == STANZA or "Entity=" not in text):
+    if f"{STANZA}=" in text and (
+        chunk.reading.layer == STANZA or not re.search(r"[\t|]Entity=", text)
+    ):
         lines = (
             _from_stanza(line, chunk.path, n) for n, line in enumerate(chunk.lines, chunk.line)
         )
-        chunk = replace(chunk, lines=tuple(lines), header="")
+        chunk = replace(chunk, lines=tuple(lines), header=FIELDS)
     return _read_document(chunk)
 
 

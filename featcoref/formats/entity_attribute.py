@@ -16,7 +16,7 @@ from featcoref.syntax.heads import dependency_head
 FIELDS = "eid-etype-head-other"
 _BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)|([^()]+|[()])")
 _ID = re.compile(r"(e|ent|entity|cluster|chain)?_?id|grp|group|cluster|chain", re.IGNORECASE)
-_TYPE = re.compile(r"[a-z]{4,}|[A-Z]{3,}")  # person, or ORG
+_TYPE = re.compile(r"[A-Za-z_]{3,}")  # person, or ORG
 _PIECE = re.compile(r"(.*)\[(\d{1,9})/(\d{1,9})\]")
 
 
@@ -51,7 +51,8 @@ def read_clusters(
 ) -> tuple[Clustering, ChainReader]:
     """A document's clusters, and their brackets. ``declared_fields`` is ``global.Entity``."""
     names = (declared_fields or FIELDS).split("-")
-    id_field = "eid" if "eid" in names else next(filter(_ID.fullmatch, names), "")
+    id_field = "eid" if "eid" in names else next(filter(_ID.fullmatch, names), names[0])
+    is_declared = bool(declared_fields and _ID.fullmatch(id_field))
     chains = ChainReader(path, reading)
     opened: list[tuple[int, _Unfinished]] = []
     discontinuous: list[_Unfinished] = []
@@ -66,7 +67,7 @@ def read_clusters(
             if opening:
                 values = dict(zip(names, opening.split("-"), strict=False))
                 closing = values.get(id_field, opening)
-                if not id_field or (not declared_fields and _TYPE.fullmatch(closing)):
+                if not is_declared and _TYPE.fullmatch(closing):
                     problem = f"Entity={node.entity} seems to give a type, and no entity's id"
                     fix = "number the entities, and name that field eid in # global.Entity"
                     raise InputError(path, node.line, f"{problem}; {fix}")

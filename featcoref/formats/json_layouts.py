@@ -20,13 +20,19 @@ GOLD, PREDICTED = "clusters", "predicted_clusters"
 # Where toolkits put chains. Those that leave "clusters" as it was put their answer in another.
 _CHAIN_FIELDS = (
     GOLD,
+    "gold_clusters",
     "mention_clusters",
     "coref_chains",
     "span_clusters",
     "clusters_token_offsets",
 )
 _ANSWER = re.compile(r"pred[a-z]*_(clusters|chains)|span_clusters|clusters_token_offsets")
-_CHAIN_NAME = re.compile("cluster|chain|coref", re.IGNORECASE)
+_PREDICTION = re.compile(r"predict|^pred(s$|_)|^(sys|hyp|output|response)\w*(cluster|chain)", re.I)
+# A key that is named for chains, with something that may be spans under it.
+_CHAINS = re.compile(
+    r'(?i:cluster|chain|coref)[^"]*": (\[[^]]|"\[\[|{"[^"]*": \[)|"(entity_id|entity)": \d'
+)
+_NO_CHAINS = re.compile("offset|sent|relation|^mentions$|head", re.IGNORECASE)
 _DERIVED = re.compile("gold|key|char|word|bridg|split", re.IGNORECASE)
 
 Chains = list[list[list[int]]]
@@ -56,9 +62,11 @@ def chain_names(fields: Fields, chunk: Chunk) -> dict[str, str]:
             raise InputError(chunk.path, chunk.line, problem)
         return {GOLD: chosen}
     has_objects = bool(fields.get("sentences")) and _is_list_of(fields["sentences"], dict)
-    known = (name for name in _CHAIN_FIELDS if name != "coref_chains" or has_objects)
+    fits = {"coref_chains": has_objects, "span_clusters": "cased_words" in fields}
+    known = (name for name in _CHAIN_FIELDS if fits.get(name, True))
     gold = next((name for name in known if fields.get(name) is not None), None)
     answers = [name for name in fields if _ANSWER.fullmatch(name) and name != gold]
+    answers = [name for name in answers if fits.get(name, True)]
     predicted = PREDICTED if PREDICTED in answers else answers[0] if len(answers) == 1 else None
     return {ours: name for ours, name in ((GOLD, gold), (PREDICTED, predicted)) if name}
 
@@ -70,12 +78,15 @@ def unread_chains(fields: Fields, chunk: Chunk) -> str | None:
     names = chain_names(fields, chunk).values()
     read = [fields[name] for name in names]
     for name, value in fields.items():
-        if name in names or not (value and isinstance(value, list | dict)) or value in read:
+        if name in names or (value and value in read) or not isinstance(value, list | dict | str):
             continue
-        has_shape = isinstance(value, list) and all(map(_is_chain, value)) and any(value)
-        if any(read) and has_shape and not _DERIVED.search(name):
+        is_nested = not isinstance(value, str) or value.startswith("[[")
+        if is_nested and _PREDICTION.search(name):
             return name
-        if not any(read) and (has_shape or _CHAIN_NAME.search(name)):
+        has_shape = isinstance(value, list) and all(map(_is_chain, value)) and any(value)
+        if has_shape and not _NO_CHAINS.search(name) and not (any(read) and _DERIVED.search(name)):
+            return name
+        if is_nested and not any(read) and _CHAINS.search(json.dumps({name: value})):
             return name
     return None
 
@@ -157,7 +168,12 @@ class _Layout:
             is_inside = 0 <= sentence < len(rows) and 0 <= start < end <= len(rows[sentence])
             return (starts[sentence] + start, starts[sentence] + end) if is_inside else None
 
+        predicted = self.fields.get(PREDICTED)  # which a toolkit may have added in our layout
+        if isinstance(predicted, list) and not re.search(r"\d, \d+, \d", json.dumps(predicted)):
+            self.names.pop(PREDICTED, None)
         chains = self._chains("[sentence, start, end]", span_of)
+        if PREDICTED not in chains and predicted is not None and not self.chunk.reading.layer:
+            chains[PREDICTED] = predicted
         words = [word for row in rows for word in row]
         return self._ours("id", sorted(set(starts) - {len(words)}), {"sentences": words}) | chains
 

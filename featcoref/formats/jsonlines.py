@@ -56,7 +56,11 @@ def parse(chunk: Chunk) -> Example:
     clusters = record.clusters(_PREDICTED if is_predicted else _GOLD, document.words)
     has_both = is_predicted and fields.get(_GOLD) is not None
     gold = record.clusters(_GOLD, document.words) if has_both else None
-    unread = json_layouts.unread_chains(given, chunk)
+    if unread := json_layouts.unread_chains(given, chunk):
+        fields.setdefault(unread, given[unread])  # so that a copy has it too
+    if fields is not given and chunk.reading.is_only_copy:
+        problem = "it would be written back in our layout, without the fields that we do not read"
+        raise InputError(chunk.path, chunk.line, f"{problem}; write another file")
     source = Source(
         NAME,
         chunk.path,

@@ -44,6 +44,9 @@ def _losses(example: Example, format: str) -> Iterator[tuple[str, str, str]]:
         yield "judged", "partial annotation would read back as complete", ".jsonlines marks it"
     if format != "jsonlines" and source and source.gold and example.clusters is source.clusters:
         yield "key", "its predictions would be written and not its key", "--gold writes the key"
+    if source and source.unread and not (is_own or source.is_predicted) and example.is_as_read:
+        what = f"the other chains in {source.unread.notation} would be dropped"
+        yield "key", what, "PATH,layer=NAME chooses the chains"
     if format == "conll" and not is_own and re.search(r"\s", "".join(example.document.words)):
         yield "spaces", "spaces inside words would become _", "other formats keep them"
 

@@ -12,7 +12,7 @@ from featcoref.syntax.trees import TreeBuilder, TreeError, leaves
 NAME = "ptb"
 SUFFIXES = (".mrg", ".parse", ".ptb", ".tree")
 OPENING = re.compile(
-    r"\(\s*(?:TOP|ROOT|S)?\s*\([A-Z][-=A-Z\d]*(?:\s*\(|\s*$)|\((?:TOP|ROOT)(?:\s*\(|$)"
+    r"\(\s*[A-Z\d-]*\s*\([A-Z][-=A-Z\d]*(?:\s*\(|\s*$)|\((?:TOP|ROOT|S1)(?:\s*\(|$)|\($"
 )
 
 

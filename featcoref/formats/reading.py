@@ -27,7 +27,7 @@ class ReadOptions:
     broken: Literal["refuse", "drop"] = "refuse"
     # These leave a file's lines meaning what they say.
     encoding: str | None = field(default=None, compare=False)
-    repeats: Literal["drop", "refuse"] = field(default="drop", compare=False)  # of one span
+    is_only_copy: bool = field(default=False, compare=False)  # so nothing may be dropped
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)

@@ -1,14 +1,15 @@
 """From corpora to one list of training examples, each with its weight and its judged mentions."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from featcoref.core.coreference import Example, Mention
 from featcoref.core.corpus import Annotates, Corpus
+from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, UsageError, some
-from featcoref.core.keys import as_key
 from featcoref.languages.language import Animacy, Language
 
 log = logging.getLogger(__name__)
@@ -21,8 +22,7 @@ def mixed(data: TrainingData, language: Language) -> list[Example]:
     """The examples of all the corpora. Documents that share an id will share a fold."""
     corpora, examples = _corpora(data), []
     for corpus in corpora:
-        gold, annotates = as_key(corpus.examples), corpus.annotates
-        gold = [example for example in gold if example.clusters or corpus.chainless != "skip"]
+        gold, annotates = corpus.annotated(is_alone=len(corpora) == 1), corpus.annotates
         _check_ids(gold)
         if annotates == "all" and corpus.scheme not in (None, corpora[0].scheme):
             annotates = "marked"
@@ -30,8 +30,6 @@ def mixed(data: TrainingData, language: Language) -> list[Example]:
                 "The scheme %s is not the first corpus's, so only its links are learnt",
                 corpus.scheme,
             )
-        if annotates == "all" and not corpus.chainless:
-            _check_chainless(gold)
         for example in gold:
             judged = _judged(example, annotates, language)
             examples.append(replace(example, judged=judged, weight=example.weight * corpus.weight))
@@ -88,12 +86,9 @@ def _choice(first: Path, second: Path) -> str:
     return f"choose one kind of file with a pattern: {patterns}"
 
 
-def _check_chainless(examples: Sequence[Example]) -> None:
-    chainless = sum(not example.clusters and example.judged is None for example in examples)
-    if len(examples) / 2 < chainless < len(examples):
-        problem = f"{chainless} of {len(examples)} training documents have no chains"
-        fix = "if they were never annotated, add PATH,chainless=skip; if nothing in them corefers, "
-        raise FeatcorefError(f"{problem}; {fix}PATH,chainless=keep (in Python, on the Corpus)")
+def text_of(document: Document) -> str:
+    """What two copies of a text share, whatever their escapes, tokens and letter case."""
+    return re.sub(r"-[lr][rsc]b-|[\W_]", "", "".join(document.words).casefold())
 
 
 def check_overlap(
@@ -103,9 +98,9 @@ def check_overlap(
 
     A few short texts may be the same by chance, under other ids. Those are only counted.
     """
-    id_of = {example.document.words: example.document.id for example in train}
-    found = [e.document for e in scored if e.document.words and e.document.words in id_of]
-    are_short = all(len(d.words) < _SHORT and d.id != id_of[d.words] for d in found)
+    id_of = {text_of(example.document): example.document.id for example in train}
+    found = [e.document for e in scored if (text := text_of(e.document)) and text in id_of]
+    are_short = all(len(d.words) < _SHORT and d.id != id_of[text_of(d)] for d in found)
     shared, is_allowed = (
         [d.id for d in found],
         is_allowed or (are_short and len(found) < len(scored) / 3),

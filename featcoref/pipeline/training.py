@@ -18,6 +18,7 @@ from featcoref.annotate.annotator import Annotator, relations_of
 from featcoref.annotate.parsers import check_parser
 from featcoref.annotate.syntax import Deps, default_deps
 from featcoref.core.coreference import Example
+from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
 from featcoref.core.folds import cross_fit, folds_to_score
 from featcoref.core.keys import as_key
@@ -26,7 +27,7 @@ from featcoref.core.system import Options, Run
 from featcoref.languages import better_language, get_language
 from featcoref.languages.identification import other_language, other_tags
 from featcoref.pipeline.folder import FORMAT
-from featcoref.pipeline.mixing import TrainingData, mixed, scorable
+from featcoref.pipeline.mixing import TrainingData, mixed, scorable, text_of
 from featcoref.pipeline.model import Model
 from featcoref.pipeline.systems import system_type
 from featcoref.version import __version__
@@ -160,7 +161,9 @@ def cross_validate(
     predict: Callable[[Model, list[Example]], Iterable[Example]],
 ) -> list[Example]:
     """A prediction for each of the examples that can be scored."""
-    documents, scored = [example.document for example in examples], set(scorable(examples))
+    firsts, scored = dict[str, Document](), set(scorable(examples))
+    # A copy under another id goes into the fold of the first.
+    documents = [firsts.setdefault(text_of(e.document), e.document) for e in examples]
 
     def answers(training: NDArray[np.bool_]) -> dict[int, Example]:
         model = fit(list(compress(examples, training)))

@@ -104,3 +104,23 @@ def test_a_partial_match_may_hold_an_empty_node_from_inside_the_key_mention(read
     key = document("(e1--2", "", "", "e1)", "(e1--1)")
     response = document("", "(e1--1", "e1)", "", "(e1--1)")
     assert featcoref.score(key, response, match="partial").conll == 100
+
+
+@pytest.mark.parametrize(
+    "field",
+    [{"prediction": {"clusters": WRONG}}, {"predictions": []}, {"pred_word_clusters": WRONG}],
+)
+def test_an_answer_in_any_shape_is_never_passed_over(field, scored):
+    with pytest.raises(FeatcorefError, match=f'field "{next(iter(field))}"'):
+        scored(KEY | field)
+
+
+def test_offsets_are_no_chains(scored):
+    assert scored(KEY | {"offsets": [[[0, 4], [5, 9]]]}).conll == 100
+
+
+def test_a_line_with_no_prediction_does_not_score_its_key(read_text):
+    lines = [KEY | {"predicted_clusters": WRONG}, KEY | {"doc_key": "unfinished"}]
+    both = read_text("\n".join(map(json.dumps, lines)))
+    with pytest.raises(FeatcorefError, match=":2: this line has only the key"):
+        featcoref.score(both, both)

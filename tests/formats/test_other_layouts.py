@@ -157,3 +157,21 @@ def test_many_warnings_of_a_kind_are_counted(run):
     )
     lines = run("convert", "a.jsonlines", "b.conll").stderr.splitlines()
     assert (len(lines), "and 7 more" in lines[0], "25 more" in lines[-1]) == (6, True, True)
+
+
+@pytest.mark.parametrize("row", ["1-{n} {word}", "0 {n} {word}", "k {word}", "k_{n} 0 {n} {word}"])
+def test_words_are_found_after_any_ids(row, read_text):
+    pairs = enumerate(zip(WORDS, BRACKETS, strict=True))
+    rows = "".join(f"{row.format(n=n, word=word)} {cell}\n" for n, (word, cell) in pairs)
+    (example,) = read_text(f"#begin document k\n{rows}#end document")
+    assert (list(example.document.words), spans_of(example)) == (WORDS, CHAINS)
+
+
+def test_stanzas_files_joined_are_two_documents(read_text):
+    text = READ["stanza"].replace("# newdoc id = kite", "# sent_id = 0")
+    assert list(map(spans_of, read_text(f"{text}\n{text}"))) == [CHAINS, CHAINS]
+
+
+def test_another_layout_is_not_saved_over_its_only_copy(run):
+    Path("a.jsonl").write_text(READ["the hub's"])
+    assert "write another file" in run("convert", "a.jsonl", "a.jsonl", status=1).stderr
