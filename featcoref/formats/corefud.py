@@ -113,7 +113,7 @@ def _scan(lines: Sequence[str], path: str, first_line: int) -> tuple[list[_Sente
         sentence = sentences[-1]
         if line.startswith("#"):
             key, _, value = line[1:].partition("=")
-            sentence.comments[key.strip().lower()] = value.strip(), number
+            sentence.comments[" ".join(key.lower().split())] = value.strip(), number
             if key.strip() == "global.columns" and len(value.split()) != 10:
                 problem = "this is CoNLL-U Plus, such as Universal Anaphora, with other columns"
                 fix = "convert it to CorefUD: ten columns, with the chains in Entity="
