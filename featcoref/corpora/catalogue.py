@@ -8,7 +8,7 @@ from pathlib import Path
 from featcoref import storage
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
-from featcoref.corpora import benchmarks, gum
+from featcoref.corpora import benchmarks, craft, gum
 from featcoref.corpora.upstream import Upstream
 from featcoref.formats import files
 from featcoref.formats.reading import ReadOptions, split_options
@@ -40,6 +40,12 @@ CORPORA = {
         "gum",
         gum.build_gum,
         scheme="gum",
+    ),
+    "craft": Entry(
+        "Biomedical articles with gold trees, as in their shared task. Annotations CC BY 3.0",
+        "craft",
+        craft.build,
+        scheme="craft",
     ),
     "gap": Entry("Raw text, a pronoun and two names. Apache 2.0", "gap", benchmarks.build_gap),
     "winobias": Entry(
