@@ -74,7 +74,8 @@ def _with_variants(rows: Sequence[Row], tokens: Tokens, names: Sequence[str]) ->
     found = {row[:2]: row for row in rows}
     usual = list(found)
     for name in names:
-        for start, end in variants.RULES[name](tokens, usual):
+        known = list(found) if name == variants.LEARNT else usual  # it adds to all the others
+        for start, end in variants.RULES[name](tokens, known):
             node = tokens.leaves[start] if end - start == 1 else -1
             found.setdefault((start, end), (start, end, end - 1, f"{name} variant", node))
     return sorted(found.values(), key=_order)

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from featcoref.classical.mentions import variants
+from featcoref.classical.mentions import short_spans, variants
 from featcoref.classical.mentions.candidates import CandidateSettings
 from featcoref.classical.mentions.extraction import extract
-from featcoref.classical.mentions.scheme import UNLEARNT
-from featcoref.classical.mentions.scheme_fitting import learn_scheme
+from featcoref.classical.mentions.scheme import UNLEARNT, Scheme
+from featcoref.classical.mentions.scheme_fitting import Answers, fitted_weights, learn_scheme
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import Example, Mention
 from featcoref.core.document import Span
@@ -16,6 +16,8 @@ from featcoref.languages.language import Language
 
 _LEAST_GAIN, _LEAST_PRECISION = 0.0025, 0.12
 _FEWEST = 10  # right spans, below which those shares mean nothing
+# Learnt candidates are many, and slow everything down, so they must find more.
+_LEAST_LEARNT, _FEWEST_LEARNT = 0.04, 100
 _SAMPLE = 60  # documents
 
 
@@ -23,26 +25,57 @@ def _gold_spans(example: Example) -> set[Span]:
     return {(m.start, m.end) for cluster in example.clusters for m in cluster if not m.gaps}
 
 
-def admitted_variants(
+def fitted(
     examples: Sequence[Example], language: Language, settings: CandidateSettings
-) -> str:
-    """The value that ``variants=auto`` stands for on this corpus."""
-    if settings.variants != "auto":
-        return settings.variants
+) -> tuple[str, Scheme]:
+    """The value that ``variants`` has on this corpus, and what is learnt of its mentions."""
     if language.is_universal:  # its scheme is learnt whole
-        return "none"
-    right, proposed, total = Counter[str](), Counter[str](), 0
+        return settings.variants.replace("auto", "none"), learn_scheme(examples, language)
     whole = [example for example in examples if example.judged is None]
-    for example in whole[:: len(whole) // _SAMPLE + 1]:
+    sample = whole[:: len(whole) // _SAMPLE + 1]
+    is_auto, names = settings.variants == "auto", variants.named(settings.variants)
+    rules = _admitted(sample, language, settings) if is_auto else names
+    rules, scheme = [name for name in rules if name != variants.LEARNT], UNLEARNT
+    if variants.LEARNT in names or (is_auto and settings.candidates == "extended"):
+        by_rule = replace(settings, variants=",".join(rules) or "none")
+        learnt, gain = _short_spans(sample, language, by_rule)
+        if not is_auto or gain >= _LEAST_LEARNT:
+            rules, scheme = [*rules, variants.LEARNT], learnt
+    return ",".join(rules) or "none", scheme
+
+
+def _admitted(
+    examples: Sequence[Example], language: Language, settings: CandidateSettings
+) -> list[str]:
+    right, proposed, total = Counter[str](), Counter[str](), 0
+    rules = {name: rule for name, rule in variants.RULES.items() if name != variants.LEARNT}
+    for example in examples:
         tokens, gold = Tokens(example.document, language), _gold_spans(example)
         usual, total = set(extract(tokens, settings).spans), total + len(gold)
-        for name, rule in variants.RULES.items():
+        for name, rule in rules.items():
             new = set(rule(tokens, usual)) - usual
             right[name] += len(new & gold)
             proposed[name] += len(new)
     least = max(_FEWEST, _LEAST_GAIN * total)
-    kept = [n for n in variants.RULES if right[n] >= max(least, _LEAST_PRECISION * proposed[n])]
-    return ",".join(kept) or "none"
+    return [name for name in rules if right[name] >= max(least, _LEAST_PRECISION * proposed[name])]
+
+
+def _short_spans(
+    examples: Sequence[Example], language: Language, settings: CandidateSettings
+) -> tuple[Scheme, float]:
+    """A model of which other short spans are mentions, and the share of mentions that it adds."""
+    answers, total = Answers(), 0
+    for example in examples:
+        tokens, gold = Tokens(example.document, language), _gold_spans(example)
+        found = short_spans.with_cues(tokens, set(extract(tokens, settings).spans))
+        answers.update((cues, span in gold) for span, cues in found)
+        total += len(gold)
+    right = {cues: count for (cues, is_mention), count in answers.items() if is_mention}
+    if sum(right.values()) < _FEWEST_LEARNT:
+        return Scheme({"span": -100.0}), 0
+    scheme = Scheme(fitted_weights(answers))
+    added = (n for cues, n in right.items() if scheme.log_odds(cues) >= short_spans.LEAST_LOG_ODDS)
+    return scheme, sum(added) / total
 
 
 def reach(examples: Sequence[Example], language: Language) -> dict[str, float | str]:
@@ -50,15 +83,16 @@ def reach(examples: Sequence[Example], language: Language) -> dict[str, float | 
 
     Under UD's rules that is by their heads, and ``exactly`` is by their spans.
     """
-    settings = CandidateSettings()
-    settings = replace(settings, variants=admitted_variants(examples, language, settings))
-    scheme = learn_scheme(examples, language) if language.is_universal else UNLEARNT
-    reached = exactly = candidates = total = 0
+    names, scheme = fitted(examples, language, CandidateSettings())
+    settings, counts = CandidateSettings(variants=names), Counter[str]()
     for example in examples:
         table = extract(Tokens(example.document, language, scheme), settings)
         gold = [mention for cluster in example.clusters for mention in cluster]
-        reached += len({Mention(*span) for span in table.spans} & {*table.placed(gold).values()})
-        exactly += len({*map(table.mention, range(len(table)))}.intersection(gold))
-        candidates, total = candidates + len(table), total + len(gold)
-    shares = {"reached": 100 * reached / max(total, 1), "exactly": 100 * exactly / max(total, 1)}
-    return {"count": candidates, "variants": settings.variants, **shares}
+        spans = {Mention(*span) for span in table.spans}
+        counts["reached"] += len(spans & {*table.placed(gold).values()})
+        counts["exactly"] += len({*map(table.mention, range(len(table)))}.intersection(gold))
+        counts["contiguous"] += sum(not mention.gaps for mention in gold)
+        counts.update(count=len(table), gold=len(gold))
+    shares = {name: 100 * counts[name] / max(counts["gold"], 1) for name in ("reached", "exactly")}
+    shares["of_contiguous"] = min(100 * counts["exactly"] / max(counts["contiguous"], 1), 100)
+    return {"count": counts["count"], "variants": names, **shares}

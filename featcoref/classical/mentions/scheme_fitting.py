@@ -40,7 +40,7 @@ def learn_scheme(examples: Sequence[Example], language: Language) -> Scheme:
         for span, anchor in gold:
             subtrees.span(anchor, partial(includes, span))
     lemmas = {lemma for example in examples for lemma in example.document.lemmas or ()}
-    return Scheme(_weights(answers), _affixes(lemmas), learn_clashes(examples, language))
+    return Scheme(fitted_weights(answers), _affixes(lemmas), learn_clashes(examples, language))
 
 
 def _affixes(lemmas: Iterable[str]) -> frozenset[str]:
@@ -55,7 +55,7 @@ def _affixes(lemmas: Iterable[str]) -> frozenset[str]:
     )
 
 
-def _weights(answers: Answers) -> dict[str, float]:
+def fitted_weights(answers: Answers) -> dict[str, float]:
     """Logistic regression, with an L2 penalty that pulls towards the prior and not towards 0."""
     from scipy.optimize import minimize
     from scipy.special import expit

@@ -5,6 +5,7 @@ Each rule proposes spans, given the usual ones. Training admits the rules that i
 
 from collections.abc import Callable, Collection, Iterator
 
+from featcoref.classical.mentions import short_spans
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.document import Span
 from featcoref.core.errors import unknown
@@ -49,11 +50,19 @@ def _pointer(tokens: Tokens, usual: Collection[Span]) -> Iterator[Span]:
             yield token, token + 1
 
 
+def _learnt(tokens: Tokens, usual: Collection[Span]) -> Iterator[Span]:
+    """Whatever else the corpus marks, such as *gene* in *the gene and protein levels*."""
+    found, scheme = short_spans.with_cues(tokens, set(usual)), tokens.scheme
+    return (span for span, cues in found if scheme.log_odds(cues) >= short_spans.LEAST_LOG_ODDS)
+
+
+LEARNT = "learnt"
 RULES: dict[str, Rule] = {
     "possessor": _possessor,
     "name": _name,
     "modifier": _modifier,
     "pointer": _pointer,
+    LEARNT: _learnt,
 }
 
 

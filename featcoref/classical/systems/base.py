@@ -21,9 +21,8 @@ from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.mentions.extraction import extract
 from featcoref.classical.mentions.joining import joined
 from featcoref.classical.mentions.pairs import Pairs, candidate_pairs
-from featcoref.classical.mentions.reach import admitted_variants
+from featcoref.classical.mentions.reach import fitted
 from featcoref.classical.mentions.scheme import UNLEARNT, Scheme
-from featcoref.classical.mentions.scheme_fitting import learn_scheme
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.templates import sets
 from featcoref.core import singletons
@@ -87,16 +86,20 @@ class ClassicalSystem:
     def adapted(self, examples: Sequence[Example], run: Run, links_only: bool = False) -> Self:
         """The same system, with its ``auto`` settings decided by the training data."""
         system, given = copy(self), self.settings
+        names, system.scheme = fitted(examples, self.language, given)
         system.settings = replace(
             given,
-            variants=admitted_variants(examples, self.language, given),
+            variants=names,
             predict_singletons=singletons.decide(
                 "no" if links_only else given.predict_singletons, examples
             ),
         )
-        if self.language.is_universal:
-            system.scheme = learn_scheme(examples, self.language)
         return system
+
+    @property
+    def _has_scheme(self) -> bool:
+        is_learnt = variants.LEARNT in variants.named(self.settings.variants)
+        return self.language.is_universal or is_learnt
 
     @property
     def has_singletons(self) -> bool:
@@ -154,7 +157,7 @@ class ClassicalSystem:
 
     def save(self, folder: Path) -> None:
         """The templates go in full, so that the model outlives changes to the named sets."""
-        if self.language.is_universal:
+        if self._has_scheme:
             self.scheme.save(folder)
         storage.write_text(folder / _TEMPLATES_FILE, sets.dumps(self.templates))
         atoms = (atom for template in self.templates for atom in template.atoms)
@@ -184,7 +187,7 @@ class ClassicalSystem:
             if what := probing.changed(then, system.plugin_evidence(then)):
                 problem = f"{what} has changed since the model was trained"
                 raise InputError(folder, None, f"{problem}; restore it, or train again")
-        if system.language.is_universal:
+        if system._has_scheme:
             system.scheme = Scheme.load(folder)
         return system
 
