@@ -6,6 +6,7 @@ from dataclasses import replace
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError
+from featcoref.evaluation.words import on_words_of
 
 _TAG_LAYERS = ("tags", "upos", "feats")
 
@@ -24,6 +25,7 @@ def parses_of(examples: Sequence[Example], parses: Iterable[Example]) -> list[Do
         ):
             problem = f"{parse.place} has other tokens or sentences than the corpus"
             raise FeatcorefError(f"{problem}; parse it with the corpus's own")
+        on_words_of(example, parse)  # which refuses another text of the same length
         found.append(other)
     return found
 
@@ -38,4 +40,19 @@ def with_dependencies_from(examples: Sequence[Example], parses: Iterable[Example
         tags = {name: getattr(original, name) or getattr(other, name) for name in _TAG_LAYERS}
         document = replace(original, dependencies=arcs, **tags)
         replaced.append(replace(example, document=document))
+    return replaced
+
+
+def with_trees_from(examples: Sequence[Example], parses: Iterable[Example]) -> list[Example]:
+    """The examples with the trees of their parses, and with those trees' tags if they have none."""
+    replaced = []
+    for example, other in zip(examples, parses_of(examples, parses), strict=True):
+        if other.trees is None:
+            raise FeatcorefError(
+                f"{example.place} has no trees in --trees-from; give bracketed files"
+            )
+        tags = example.document.tags or other.tags
+        replaced.append(
+            replace(example, document=replace(example.document, trees=other.trees, tags=tags))
+        )
     return replaced

@@ -8,7 +8,7 @@ import click
 from featcoref.cli import options
 from featcoref.core.errors import FeatcorefError, printable
 
-_FAULTS_SHOWN = 20
+_FAULTS_SHOWN, _NODES_SHOWN = 20, 5
 
 
 @click.group("corpus")
@@ -61,6 +61,12 @@ def _show(found: dict[str, Any]) -> None:
     click.echo()
     rows = [(name.capitalize(), f"{count:,}") for name, count in found["layers"].items()]
     print_table(["Layer", "Documents"], rows, numeric=True)
+    if nodes := found["nodes"]:
+        total = sum(nodes.values())
+        kinds = [(name, f"{count:,}", f"{count / total:.1%}") for name, count in nodes.items()]
+        click.echo()
+        print_table(["In the trees", "Mentions", ""], kinds[:_NODES_SHOWN], numeric=True)
+        click.echo(f"{1 - nodes.get('no node', 0) / total:.1%} of the mentions are nodes")
     click.echo(f"\nFaults: {len(faults) or 'none'}")
     for fault in faults[:_FAULTS_SHOWN]:
         click.echo(f"  {printable(fault)}")
@@ -69,6 +75,8 @@ def _show(found: dict[str, Any]) -> None:
     if candidates := found["candidates"]:
         reached, exactly = candidates["reached"], candidates["exactly"]
         by_heads = f" by their heads, and {exactly:.1f}% exactly" if exactly != reached else ""
+        if sizes["discontinuous_mentions"]:
+            by_heads += f" ({candidates['of_contiguous']:.1f}% of the contiguous ones)"
         click.echo(
             f"\n{candidates['count']:,} candidates ({found['language']}) reach {reached:.1f}% of "
             f"the gold mentions{by_heads}. Variants: {candidates['variants']}"

@@ -187,6 +187,11 @@ def recipe(command: Command) -> Command:
             help="Dependencies converted from the trees (the default), parsed, or in the file.",
         ),
         click.option("--deps-from", metavar="PATH", help="Take them from these documents."),
+        click.option(
+            "--trees-from",
+            metavar="PATH",
+            help="Take the trees from these documents, or from bracketed files named for them.",
+        ),
         parser,
         click.option(
             "--language",
@@ -261,13 +266,16 @@ def read_data(
 
 
 def with_other_parses(examples: list["Example"], given: dict[str, Any]) -> list["Example"]:
-    """The examples with the dependencies of ``--deps-from``, if that was given."""
-    from featcoref.annotate.other_parses import with_dependencies_from
+    """The examples with the syntax of ``--deps-from`` and ``--trees-from``, if those were given."""
+    from featcoref.annotate.other_parses import with_dependencies_from, with_trees_from
+    from featcoref.corpora.catalogue import read
 
-    if not given["deps_from"]:
-        return examples
-    if "parses" not in given:  # it may be standard input
-        from featcoref.corpora.catalogue import read
-
-        given["parses"] = list(read(given["deps_from"]))
-    return with_dependencies_from(examples, given["parses"])
+    parses = given.setdefault("parses", {})  # read once, since a path may be standard input
+    for option, take in {
+        "trees_from": with_trees_from,
+        "deps_from": with_dependencies_from,
+    }.items():
+        if path := given[option]:
+            parses[path] = parses.get(path) or list(read(path))
+            examples = take(examples, parses[path])
+    return examples

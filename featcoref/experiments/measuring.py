@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,11 +14,11 @@ from featcoref.annotate.parser import TAGGER
 from featcoref.classical.systems.base import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example
-from featcoref.core.document import Document
+from featcoref.core.document import Document, Trees
 from featcoref.core.errors import FeatcorefError
 from featcoref.corpora.catalogue import read
 from featcoref.corpora.specification import read_key
-from featcoref.evaluation import metrics
+from featcoref.evaluation import brackets, metrics
 from featcoref.evaluation.breakdowns import break_down
 from featcoref.evaluation.scorer import pair_documents, score
 from featcoref.evaluation.words import aligned_only
@@ -42,6 +42,7 @@ class _Meter:
     def __init__(self, task: Task) -> None:
         self.task, self.about = task, dict[str, Any]()
         self._models = self._tokens = 0
+        self.trees: dict[str, Trees] = {}  # those that the models saw, by their documents' ids
         self._resolving_seconds, self._totals = 0.0, Counter[Any]()
 
     @contextmanager
@@ -84,6 +85,10 @@ class _Meter:
         predicted = list(model.predict(examples))
         self._resolving_seconds += clock() - started
         self._tokens += sum(len(example.document.words) for example in examples)
+        recipe = self.task.recipe
+        if model.annotator.deps and (recipe.reparse or recipe.syntax or recipe.shuffle_trees):
+            seen = model.annotator.complete([example.document for example in examples])
+            self.trees |= {document.id: document.trees for document in seen if document.trees}
         return predicted
 
     def costs(self) -> dict[str, float]:
@@ -116,7 +121,7 @@ def _with_known_tags(
 
 
 def _scored(
-    key: Sequence[Example], predicted: Sequence[Example], task: Task
+    key: Sequence[Example], predicted: Sequence[Example], task: Task, trees: Mapping[str, Trees]
 ) -> tuple[str, list[Scored]]:
     """The scorer's signature, and each document's counts."""
     scoring, language = task.data.scoring, get_language(task.data.language)
@@ -134,6 +139,8 @@ def _scored(
         )
         chains = [[[m.start, m.end] for m in chain] for chain in answer.clusters]
         document = gold.document
+        if document.trees and document.id in trees:
+            breakdown["brackets"] = {"all": brackets.count(document.trees, trees[document.id])}
         documents.append(
             Scored(
                 document.id, document.genre, len(document.words), named, breakdown, chains, linked
@@ -143,7 +150,10 @@ def _scored(
 
 
 def _with_test(
-    result: RunResult, task: Task, answer: Callable[[list[Example]], list[Example]]
+    result: RunResult,
+    task: Task,
+    answer: Callable[[list[Example]], list[Example]],
+    trees: Mapping[str, Trees],
 ) -> RunResult:
     """The test documents are read only now, when there is nothing left to decide."""
     if not task.data.test:
@@ -153,7 +163,10 @@ def _with_test(
         return result
     if task.kept:
         _keep(key, predicted, task.kept.test_response)
-    inputs, documents = result.inputs | {TEST: whole_digest(key)}, _scored(key, predicted, task)[1]
+    inputs, documents = (
+        result.inputs | {TEST: whole_digest(key)},
+        _scored(key, predicted, task, trees)[1],
+    )
     return replace(result, inputs=inputs, test=describe(key), test_documents=documents)
 
 
@@ -186,7 +199,7 @@ def measure(task: Task) -> RunResult:
 
     if task.finished and task.kept and (task.kept.model / MANIFEST).exists():
         model = load(task.kept.model, any_language=True)
-        return _with_test(task.finished, task, answer)
+        return _with_test(task.finished, task, answer, meter.trees)
     train, key = splits(data)
     inputs = task.inputs() | data_inputs(train, key, data.language)
     if data.folds and not recipe.response:
@@ -194,7 +207,7 @@ def measure(task: Task) -> RunResult:
     else:
         model = None if recipe.response else meter.train(shown(train, task), shown(key, task))
         predicted = answer(key)
-    signature, documents = _scored(key, predicted, task)
+    signature, documents = _scored(key, predicted, task, meter.trees)
     if task.kept:
         _keep(key, predicted, task.kept.response)
     result = RunResult(
@@ -209,4 +222,4 @@ def measure(task: Task) -> RunResult:
         documents,
         inputs,
     )
-    return _with_test(result, task, answer)
+    return _with_test(result, task, answer, meter.trees)

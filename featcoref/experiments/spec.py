@@ -54,6 +54,7 @@ class Recipe:
     response: str | None = None  # another tool's output, in place of training
     plugin: tuple[str, ...] = ()
     hide: tuple[str, ...] = ()  # layers of the corpus
+    shuffle_trees: bool = False
 
     @property
     def digest(self) -> str:
@@ -109,7 +110,7 @@ _DATA = {
 }
 _RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "syntax", "response"], str)
 _RECIPE_TYPES: dict[str, type] = _RECIPE | {"settings": dict, "select": dict, "plugin": list}
-_RECIPE_TYPES |= {"hide": list, "reparse": bool, "gold_mentions": bool}
+_RECIPE_TYPES |= {"hide": list, "reparse": bool, "gold_mentions": bool, "shuffle_trees": bool}
 _ROW = _RECIPE_TYPES | {"name": str, "seeds": list, "against": str, "needs_gpu": bool}
 _TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list}
 _TOP |= {"plugin": list, "keep": bool}

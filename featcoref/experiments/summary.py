@@ -163,6 +163,13 @@ class Summary:
             found[name] = float(metrics.f1(total))
         return found
 
+    def _bracket_f1(self, name: str) -> str:
+        """Of the trees that a row saw in place of the corpus's own."""
+        if (counts := self._analysis(name, "brackets").get("all")) is None:
+            return ""
+        both, gold, parsed = counts.sum(axis=0)
+        return f"{200 * both / max(gold + parsed, 1):.1f}"
+
     def scores(self) -> Table:
         """The main table."""
         wanted = {row.name: len(row.seeds) for row in self.rows}
@@ -181,11 +188,14 @@ class Summary:
                 seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
                 *_against(compared),
                 *([f"{linked[name]:.1f}"] if linked else []),
+                *([parsing[name]] if any(parsing.values()) else []),
             ]
 
         linked = self._without_singletons
+        parsing = {name: self._bracket_f1(name) for name in self.results}
         headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95% interval", "Seeds", *_AGAINST]
         headings += ["CoNLL without singletons"] if linked else []
+        headings += ["Bracket F1"] if any(parsing.values()) else []
         note = f"F1, with bootstrap intervals; {_TESTS}"
         return self._by_system("scores", "Scores", note, headings, cells)
 

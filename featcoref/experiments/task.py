@@ -27,6 +27,7 @@ from featcoref.formats.reading import split_options
 from featcoref.languages import get_language
 from featcoref.pipeline.mixing import mixed, scorable
 from featcoref.pipeline.training import Trainer, describe
+from featcoref.syntax.shuffling import with_shuffled_trees
 
 TEST = "the test file"  # among a result's inputs
 _PARSED_LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities", "upos", "feats")
@@ -138,6 +139,11 @@ def shown(examples: Sequence[Example], task: Task) -> list[Example]:
             spans = dict.fromkeys((m.start, m.end) for m in mentions if m.start < m.end)
             document = replace(document, mentions=tuple(spans))
         seen.append(replace(example, document=document))
+    if recipe.shuffle_trees:
+        if not all(example.document.trees for example in seen if example.document.words):
+            raise UsageError("shuffle_trees needs the corpus's own trees; remove it, or add those")
+        shuffled = with_shuffled_trees([example.document for example in seen], task.seed)
+        return [replace(e, document=d) for e, d in zip(seen, shuffled, strict=True)]
     return seen
 
 

@@ -59,6 +59,7 @@ def survey(path: str, language: str, parser: str | None) -> dict[str, Any]:
         "layers": {
             name: sum(getattr(e.document, name) is not None for e in examples) for name in LAYERS
         },
+        "nodes": _nodes(filled),
         "faults": [*faults, *_oddities(examples, rules)],
         "candidates": _reach(filled, rules, parser),
     }
@@ -113,6 +114,27 @@ def _sizes(examples: Sequence[Example]) -> dict[str, int]:
         "longest_sentence": max(sentences, default=0),
         "longest_chain": max(map(len, clusters), default=0),
     }
+
+
+def _nodes(examples: Sequence[Example]) -> dict[str, int] | None:
+    """Of the mentions in documents with trees, how many are each kind of node, or none."""
+    counts = Counter[str]()
+    for example in examples:
+        if trees := example.document.trees:
+            nodes = zip(
+                zip(trees.starts, trees.ends, strict=True),
+                trees.labels,
+                trees.children(),
+                strict=True,
+            )
+            # Of nodes with one span, the lowest phrase comes last.
+            labels = {span: label for span, label, children in nodes if children}
+            for mention in (mention for cluster in example.clusters for mention in cluster):
+                other = "one word" if mention.end - mention.start == 1 else "no node"
+                counts[
+                    "no node" if mention.gaps else labels.get((mention.start, mention.end), other)
+                ] += 1
+    return dict(counts.most_common()) or None
 
 
 def _oddities(examples: Sequence[Example], language: Language) -> Iterator[str]:
