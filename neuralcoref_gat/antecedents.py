@@ -1,5 +1,6 @@
 """Coarse-to-fine antecedent scores. The null antecedent scores 0."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import torch
@@ -37,6 +38,11 @@ class KeptSpans:
     sentence: Tensor
     speaker: Tensor
     window: Tensor
+
+    @classmethod
+    def joined(cls, parts: Sequence["KeptSpans"]) -> "KeptSpans":
+        """Those of consecutive passages."""
+        return cls(*(torch.cat([getattr(part, one.name) for part in parts]) for one in fields(cls)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,15 +90,15 @@ class AntecedentScorer(nn.Module):
             facts.window[first],
         )
 
-    def forward(self, kept: KeptSpans, genre: Tensor, forms: int) -> Choices:
-        """Score every kept span against those before it."""
+    def forward(self, kept: KeptSpans, genre: Tensor, forms: int, first: int = 0) -> Choices:
+        """Score every kept span from the ``first`` on, against those before it."""
         s, parts = self.settings, []
         count = min(
             s.training_antecedents if self.training else s.antecedents,
             len(kept.scores),
             s.most_kept,
         )
-        for reach, start in reaches(len(kept.scores), count, s.most_kept):
+        for reach, start in reaches(len(kept.scores), count, s.most_kept, first):
             near = KeptSpans(*(getattr(kept, field.name)[reach] for field in fields(KeptSpans)))
             best, coarse, scores = self.score(near, start - reach.start, count, genre, forms)
             parts.append((best + reach.start, coarse, scores))

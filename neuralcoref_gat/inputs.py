@@ -113,10 +113,12 @@ class Inputs:
         return np.unique(found[found >= 0] if any(found >= 0) else [0])
 
 
-def reaches(spans: int, options: int, most_kept: int) -> Iterator[tuple[slice, int]]:
+def reaches(
+    spans: int, options: int, most_kept: int, first: int = 0
+) -> Iterator[tuple[slice, int]]:
     """Runs of kept spans to score together, each with the first of them that is an anaphor."""
     step = max(_ANAPHORS, options)
-    for start in range(0, spans, step):
+    for start in range(first, spans, step):
         yield slice(max(start - most_kept, 0), start + step), start
 
 

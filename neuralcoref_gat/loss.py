@@ -50,9 +50,11 @@ def antecedent_loss(
 ) -> Tensor:
     """Summed over kept spans: minus the log of the probability of all their right choices.
 
-    ``scores`` and ``antecedents`` are (k, c), and ``entity`` and ``judged`` are (k,).
+    ``scores`` and ``antecedents`` are (k, c), and ``judged`` is (k,). ``entity`` has one for each
+    option, of which the last k are the anaphors.
     """
-    right = (entity[antecedents] == entity[:, None]) & (entity[:, None] >= 0) & scores.isfinite()
+    own = entity[len(entity) - len(scores) :, None]
+    right = (entity[antecedents] == own) & (own >= 0) & scores.isfinite()
     right = torch.cat([~right.any(1, keepdim=True), right], 1)
     scores = functional.pad(scores, (1, 0))  # the null antecedent
     losses = scores.logsumexp(1) - scores.masked_fill(~right, -torch.inf).logsumexp(1)

@@ -1,6 +1,5 @@
 """The whole network: encoder, graph, spans, pruning and antecedents."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping
 
 import torch
@@ -15,6 +14,8 @@ from neuralcoref_gat.pruning import prune
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.spans import Spans, SpanScorer
 from neuralcoref_gat.tokens import TokenMixer
+
+Context = tuple[Passage, GoldSpans]  # the text before a step's own
 
 
 class SpanRanker(nn.Module):
@@ -60,11 +61,11 @@ class SpanRanker(nn.Module):
             count = self.settings.spans_kept(len(tokens), self.training)
             return prune(scores, passage.candidates, count)
 
-    def forward(self, passage: Passage, gold: GoldSpans) -> Tensor:
-        """The training loss."""
+    def forward(self, passage: Passage, gold: GoldSpans, context: Context | None = None) -> Tensor:
+        """The training loss. Spans of the ``context`` are antecedents too, with no gradient."""
         s, tokens = self.settings, self.tokens(passage)
         if gold.judged is not None:
-            return self._partial_loss(tokens, passage, gold)
+            return self._partial_loss(tokens, passage, gold, context)
         every = self.spans.score_all(tokens) if s.mention_loss == "all" else None
         indices = self.select(tokens, passage, every)
         spans, entity = self.spans(tokens, indices), gold.entity[indices]
@@ -76,9 +77,11 @@ class SpanRanker(nn.Module):
             sampled = self.spans(tokens, gold.sample).scores
             mentions = mention_loss(spans.scores, entity)
             mentions = mentions + mention_loss(sampled, gold.entity[gold.sample], unkept)
-        return self._linking_loss(spans, passage, entity) + s.mention_weight * mentions
+        return self._linking_loss(spans, passage, entity, context) + s.mention_weight * mentions
 
-    def _partial_loss(self, tokens: Tensor, passage: Passage, gold: GoldSpans) -> Tensor:
+    def _partial_loss(
+        self, tokens: Tensor, passage: Passage, gold: GoldSpans, context: Context | None
+    ) -> Tensor:
         """Only the judged spans' choices count. Nothing is learnt of what is a mention."""
         assert gold.judged is not None
         with torch.no_grad():
@@ -87,14 +90,24 @@ class SpanRanker(nn.Module):
         marked = (gold.judged | (gold.entity >= 0)).view_as(scores)
         indices = self.select(tokens, passage, scores.masked_fill(marked, torch.inf))
         spans = self.spans(tokens, indices)
-        return self._linking_loss(spans, passage, gold.entity[indices], gold.judged[indices])
+        return self._linking_loss(
+            spans, passage, gold.entity[indices], context, gold.judged[indices]
+        )
 
     def _linking_loss(
-        self, spans: Spans, passage: Passage, entity: Tensor, judged: Tensor | None = None
+        self,
+        spans: Spans,
+        passage: Passage,
+        entity: Tensor,
+        context: Context | None,
+        judged: Tensor | None = None,
     ) -> Tensor:
-        choices = self.antecedents(
-            self.antecedents.keep(spans, passage.facts), passage.genre, passage.forms
-        )
+        kept, first = self.antecedents.keep(spans, passage.facts), 0
+        if context:
+            indices, earlier = self._kept(context[0])
+            kept, first = KeptSpans.joined([earlier, kept]), len(indices)
+            entity = torch.cat([context[1].entity[indices], entity])
+        choices = self.antecedents(kept, passage.genre, passage.forms, first)
         fine, coarse = (
             antecedent_loss(scores, choices.antecedents, entity, judged)
             for scores in (choices.scores, choices.coarse)
@@ -102,13 +115,16 @@ class SpanRanker(nn.Module):
         return fine + self.settings.coarse_weight * coarse
 
     @torch.no_grad()
+    def _kept(self, passage: Passage) -> tuple[Tensor, KeptSpans]:
+        tokens = self.tokens(passage)
+        indices = self.select(tokens, passage)
+        return indices, self.antecedents.keep(self.spans(tokens, indices), passage.facts)
+
+    @torch.no_grad()
     def predict(self, blocks: Iterable[Passage]) -> tuple[KeptSpans, Choices]:
         """Prune a document block by block, then link across all of them."""
         parts = []
         for passage in blocks:
-            tokens = self.tokens(passage)
-            spans = self.spans(tokens, self.select(tokens, passage))
-            parts.append(self.antecedents.keep(spans, passage.facts))
-        names = (field.name for field in dataclasses.fields(KeptSpans))
-        kept = KeptSpans(*(torch.cat([getattr(part, name) for part in parts]) for name in names))
+            parts.append(self._kept(passage)[1])
+        kept = KeptSpans.joined(parts)
         return kept, self.antecedents(kept, passage.genre, passage.forms)

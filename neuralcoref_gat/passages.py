@@ -1,5 +1,6 @@
 """From a document to the tensors of a run of its words."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 
@@ -94,6 +95,18 @@ class Passages:
         count, segments = self.settings.segments, inputs.segments
         run = segments[random.integers(max(len(segments) - count, 0) + 1) :][:count]
         return run[0][0], run[-1][1]
+
+    def runs(self, inputs: Inputs) -> list[Span]:
+        """A whole document, in as few such runs as will do, of about one length."""
+        count = math.ceil(len(inputs.segments) / self.settings.segments)
+        runs = np.array_split(np.array(inputs.segments), count)
+        return [(int(run[0, 0]), int(run[-1, 1])) for run in runs]
+
+    def before(self, inputs: Inputs, first: int) -> Span:
+        """The segments before a word, as far back as prediction looks."""
+        reach = self.settings.most_kept / self.settings.keep_ratio
+        earlier = [start for start, _ in inputs.segments if start < first]
+        return next((start for start in earlier if first - start <= reach), earlier[-1]), first
 
     def source(self, inputs: Inputs, first: int, last: int) -> Source:
         """A frozen encoder reads whole blocks, so that all excerpts share one cache entry."""

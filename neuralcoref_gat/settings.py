@@ -78,6 +78,9 @@ class Settings:
         12, "Texts kept back to calibrate and to draw the curve; at most a tenth", least=0
     )
     segments: int = setting(3, "Window-sized runs of sentences in one training step", least=1)
+    whole_documents: bool = setting(
+        False, "An epoch takes every such run, each with the spans before it; else a random one"
+    )
     mention_loss: Literal["all", "sampled"] = setting(
         "sampled", "The mean over all spans, or the sum over kept, gold and random ones"
     )
@@ -119,6 +122,7 @@ AS_FIRST_RELEASED: Mapping[str, Any] = {
     "guards": False,
     "fewest_kept": 0,
     "full_stops": False,
+    "whole_documents": False,
 }
 
 

@@ -13,6 +13,7 @@ from accelerate.utils import gather_object
 from torch import Tensor
 
 from featcoref.core.coreference import Example
+from featcoref.core.document import Span
 from featcoref.core.errors import FeatcorefError
 from featcoref.core.progress import track
 from featcoref.core.system import Run
@@ -76,7 +77,13 @@ class Training:
         self.inputs = self._inputs(encoder)
         if self.passages.frozen:
             self._encode()
-        self.weights = [example.weight for example in self.examples]
+        # What a step may take: a document, and a run of its words or else a random one.
+        self.units: list[tuple[int, Span | None]] = [
+            (index, run)
+            for index, prepared in enumerate(self.prepared)
+            for run in (self.passages.runs(prepared.inputs) if settings.whole_documents else [None])
+        ]
+        self.weights = [self.examples[index].weight for index, _ in self.units]
         visits = schedule.visits_an_epoch(self.weights)
         self.steps_an_epoch = math.ceil(visits / self.accelerator.num_processes)
         epochs = settings.tuned_epochs if settings.tuned_layers else settings.epochs
@@ -133,18 +140,23 @@ class Training:
         s, accelerator = self.settings, self.accelerator
         epoch, place = divmod(step, self.steps_an_epoch)
         order = schedule.epoch_order(self.weights, self.seed, epoch)
-        index = order[(place * accelerator.num_processes + accelerator.process_index) % len(order)]
+        turn = place * accelerator.num_processes + accelerator.process_index
+        index, run = self.units[order[turn % len(order)]]
         random = np.random.default_rng([self.seed, step, accelerator.process_index + 1])
         torch.manual_seed(int(random.integers(2**63)))
         prepared = self.prepared[index]
-        passage = self.passages.passage(prepared, *self.passages.excerpt(prepared.inputs, random))
+        first, last = run or self.passages.excerpt(prepared.inputs, random)
+        passage, context = self.passages.passage(prepared, first, last), None
         gold = GoldSpans.of(self.examples[index], passage, random)
+        if run and first:
+            before = self.passages.passage(prepared, *self.passages.before(prepared.inputs, first))
+            context = before, GoldSpans.of(self.examples[index], before, random)
         if s.genre_dropout and random.random() < s.genre_dropout:  # as text with no genre will be
             passage = replace(passage, genre=torch.zeros_like(passage.genre))
         self.parallel.train()
         with steady_kernels(accelerator.device):
             with training_precision(s, accelerator.device):
-                loss = self.parallel(*moved((passage, gold), accelerator.device))
+                loss = self.parallel(*moved((passage, gold, context), accelerator.device))
             accelerator.backward(loss)
         accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
         of_head, of_encoder = schedule.rate_factors(step, self.steps)
