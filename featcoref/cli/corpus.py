@@ -75,7 +75,7 @@ def _show(found: dict[str, Any]) -> None:
     if candidates := found["candidates"]:
         reached, exactly = candidates["reached"], candidates["exactly"]
         by_heads = f" by their heads, and {exactly:.1f}% exactly" if exactly != reached else ""
-        if sizes["discontinuous_mentions"]:
+        if "of_contiguous" in candidates:
             by_heads += f" ({candidates['of_contiguous']:.1f}% of the contiguous ones)"
         click.echo(
             f"\n{candidates['count']:,} candidates ({found['language']}) reach {reached:.1f}% of "

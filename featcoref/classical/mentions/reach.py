@@ -94,5 +94,6 @@ def reach(examples: Sequence[Example], language: Language) -> dict[str, float | 
         counts["contiguous"] += sum(not mention.gaps for mention in gold)
         counts.update(count=len(table), gold=len(gold))
     shares = {name: 100 * counts[name] / max(counts["gold"], 1) for name in ("reached", "exactly")}
-    shares["of_contiguous"] = min(100 * counts["exactly"] / max(counts["contiguous"], 1), 100)
+    if 0 < counts["contiguous"] < counts["gold"]:
+        shares["of_contiguous"] = 100 * counts["exactly"] / counts["contiguous"]
     return {"count": counts["count"], "variants": names, **shares}
