@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+import tracemalloc
 from pathlib import Path
 
 import pyarrow as pa
@@ -135,3 +136,13 @@ def test_pipe_carries_a_context_and_keeps_the_place_of_what_is_no_text(shipped, 
     assert "text 1 is a float" in caplog.text
     with pytest.raises(FeatcorefError, match="text 1 is a float"):
         list(shipped.pipe(items, as_tuples=True))
+
+
+def test_parquet_holds_one_large_row_at_a_time(tmp_path):
+    (path := tmp_path / "a.parquet").write_bytes(as_parquet([{"text": "x" * 100_000}] * 200))
+    list(records.records(str(path)))  # which imports what it needs
+    tracemalloc.start()
+    count = sum(1 for _ in records.records(str(path)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (count, peak < 4_000_000) == (200, True)
