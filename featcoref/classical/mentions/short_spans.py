@@ -11,7 +11,7 @@ from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.document import Span
 
 LONGEST = 6  # words, of a span that is no node
-LEAST_LOG_ODDS = -2.6  # a chance of 7%
+LEAST_LOG_ODDS = -0.7  # a chance of a third. Less sure ones add reach, and lower the score
 _ENDINGS = ("NOUN", "PROPN", "NUM", "X", "ADJ", "PRON")
 
 
