@@ -12,7 +12,7 @@ from featcoref.core.errors import InputError
 from featcoref.corpora.catalogue import language_of
 from featcoref.evaluation.scorer import Scoring
 
-FORMAT = 2  # in format 1, a named set of templates is its first edition
+FORMAT = 3  # formats differ only in which edition a named set of templates is
 FILE = "experiment.toml"
 
 

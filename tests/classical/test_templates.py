@@ -91,3 +91,9 @@ def test_a_score_is_the_sum_of_its_readable_parts_and_of_its_training_slots(samp
     rows = [0, 100, len(pairs) - 1]
     for row, reasons in zip(rows, model.reasons(pairs, rows), strict=True):
         assert sum(reason.weight for reason in reasons) == pytest.approx(scores[row], abs=1e-4)
+
+
+def test_a_stored_file_keeps_the_universal_sets_of_its_format(tmp_path):
+    for version, meant in {2: "bl-2", 3: "bl-3"}.items():
+        (path := tmp_path / "mine.toml").write_text(f'format = {version}\ninclude = ["bl"]')
+        assert sets.load(str(path), "es") == sets.load(meant, "es")

@@ -242,7 +242,7 @@ def test_an_experiment_file_keeps_the_sets_that_it_named(version, meant, tmp_pat
 def test_a_template_file_of_no_format_is_of_the_first(tmp_path, caplog):
     (path := tmp_path / "mine.toml").write_text('include = ["bl"]')
     assert sets.load(str(path), "en") == sets.load("bl-1", "en")
-    assert "add format = 2" in caplog.text
+    assert "add format = 3" in caplog.text
 
 
 def test_an_exported_model():

@@ -14,7 +14,7 @@ from featcoref.classical.templates.template import Template, TemplateError, expa
 from featcoref.core.errors import InputError, UsageError
 from featcoref.languages import folder_of
 
-FORMAT = 2  # see meant_by
+FORMAT = 3
 _KEYS = ("format", "include", "anaphor", "pair")
 
 
@@ -61,15 +61,19 @@ def named_within(
 
 
 def meant_by(name: str, language: str, path: Path, version: int | None) -> str:
-    """A file of format 1, or of none, may date from the first release, so it means those sets."""
-    first = f"{name.strip().lower()}-1"
+    """A name in a stored file means the set that was the newest under the file's format."""
+    bare = name.strip().lower()
+    if version == 2 and folder_of(language) == "universal":
+        return _IN_FORMAT_2.get(bare, name)
+    first = f"{bare}-1"
     if (version or 1) > 1 or first not in shipped_sets(language):
         return name
     if version is None:
-        _warn_once(f"{path}: {name} is read as {first}; for the newest set, add format = 2")
+        _warn_once(f"{path}: {name} is read as {first}; for the newest set, add format = {FORMAT}")
     return first
 
 
+_IN_FORMAT_2 = {"bl": "bl-2", "ps": "ps-1", "dt": "dt-1"}  # of the universal language
 _warn_once = cache(logging.getLogger(__name__).warning)
 
 
