@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
@@ -59,12 +60,22 @@ def recipe(
     return digest.hexdigest()
 
 
-def is_from_first_release(folder: Path) -> bool:
-    """Whether the folder has a checkpoint that knows none of the later settings."""
+def _about(folder: Path) -> dict[str, Any] | None:
     faults = OSError, SafetensorError, KeyError, TypeError, ValueError
     with suppress(*faults), safe_open(folder / CHECKPOINT, "pt") as file:
-        return "settings" not in json.loads(file.metadata()["featcoref"])
-    return False
+        return dict(json.loads(file.metadata()["featcoref"]))
+    return None
+
+
+def is_from_first_release(folder: Path) -> bool:
+    """Whether the folder has a checkpoint that knows none of the later settings."""
+    return (about := _about(folder)) is not None and "settings" not in about
+
+
+def has_spaces(folder: Path) -> bool:
+    """Whether a run mends a tokenizer that drops spaces. One that began without goes on so."""
+    about = _about(folder) or _about(folder / FROZEN_STAGE)
+    return about is None or bool(about.get("spaces"))
 
 
 @dataclass(slots=True)
@@ -73,6 +84,7 @@ class Progress:
 
     recipe: str
     inputs: dict[str, str]  # hashes of all else that the weights depend on
+    spaces: bool
     model: SpanRanker
     optimizer: Optimizer
     history: History = field(default_factory=History)
@@ -88,7 +100,7 @@ class Progress:
             f"{part}/{k}": v.cpu() for part, state in parts.items() for k, v in state.items()
         }
         about = {"format": FORMAT, "recipe": self.recipe, "history": self.history.records}
-        about |= {"inputs": self.inputs, "checksum": checksum(tensors)}
+        about |= {"inputs": self.inputs, "checksum": checksum(tensors), "spaces": self.spaces}
         if any(getattr(self.model.settings, k) != v for k, v in AS_FIRST_RELEASED.items()):
             about["settings"] = asdict(self.model.settings)
         with storage.new_file(folder / CHECKPOINT) as stream:

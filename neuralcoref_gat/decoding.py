@@ -61,6 +61,12 @@ def decode(scores: SpanScores, settings: Settings, guards: Guards | None = None)
         linked = np.flatnonzero(shares[anaphors, best] > null)
         rows = (linked * shares.shape[1] + best[linked]).tolist()
         probabilities = shares.ravel()[rows].tolist()
+        if guards and not settings.guards:  # what a corpus forbids binds every decoder
+            ends = antecedents.ravel()[rows], linked, shares.ravel()[rows]
+            kept, probabilities, _ = join_by_mass(
+                *ends, np.zeros(len(mentions)), np.array(guards.marks)
+            )
+            rows = [rows[place] for place in kept]
     else:
         pairs = antecedents.ravel(), np.repeat(anaphors, shares.shape[1]), shares.ravel()
         limits = np.full(len(mentions), settings.threshold)
@@ -100,7 +106,8 @@ class SpanResolver:
         if not (self.settings.guards and self.language.guards and document.tags):
             return None
         guards = self.language.guards(text := self.language.text_of(document), spans)
-        return guards._replace(marks=[*guards.marks, self.language.speakers_of_i(text, spans)])
+        speakers = [self.language.speakers_of_i(text, spans)] if self.settings.one_speaker else []
+        return guards._replace(marks=guards.marks + speakers)
 
     def _resolution(self, document: Document, scores: SpanScores) -> Resolution:
         found = decode(scores, self.settings, self.guards(document, scores))

@@ -67,7 +67,10 @@ class Encoder(nn.Module):
         if settings.fine_tune and settings.recompute:
             renamed = hasattr(self.network, "activation_checkpointing_enable")  # during version 5
             kind = "activation" if renamed else "gradient"
-            getattr(self.network, f"{kind}_checkpointing_enable")()
+            try:
+                getattr(self.network, f"{kind}_checkpointing_enable")()
+            except ValueError:
+                raise UsageError(f"{source} cannot recompute; use --set recompute=false") from None
         if settings.tuned_layers:
             self._check_halves(source)
             getattr(*self._place_of_layers())[self.last_frozen :].requires_grad_(True)
@@ -181,7 +184,7 @@ class Encoder(nn.Module):
         whole = self.eval()(reading)
         try:
             agree = torch.allclose(self((self.begin(reading),)), whole, rtol=0.01, atol=0.01)
-        except (AttributeError, IndexError, RuntimeError, StopIteration, TypeError):
+        except Exception:
             agree = False
         if not agree:
             fix = "use --set tuned_layers=0, with fine_tune=true to train it whole"

@@ -73,7 +73,7 @@ def _export_encoder(encoder: Encoder, path: Path) -> None:
     from neuralcoref_gat.portable import Graph
 
     refusal = f"the encoder ({encoder.network.config.model_type}) cannot be exported"
-    fix = "use the model as it is, or train with an encoder that docs/neural.md lists as tested"
+    fix = "use the model as it is, or train with another, such as RoBERTa or T5"
     if sum(weight.nbytes for weight in encoder.parameters()) > _LARGEST:
         problem = f"{refusal}: it is over ONNX's limit of 2 GiB"
         raise FeatcorefError(f"{problem}; train with a smaller one, or a lower depth")

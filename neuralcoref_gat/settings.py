@@ -63,6 +63,7 @@ class Settings:
     decoder: Literal["best", "mass"] = setting("mass", "Link to the best span, or the best cluster")
     threshold: float = setting(0.25, "For mass: the probability to link", least=0.001, most=0.999)
     guards: bool = setting(False, f"For mass. {GUARDS_DOC}")
+    one_speaker: bool = setting(False, "With guards, never join the I of two speakers either")
     predict_singletons: singletons.Choice = setting("auto", singletons.DOC)
 
     epochs: int = setting(25, "Passes over the training documents", least=1)
@@ -122,6 +123,7 @@ AS_FIRST_RELEASED: Mapping[str, Any] = {
     "guards": False,
     "fewest_kept": 0,
     "full_stops": False,
+    "one_speaker": False,
     "whole_documents": False,
 }
 

@@ -8,7 +8,7 @@ from featcoref.core.coreference import Example
 from featcoref.core.system import Run
 from featcoref.languages.language import Language
 from neuralcoref_gat import cache
-from neuralcoref_gat.checkpoints import CHECKPOINT, FROZEN_STAGE
+from neuralcoref_gat.checkpoints import CHECKPOINT, FROZEN_STAGE, has_spaces
 from neuralcoref_gat.devices import from_first_process, memory_advice, own_random_numbers
 from neuralcoref_gat.resolver import NeuralResolver
 from neuralcoref_gat.settings import Settings
@@ -28,10 +28,11 @@ def train(
 ) -> NeuralResolver:
     """Train a model, leaving the caller's random numbers as they were."""
     with memory_advice("training", _ADVICE), own_random_numbers():
-        training = Training(examples, settings, language, seed)
+        spaces = not run.checkpoints or has_spaces(run.checkpoints)
+        training = Training(examples, settings, language, seed, spaces)
         is_resumed = run.checkpoints and (run.checkpoints / CHECKPOINT).exists()
         if settings.tuned_layers and not from_first_process(is_resumed):
-            frozen = Training(examples, settings.frozen_stage, language, seed)
+            frozen = Training(examples, settings.frozen_stage, language, seed, spaces)
             training.model.restore(_head(frozen, run))
             del frozen
         return _finished(training, run)

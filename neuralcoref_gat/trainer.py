@@ -55,7 +55,12 @@ class Training:
     """A fresh model with its data and its optimiser."""
 
     def __init__(
-        self, examples: Sequence[Example], settings: Settings, language: Language, seed: int
+        self,
+        examples: Sequence[Example],
+        settings: Settings,
+        language: Language,
+        seed: int,
+        spaces: bool = True,
     ) -> None:
         self.settings, self.seed = settings, seed
         self.examples, self.held_out = held_out.split(examples, settings.held_out)
@@ -65,7 +70,7 @@ class Training:
             problem = f"this process's Accelerator has the device {self.accelerator.device.type}"
             raise FeatcorefError(f"{problem}; set ACCELERATE_USE_CPU=true, or use another process")
         documents = [example.document for example in self.examples]
-        encoder = Encoder(settings.encoder, settings.depth, settings)
+        encoder = Encoder(settings.encoder, settings.depth, settings, spaces)
         vocabularies = learn_vocabularies(documents, settings, language)
         self.passages = Passages(settings, language, vocabularies, encoder, cached=True)
         torch.manual_seed(seed)
@@ -181,7 +186,8 @@ class Training:
     def run(self, run: Run) -> NeuralResolver:
         """Take every step that the run's checkpoint has not."""
         history, leads = self.resolver.history, self.accelerator.is_main_process
-        progress = Progress(self.recipe(run.dev), self.inputs, self.model, self.optimizer, history)
+        origin = self.recipe(run.dev), self.inputs, self.passages.encoder.spaces
+        progress = Progress(*origin, self.model, self.optimizer, history)
         if run.checkpoints:
             progress.resume(run.checkpoints)
         if len(set(gather_object([history.step]))) > 1:

@@ -28,6 +28,7 @@ SETTINGS = {
     "tuned_rate": 4e-4,
     "threshold": 0.3,
     "guards": True,
+    "one_speaker": True,
     "full_stops": True,
     "predict_singletons": "no",
     "held_out": 0,

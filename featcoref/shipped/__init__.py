@@ -17,7 +17,7 @@ def as_released(model: Path, manifest: dict[str, Any]) -> dict[str, Any]:
         inspection = "0588047ad0fcce2587b9b094c06b0591c506e6b8b77efa773957f5fbd694acc0"
         return manifest | {"files": manifest["files"] | {"inspection.json": inspection}}
     if model == MODELS["en-neural"]:
-        later = "fewest_kept", "full_stops"
+        later = "fewest_kept", "full_stops", "one_speaker"
         settings = {k: v for k, v in manifest["settings"].items() if k not in later}
         return manifest | {"settings": settings}
     return manifest

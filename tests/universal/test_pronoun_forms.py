@@ -27,15 +27,16 @@ def corpus(read_text):
     return read_text("".join(map(document, range(36))))
 
 
-@pytest.mark.parametrize("system", ["ranker", "boosted", "stacked", "span"])
+@pytest.mark.parametrize("system", ["ranker", "boosted", "stacked", "mass", "best"])
 def test_forms_that_the_corpus_never_joins_stay_apart(system, corpus, tmp_path):
     settings = {"hash_bits": 14}
-    if system == "span":
+    if system in ("mass", "best"):  # the decoders of span
         pytest.importorskip("torch", reason="needs the extra `neural`")
         from neuralcoref_gat.random_encoder import build
 
         encoder = build(tmp_path / "encoder", corpus[0].document.words, "tiny")
         settings = {"encoder": str(encoder), "epochs": 2, "threshold": 0.01}
+        system, settings = "span", settings | {"decoder": system}
     featcoref.train(corpus[:30], system=system, language="sv", settings=settings).save(
         tmp_path / "m"
     )
