@@ -117,7 +117,7 @@ class Annotator:
         for index, parsed in zip(lacking, parses, strict=True):
             given = replace(documents[index], **_UNPARSED) if self.reparses else documents[index]
             documents[index] = self._filled(given, parsed)
-        for document in documents if self._relations is not None else ():
+        for document in documents if self.deps and not self.any_language else ():
             self._check_relations(document)
         deps = self.deps
         return [with_syntax(d, self.language, deps) for d in documents] if deps else documents
@@ -134,12 +134,16 @@ class Annotator:
 
     def _check_relations(self, document: Document) -> None:
         """spaCy's German pipelines, for one, give TIGER's labels where UD's are expected."""
-        known, found = set(self._relations or ()), relations_of([document])
+        arcs = document.dependencies
+        # A model that lists none may have learnt any file's, so only a parser's are doubted.
+        if self._relations is None or not arcs or not (self._relations or arcs.origin == "parsed"):
+            return
+        known, found = set(self._relations or RELATIONS), relations_of([document])
         known |= RELATIONS if len(known & RELATIONS) > len(known) / 2 else set()
         others = [label for label in found if label not in known]
         if len(others) > 2 and sum(map(found.__getitem__, others)) > found.total() / 4:
             problem = f"document {document.id!r} has the relations {some(others, 3)}"
-            fix = "use a parser with the model's labels, or train with this --parser"
+            fix = "train with this --parser, or insist with --any-language"
             raise FeatcorefError(f"{problem}, which the model never learnt; {fix}")
 
     def _parse(self, documents: Sequence[Document]) -> list[Document]:

@@ -30,7 +30,7 @@ _OUTPUT_VERSION = "0.1.0"
 _lock = threading.Lock()  # a Dask worker's threads share one model and its plugins
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def _open(
     model: str | None,
     parser: str | None,

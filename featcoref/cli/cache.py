@@ -37,4 +37,6 @@ def clear(kinds: tuple[str, ...]) -> None:
 
     for kind in kinds or _KINDS.keys() - {"runs"}:
         if (folder := storage.home() / kind).exists():
-            shutil.rmtree(folder)
+            shutil.rmtree(storage.real(folder))
+            if folder.is_symlink():  # as to a larger disk
+                storage.real(folder).mkdir()

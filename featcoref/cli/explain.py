@@ -59,7 +59,7 @@ def command(
     options.load_plugins(plugins)
     # Trees take a parse, which the default model does without.
     resolver = load(model or ("en" if trees else None), parser=parser, any_language=any_language)
-    if trees and not resolver.manifest["deps"] and text is not None:
+    if trees and not resolver.manifest["deps"]:
         raise UsageError("--trees needs a model that reads syntax; use --model en")
     results = _results(resolver, inputs, Fields(text_field, id_field), encoding)
     accounts = _accounts(results if text is None else [resolver(text)], phrase)

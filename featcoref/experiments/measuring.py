@@ -164,7 +164,7 @@ def _with_test(
     if task.kept:
         _keep(key, predicted, task.kept.test_response)
     inputs, documents = (
-        result.inputs | {TEST: whole_digest(key)},
+        task.inputs() | result.inputs | {TEST: whole_digest(key)},
         _scored(key, predicted, task, trees)[1],
     )
     return replace(result, inputs=inputs, test=describe(key), test_documents=documents)
@@ -220,6 +220,6 @@ def measure(task: Task) -> RunResult:
         hardware(),
         meter.costs(),
         documents,
-        inputs,
+        task.inputs() | inputs,  # by now, plugins have read all that they need
     )
     return _with_test(result, task, answer, meter.trees)

@@ -83,7 +83,7 @@ def _check_current(result: RunResult, path: Path, task: Task, identity: _Identit
     """Refuse a finished result whose data or files have changed."""
     task.load_plugins()
     is_same_test = not (result.test and identity.test) or result.test == identity.test
-    if what := changed(result.inputs, identity.inputs | task.inputs()):
+    if what := changed(result.inputs, identity.inputs | task.inputs(result.inputs)):
         fix = "delete it to run it again, or name a new folder with --out"
         raise InputError(path, None, f"{what} has changed, so this is for other data; {fix}")
     is_same = result.data == identity.data and result.signature == task.data.scoring.signature()

@@ -1,7 +1,7 @@
 """One run of one seed: its recipe with the paths resolved, and the data that it sees."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from operator import attrgetter
 from pathlib import Path
@@ -75,7 +75,7 @@ class Task:
 
         return "+".join(map(locate, feats.split("+")))
 
-    def inputs(self) -> dict[str, str]:
+    def inputs(self, earlier: Collection[str] = ()) -> dict[str, str]:
         """A hash of each of the user's files that the recipe leads to, and that is still there."""
         recipe, found = self.recipe, {}
         for feats in (recipe.feats, (recipe.select or {}).get("pool")):
@@ -95,7 +95,7 @@ class Task:
             for name, feature in FEATURES.items()
             if Path(feature.function.__code__.co_filename).absolute() in plugins
         ]
-        return found | (evidence(names, get_language(self.data.language)) if names else {})
+        return found | (evidence(names, get_language(self.data.language), earlier) if names else {})
 
     def trainer(self, feats: str | None = None) -> Trainer:
         """The recipe, checked."""

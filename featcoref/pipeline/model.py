@@ -19,7 +19,6 @@ from featcoref.core.progress import track
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Options, Resolver
 from featcoref.languages import get_language
-from featcoref.languages.ud_labels import RELATIONS
 from featcoref.pipeline.folder import (
     MANIFEST,
     check_files,
@@ -73,7 +72,7 @@ class Model:
             expected=expected,
             any_language=any_language,
             reparses=manifest.get("reparse", False),
-            relations=manifest.get("relations", RELATIONS if assumes_ud else None),
+            relations=manifest.get("relations", () if assumes_ud else None),
         )
         slope, intercept = manifest.get("edit_calibration", (1.0, 0.0))
         self._edit_calibration = Calibration((slope,), (intercept,))
@@ -128,6 +127,7 @@ class Model:
     def _piped(
         self, items: Iterable[object], min_confidence: float, as_tuples: bool, on_error: OnError
     ) -> Iterator[Result | tuple[Result, Any]]:
+        _ = self.annotator.parser  # a fault in the set-up is no item's
         prepared = (self._prepared(n, item, as_tuples) for n, item in enumerate(items))
         for batch in batches(prepared, lambda item: len(item.raw.text)):
             documents = self.annotator.parsed([item.tokens for item in batch])
