@@ -39,6 +39,8 @@ from neuralcoref_gat.settings import Settings
 
 log = logging.getLogger("featcoref")
 
+# Until a model can rank, the thousands of spans before a run crowd out its right antecedents.
+_CONTEXT_FROM = 0.6  # of the steps
 _LOG_EVERY = 50  # steps; reading the loss is the loop's only wait for the device
 
 
@@ -153,7 +155,7 @@ class Training:
         first, last = run or self.passages.excerpt(prepared.inputs, random)
         passage, context = self.passages.passage(prepared, first, last), None
         gold = GoldSpans.of(self.examples[index], passage, random)
-        if run and first:
+        if run and first and step >= _CONTEXT_FROM * self.steps:
             before = self.passages.passage(prepared, *self.passages.before(prepared.inputs, first))
             context = before, GoldSpans.of(self.examples[index], before, random)
         if s.genre_dropout and random.random() < s.genre_dropout:  # as text with no genre will be

@@ -200,15 +200,15 @@ def test_heads_divide_the_published_widths(preset):
 
 
 def test_a_whole_document_is_learnt_with_links_from_its_end_to_its_start(training, annotated):
-    run = training(annotated[:1], whole_documents=True, window=24, segments=2, epochs=1)
+    run = training(annotated[:1], whole_documents=True, window=24, segments=2, epochs=3)
     edges = [edge for _, words in run.units for edge in words]
     assert (edges[0], edges[-1]) == (0, len(annotated[0].document.words))
     assert edges[1:-1:2] == edges[2::2] != []
-    assert run.steps == len(run.units)
+    assert run.steps == 3 * len(run.units)
     reached = []
     run.model.antecedents.register_forward_hook(
         lambda _, given, __: reached.append((int(given[0].first_word.min()), given[3]))
     )
-    assert all(run.step(step).isfinite() for step in range(run.steps))
+    assert all(run.step(step).isfinite() for step in range(run.steps)[-len(run.units) :])
     assert max(first_word for first_word, _ in reached) < edges[1]
     assert sum(earlier > 0 for _, earlier in reached) == len(run.units) - 1
