@@ -20,21 +20,16 @@ from featcoref.languages import get_language
 from featcoref.pipeline.training import Trainer
 from neuralcoref_gat import random_encoder
 from neuralcoref_gat.devices import best_device, device_name, moved, steady_kernels
-from neuralcoref_gat.passages import Passages
 from neuralcoref_gat.settings import PRESETS, Settings, settings_of
 from neuralcoref_gat.trainer import Training
 
-
-def tolerance(settings: Settings) -> float:
-    """A frozen encoder's output is rounded to half precision, where the last bit may differ."""
-    return 1e-3 if settings.fine_tune else 1e-2
+_TOLERANCE = 1e-3
 
 
 @torch.no_grad()
 def difference_from_cpu(training: Training) -> float:
     """The largest difference in a token's vector or a span's score, over a few documents."""
-    model, known, outputs = training.model.eval(), training.passages, []
-    passages = Passages(known.settings, known.language, known.vocabularies, known.encoder, False)
+    model, passages, outputs = training.model.eval(), training.passages, []
     for device in (torch.device("cpu"), training.accelerator.device):
         training.resolver.to(device)
         found = []
@@ -65,7 +60,7 @@ def _report(train: Sequence[Example], changes: dict[str, object], steps: int) ->
         run = training(settings_of(changes | {"preset": preset}, True, language))
         difference, loss = difference_from_cpu(run), float(run.step(0))
         yield f"{preset}: largest difference from the CPU {difference:.1e}; first loss {loss:.1f}"
-        if not (difference < tolerance(run.settings) and math.isfinite(loss)):
+        if not (difference < _TOLERANCE and math.isfinite(loss)):
             raise FeatcorefError("that is too large; please report it, with the card's name")
         del run
     settings = settings_of(changes, with_graph=True, language=language)

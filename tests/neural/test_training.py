@@ -224,7 +224,7 @@ def test_the_check_runs_its_steps_on_any_device():
 def test_the_gpu_agrees_with_the_cpu(preset, training):
     run = training(preset=preset)
     assert run.accelerator.device.type == "cuda"
-    assert check.difference_from_cpu(run) < check.tolerance(run.settings)
+    assert check.difference_from_cpu(run) < 1e-3
 
 
 @pytest.mark.gpu
