@@ -82,6 +82,7 @@ def test_every_atom_keeps_its_values(path, request):
         corpus = request.getfixturevalue("ontogum")["dev"]
     elif not (corpus := snapshots.stored_corpora(path.parents[1]).get(name)):
         (corpus,) = request.getfixturevalue("data").glob(f"corefud/*/{name}_*.conllu")
+    assert len(then) > 200
     assert snapshots.of_corpus(name, corpus, then) == then
 
 
