@@ -241,7 +241,7 @@ def read_data(
     from featcoref.corpora.catalogue import split_path
     from featcoref.corpora.specification import Specification, read_key
     from featcoref.languages import get_language
-    from featcoref.pipeline.mixing import check_overlap, mixed
+    from featcoref.pipeline.mixing import mixed
 
     corpus, train, dev = given["corpus"], given["train_paths"], given["dev_path"]
     check_data(corpus, train, dev)
@@ -261,7 +261,6 @@ def read_data(
         mixed(corpora, get_language(given["language"])),
         read_key(dev) if dev and with_dev else [],
     ]
-    check_overlap(splits[0], splits[1], "dev", given.get("allow_overlap", False))
     return with_other_parses(splits[0], given), with_other_parses(splits[1], given)
 
 
