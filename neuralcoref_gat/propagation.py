@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from neuralcoref_gat.attention import GraphAttention
 from neuralcoref_gat.graph import Graph
-from neuralcoref_gat.layers import Scorer, embedding, linear, take
+from neuralcoref_gat.layers import Dropout, Scorer, embedding, linear, take
 from neuralcoref_gat.settings import Settings
 
 
@@ -33,6 +33,8 @@ class TreeEncoder(nn.Module):
         super().__init__()
         self.rounds, self.label_only = settings.rounds, settings.label_only
         self.labels = embedding(labels, token_size if self.label_only else settings.label_size)
+        if settings.unit_labels:
+            nn.init.normal_(self.labels.weight)
         joined = token_size if self.label_only else 2 * token_size + settings.label_size
         width, count = settings.node_size or joined, 1 if settings.plain_tree else 2
         self.narrow = linear(joined, width) if settings.node_size else nn.Identity()
@@ -76,11 +78,17 @@ class GraphEncoder(nn.Module):
         self.trees = nn.ModuleList(TreeEncoder(count, token_size, settings) for count in labels)
         self.integrate = Integration(len(labels), token_size, settings)
         self.gate = linear(2 * token_size, token_size) if settings.gate else None
+        self.dropout = Dropout(settings.output_dropout)
+        self.residual = linear(token_size, token_size) if settings.residual else None
+        if self.residual:  # so that gat begins as span
+            nn.init.zeros_(self.residual.weight)
 
     def forward(self, tokens: Tensor, graphs: Sequence[Graph]) -> Tensor:
         """(n, d) → (n, d)."""
         views = [encode(tokens, graph) for encode, graph in zip(self.trees, graphs, strict=True)]
-        informed = self.integrate(views)
+        informed = self.dropout(self.integrate(views))
+        if self.residual:
+            informed = tokens + self.residual(informed)
         if self.gate is None:
             return informed
         kept = self.gate(torch.cat([tokens, informed], 1)).float().sigmoid()

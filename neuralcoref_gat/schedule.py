@@ -6,7 +6,7 @@ import numpy as np
 
 from neuralcoref_gat.windows import Ints
 
-_WARM_UP = 0.1
+ENCODER_WARM_UP = 0.1  # the share of the steps
 
 
 def visits_an_epoch(weights: Sequence[float]) -> int:
@@ -21,7 +21,7 @@ def epoch_order(weights: Sequence[float], seed: int, epoch: int) -> Ints:
     return ends.searchsorted((order + random.random()) * ends[-1] / count, "right")
 
 
-def rate_factors(step: int, steps: int) -> tuple[float, float]:
-    """The share of its peak that the head's rate has at a step, and the encoder's."""
-    done = step / steps
-    return 1 - done, (step + 1) / steps / _WARM_UP if done + 1 / steps < _WARM_UP else 1 - done
+def rate_factor(step: int, steps: int, warm_up: float) -> float:
+    """The learning rate at a step, as a share of its peak: a linear rise, then a linear fall."""
+    reached = (step + 1) / steps
+    return reached / warm_up if reached < warm_up else 1 - step / steps

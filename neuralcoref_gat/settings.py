@@ -39,12 +39,15 @@ class Settings:
     plain_tree: bool = setting(False, "Only parent-child edges, with no direction")
     label_only: bool = setting(False, "A node is only its label, without its edge tokens")
     gate: bool = setting(True, "Gate the graph's output with its input")
+    residual: bool = setting(False, "Add the graph's output to its input; it starts at zero")
+    unit_labels: bool = setting(False, "Labels start with unit variance, like the tokens")
     root_edges: bool = setting(True, "Join each sentence's root to the one before")
     rounds: int = setting(2, "Rounds of attention and propagation", least=1)
     heads: int = setting(4, "Attention heads", least=1)
     label_size: int = setting(64, "Width of a label's embedding", least=1)
     node_size: int = setting(128, "Project nodes to this width; 0 does not", least=0)
     graph_dropout: float = setting(0.2, "Dropout inside graph attention", least=0, most=0.9)
+    output_dropout: float = setting(0.0, "Dropout on the graph's output", least=0, most=0.9)
     graph_backend: Backend = setting("torch", "What computes graph attention")
 
     widest_span: int = setting(30, "The most tokens in a span", least=1, most=100)
@@ -68,6 +71,7 @@ class Settings:
 
     epochs: int = setting(25, "Passes over the training documents", least=1)
     rate: float = setting(1e-3, "Peak learning rate", least=0)
+    warm_up: float = setting(0.0, "Share of the steps over which that rate rises", least=0, most=1)
     tuned_epochs: int = setting(4, "Further passes, which train the tuned_layers too", least=1)
     tuned_rate: float = setting(3e-4, "Peak learning rate outside the encoder, in those", least=0)
     encoder_rate: float = setting(2e-5, "Peak learning rate of a fine-tuned encoder", least=0)
@@ -125,6 +129,10 @@ AS_FIRST_RELEASED: Mapping[str, Any] = {
     "full_stops": False,
     "one_speaker": False,
     "whole_documents": False,
+    "residual": False,
+    "unit_labels": False,
+    "output_dropout": 0.0,
+    "warm_up": 0.0,
 }
 
 

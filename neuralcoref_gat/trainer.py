@@ -166,7 +166,8 @@ class Training:
                 loss = self.parallel(*moved((passage, gold, context), accelerator.device))
             accelerator.backward(loss)
         accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
-        of_head, of_encoder = schedule.rate_factors(step, self.steps)
+        of_head = schedule.rate_factor(step, self.steps, s.warm_up)
+        of_encoder = schedule.rate_factor(step, self.steps, schedule.ENCODER_WARM_UP)
         head_rate = s.tuned_rate if s.tuned_layers else s.rate
         for number, group in enumerate(self.optimizer.param_groups):
             group["lr"] = s.encoder_rate * of_encoder if number else head_rate * of_head

@@ -82,6 +82,8 @@ def tree_rounds(encoder, x, nodes, settings):
         {"rounds": 3},
         {"plain_tree": True},
         {"gate": False},
+        {"residual": True},
+        {"residual": False},
         {"label_only": True},
         {"graph": "both"},
     ],
@@ -103,5 +105,19 @@ def test_rounds_integration_and_gate(changes, node_size):
     ]
     for token, (h, *xs) in enumerate(zip(tokens, *views, strict=True)):
         x = integrated(encoder.integrate, xs)
+        x = h + encoder.residual(x) if settings.residual else x
         f = encoder.gate(torch.cat([h, x])).sigmoid() if settings.gate else 0
         torch.testing.assert_close(found[token], f * h + (1 - f) * x, atol=1e-4, rtol=1e-4)
+
+
+def test_with_a_residual_gat_begins_as_span_and_its_graph_still_learns(training):
+    gat, span = training(residual=True), training(graph="none")
+    tokens = []
+    for run in (gat, span):
+        passage = run.passages.passage(run.prepared[0], 0, 20)
+        tokens.append(run.model.eval().tokens(passage))
+    torch.testing.assert_close(*tokens)
+    labels = gat.model.graph.trees[0].labels.weight
+    for step in range(2):
+        gat.step(step)
+    assert gat.optimizer.state[labels]["exp_avg"].abs().max() > 0

@@ -17,7 +17,7 @@ import featcoref
 from featcoref import Document, FeatcorefError
 from featcoref.core.system import Run
 from neuralcoref_gat import check
-from neuralcoref_gat.schedule import rate_factors
+from neuralcoref_gat.schedule import rate_factor
 from neuralcoref_gat.settings import PRESETS
 from neuralcoref_gat.trainer import Training
 
@@ -157,11 +157,19 @@ def test_faster_or_smaller_ways_give_the_same_loss(changes, training):
         assert other.step(step).item() == pytest.approx(plain.step(step).item(), tolerance)
 
 
-def test_the_encoder_warms_up_and_both_rates_fall():
-    factors = [rate_factors(step, 100) for step in (0, 4, 50, 99)]
-    assert factors == [
-        pytest.approx(pair) for pair in [(1, 0.1), (0.96, 0.5), (0.5, 0.5), (0.01, 0.01)]
-    ]
+@pytest.mark.parametrize(
+    ("warm_up", "factors"), [(0, [1, 0.96, 0.5, 0.01]), (0.1, [0.1, 0.5, 0.5, 0.01])]
+)
+def test_a_rate_warms_up_and_then_falls(warm_up, factors):
+    assert [rate_factor(step, 100, warm_up) for step in (0, 4, 50, 99)] == pytest.approx(factors)
+
+
+def test_the_encoder_always_warms_up_and_the_head_if_asked(training):
+    for warm_up, share in ((0, 1), (0.5, 1 / 50)):
+        run = training(fine_tune=True, epochs=25, warm_up=warm_up, rate=1e-3, encoder_rate=1e-5)
+        run.step(0)
+        rates = [group["lr"] for group in run.optimizer.param_groups]
+        assert (run.steps, rates) == (100, pytest.approx([1e-3 * share, 1e-6, 1e-6]))
 
 
 @pytest.mark.parametrize(
