@@ -14,8 +14,8 @@ from torch import Tensor
 from featcoref import storage
 from featcoref.core.errors import FeatcorefError
 from neuralcoref_gat.devices import moved, steady_kernels
-from neuralcoref_gat.encoder import Encoder, HalfRead
-from neuralcoref_gat.reading import Reading
+from neuralcoref_gat.encoder.model import Encoder, HalfRead
+from neuralcoref_gat.inputs.batches import Reading
 
 Tensors = dict[str, Tensor]
 _CHECKSUM = "checksum"

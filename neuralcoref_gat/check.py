@@ -18,10 +18,10 @@ from featcoref.core.system import Options
 from featcoref.corpora.catalogue import language_of
 from featcoref.languages import get_language
 from featcoref.pipeline.training import Trainer
-from neuralcoref_gat import random_encoder
 from neuralcoref_gat.devices import best_device, device_name, moved, steady_kernels
+from neuralcoref_gat.encoder import untrained as random_encoder
 from neuralcoref_gat.settings import PRESETS, Settings, settings_of
-from neuralcoref_gat.trainer import Training
+from neuralcoref_gat.training.trainer import Training
 
 _TOLERANCE = 1e-3
 

@@ -16,9 +16,9 @@ from featcoref.core.linking import join_by_mass
 from featcoref.languages import wording
 from featcoref.languages.language import Guards, Language
 from featcoref.languages.universal import pronoun_forms
-from neuralcoref_gat import held_out
+from neuralcoref_gat import calibration as held_out
+from neuralcoref_gat.inputs.windows import Ints
 from neuralcoref_gat.settings import Settings
-from neuralcoref_gat.windows import Ints
 
 Floats = NDArray[np.float32]
 

@@ -14,13 +14,13 @@ from featcoref.core.document import Document
 from featcoref.core.errors import InputError
 from featcoref.languages.language import Language
 from featcoref.languages.universal.pronoun_forms import Clashes
-from neuralcoref_gat import held_out
+from neuralcoref_gat import calibration as held_out
 from neuralcoref_gat.decoding import SpanResolver, SpanScores
 from neuralcoref_gat.devices import best_device, memory_advice, moved, steady_kernels
-from neuralcoref_gat.encoder import Encoder
+from neuralcoref_gat.encoder.model import Encoder
 from neuralcoref_gat.history import History
-from neuralcoref_gat.model import SpanRanker
-from neuralcoref_gat.passages import Passages
+from neuralcoref_gat.network.model import SpanRanker
+from neuralcoref_gat.network.passages import Passages
 from neuralcoref_gat.settings import Settings
 
 _WEIGHTS, _NETWORK, _ENCODER = "weights.safetensors", "network.json", "encoder"
@@ -74,7 +74,7 @@ class NeuralResolver(SpanResolver):
 
     def export(self, folder: Path) -> None:
         """Write the same network for ONNX Runtime."""
-        from neuralcoref_gat.export import export
+        from neuralcoref_gat.onnx.export import export
 
         export(self.model, self.passages, self.clashes, folder)
         if self.calibration:

@@ -41,7 +41,7 @@ class Span:
 
     def adapted(self, examples: Sequence[Example], run: Run) -> Self:
         """The same system, knowing whether to predict singletons. An old run ends as it began."""
-        from neuralcoref_gat.checkpoints import is_from_first_release
+        from neuralcoref_gat.training.checkpoints import is_from_first_release
 
         system, choice = copy(self), singletons.decide(self.settings.predict_singletons, examples)
         system.settings = replace(self.settings, predict_singletons=choice)
@@ -55,13 +55,13 @@ class Span:
 
     def train(self, examples: Sequence[Example], run: Run) -> Resolver:
         """Train, or go on from the run's checkpoint."""
-        from neuralcoref_gat.stages import train
+        from neuralcoref_gat.training.stages import train
 
         return train(examples, self.settings, self.language, self.seed, run)
 
     def discard(self, checkpoints: Path) -> None:
         """Remove the run's own files, and the folder if that empties it."""
-        from neuralcoref_gat.checkpoints import discard
+        from neuralcoref_gat.training.checkpoints import discard
 
         discard(checkpoints)
 
@@ -73,7 +73,7 @@ class Span:
             if not find_spec("onnxruntime"):
                 fix = "install onnxruntime, use Python 3.14 or earlier, or give --model en"
                 raise FeatcorefError(f"this model needs ONNX Runtime; {fix}")
-            from neuralcoref_gat.portable import PortableResolver
+            from neuralcoref_gat.onnx.runtime import PortableResolver
 
             language = get_language(options.language, options.rules)
             return PortableResolver(

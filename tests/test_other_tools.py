@@ -114,7 +114,7 @@ def test_dgl_is_asked_for_only_where_it_has_a_wheel(monkeypatch):
     dgl = Requirement(project["project"]["optional-dependencies"]["dgl"][0])
     assert [dgl.marker.evaluate({"python_version": v}) for v in ("3.11", "3.12")] == [True, False]
     pytest.importorskip("torch", reason="needs the extra `neural`")
-    from neuralcoref_gat.attention import GraphAttention
+    from neuralcoref_gat.network.attention import GraphAttention
 
     monkeypatch.setitem(sys.modules, "dgl", None)
     with pytest.raises(FeatcorefError, match=r"Python 3\.11.*graph_backend=torch"):

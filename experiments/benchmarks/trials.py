@@ -14,7 +14,7 @@ import numpy as np
 
 import featcoref
 from featcoref.classical.learning import logistic
-from featcoref.classical.learning.decoders import link_by_pairs
+from featcoref.classical.learning.decoding import link_by_pairs
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.templates.hashing import encode

@@ -11,7 +11,7 @@ import featcoref
 from featcoref.core.system import Options
 from featcoref.pipeline.training import Trainer
 from neuralcoref_gat.devices import device_name
-from neuralcoref_gat.trainer import Training
+from neuralcoref_gat.training.trainer import Training
 
 DOCUMENTS = 9
 

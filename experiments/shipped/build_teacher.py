@@ -18,7 +18,7 @@ from featcoref.annotate.annotator import Annotator
 from featcoref.core.system import Run
 from neuralcoref_gat.resolver import NeuralResolver
 from neuralcoref_gat.settings import Settings
-from neuralcoref_gat.trainer import Training
+from neuralcoref_gat.training.trainer import Training
 
 SETTINGS = Settings(
     encoder="google/flan-t5-large",

@@ -9,7 +9,7 @@ import featcoref
 from featcoref import storage
 from featcoref.core.calibration import Calibration
 from featcoref.pipeline.folder import MANIFEST, write_manifest
-from neuralcoref_gat import held_out
+from neuralcoref_gat import calibration as held_out
 
 
 def _rewrite_manifest(folder: Path, manifest: dict) -> None:

@@ -67,7 +67,7 @@ def command(
     """
     from featcoref import storage
     from featcoref.classical.selection.selector import Plan, Selector
-    from featcoref.classical.systems.base import ClassicalSystem
+    from featcoref.classical.system import ClassicalSystem
     from featcoref.cli.terminal import growing_table, note, print_json, print_table
 
     if given["system"] not in _SYSTEMS:

@@ -11,7 +11,7 @@ from typing import Any
 from featcoref import storage
 from featcoref.annotate.annotator import Annotator
 from featcoref.annotate.parser import TAGGER
-from featcoref.classical.systems.base import ClassicalSystem
+from featcoref.classical.system import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document, Trees

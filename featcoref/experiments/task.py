@@ -12,7 +12,7 @@ from featcoref.annotate.other_parses import parses_of
 from featcoref.classical.features.plugins import FEATURES, load_plugin
 from featcoref.classical.features.probing import evidence
 from featcoref.classical.selection.selector import Plan, Selector
-from featcoref.classical.systems.base import ClassicalSystem
+from featcoref.classical.system import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example, text_order
 from featcoref.core.document import Document

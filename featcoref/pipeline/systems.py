@@ -6,10 +6,10 @@ from featcoref.core.errors import unknown
 from featcoref.core.system import System
 
 _BUILT_IN = {
-    "stacked": "featcoref.classical.systems.stacked:Stacked",
-    "stacked-2012": "featcoref.classical.systems.stacked:Stacked2012",
-    "ranker": "featcoref.classical.systems.ranker:Ranker",
-    "boosted": "featcoref.classical.systems.boosted:Boosted",
+    "stacked": "featcoref.classical.stacked.system:Stacked",
+    "stacked-2012": "featcoref.classical.stacked.system:Stacked2012",
+    "ranker": "featcoref.classical.ranker.system:Ranker",
+    "boosted": "featcoref.classical.boosted.system:Boosted",
 }
 
 

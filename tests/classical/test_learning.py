@@ -6,17 +6,16 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import featcoref
-from featcoref.classical.learning import dual_descent, lasso
-from featcoref.classical.learning.decoders import (
+from featcoref.classical.learning.decoding import (
     link_by_clusters,
     link_by_pairs,
     reordered,
     sigmoid,
 )
 from featcoref.classical.learning.gold import Gold
-from featcoref.classical.learning.instances import instances
 from featcoref.classical.mentions.tokens import Tokens
-from featcoref.classical.systems import non_referential
+from featcoref.classical.stacked import dual_descent, lasso, non_referential
+from featcoref.classical.stacked.instances import instances
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
 from featcoref.core.folds import deal

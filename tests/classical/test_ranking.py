@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import featcoref
+from featcoref.classical.boosted.evidence import FirstPass, pair_evidence
+from featcoref.classical.boosted.trees import BoostedTrees, View, grow
 from featcoref.classical.learning import adagrad
-from featcoref.classical.learning.decoders import link_by_mass, softmax
-from featcoref.classical.learning.evidence import FirstPass, pair_evidence
+from featcoref.classical.learning.decoding import link_by_mass, softmax
 from featcoref.classical.learning.gold import Gold
-from featcoref.classical.learning.trees import BoostedTrees, View, grow
 from featcoref.core.calibration import Calibration
 
 STORY = (

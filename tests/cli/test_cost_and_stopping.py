@@ -82,7 +82,7 @@ def test_explanations_are_printed_as_they_are_made(run, monkeypatch):
     command = "explain", "--text", text, "--model", "en", "--json"
     whole = run(*command).stdout
     monkeypatch.setattr(Result, "_account", watched)
-    monkeypatch.setattr("featcoref.classical.systems.resolver._EXPLAINED", 3)
+    monkeypatch.setattr("featcoref.classical.resolver._EXPLAINED", 3)
     assert run(*command).stdout == whole
     assert len(set(printed)) == len(json.loads(whole)["explanations"]) == 4
     assert json.loads(run("explain", "--text", "Hello.", "--json").stdout) == {"explanations": []}

@@ -155,7 +155,7 @@ def test_a_share_of_a_few_is_withheld_and_its_count_is_shown(run, sample_dev):
 
 def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_path):
     pytest.importorskip("torch", reason="needs the extra `neural`")
-    from neuralcoref_gat.random_encoder import build
+    from neuralcoref_gat.encoder.untrained import build
 
     encoder = build(tmp_path / "encoder", sample_dev[0].document.words, "tiny").as_posix()
     write(
@@ -172,7 +172,7 @@ def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_pa
 
 def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(run, spawn, sample_dev):
     pytest.importorskip("torch", reason="needs the extra `neural`")
-    from neuralcoref_gat.random_encoder import build
+    from neuralcoref_gat.encoder.untrained import build
 
     write(
         'train = "sample:dev"\ndev = "sample:train"\n[[run]]\nname = "a"\nsystem = "span"\n'

@@ -62,7 +62,7 @@ def test_a_changed_test_file_or_head_is_named(run, experiment):
 
 def test_a_changed_encoder_is_named(run, experiment, sample_dev):
     pytest.importorskip("torch", reason="needs the extra `neural`")
-    from neuralcoref_gat.random_encoder import build
+    from neuralcoref_gat.encoder.untrained import build
 
     build(Path("encoder"), sample_dev[0].document.words, "tiny")
     experiment(

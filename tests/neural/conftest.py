@@ -12,7 +12,7 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session")
 def tiny(sample_train, tmp_path_factory):
     """Settings for a network that trains in a second, around an encoder built here."""
-    from neuralcoref_gat.random_encoder import build
+    from neuralcoref_gat.encoder.untrained import build
 
     words = (word for example in sample_train for word in example.document.words)
     encoder = build(tmp_path_factory.mktemp("encoder"), words, "tiny")
@@ -38,7 +38,7 @@ def training(tiny, annotated):
     from builders import ENGLISH
 
     from neuralcoref_gat.settings import settings_of
-    from neuralcoref_gat.trainer import Training
+    from neuralcoref_gat.training.trainer import Training
 
     def make(examples=annotated, **changes):
         settings = settings_of(tiny | changes, changes.get("graph") != "none", ENGLISH)

@@ -14,8 +14,9 @@ torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
 import featcoref
 from featcoref import Corpus
-from neuralcoref_gat import held_out, schedule
-from neuralcoref_gat.loss import GoldSpans
+from neuralcoref_gat import calibration as held_out
+from neuralcoref_gat.network.loss import GoldSpans
+from neuralcoref_gat.training import schedule
 
 
 @given(st.lists(st.sampled_from([0.1, 0.5, 1, 2.5]), min_size=3, max_size=8))

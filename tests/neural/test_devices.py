@@ -9,8 +9,8 @@ from accelerate.state import AcceleratorState
 
 from featcoref import FeatcorefError
 from neuralcoref_gat import devices
-from neuralcoref_gat.attention import GraphAttention
-from neuralcoref_gat.layers import Scorer
+from neuralcoref_gat.network.attention import GraphAttention
+from neuralcoref_gat.network.layers import Scorer
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ from safetensors.torch import load_file
 
 import featcoref
 from featcoref import FeatcorefError
-from neuralcoref_gat.checkpoints import Progress
-from neuralcoref_gat.encoder import Encoder
+from neuralcoref_gat.encoder.model import Encoder
+from neuralcoref_gat.inputs.subwords import Splitter
 from neuralcoref_gat.settings import Settings
-from neuralcoref_gat.subwords import Splitter
+from neuralcoref_gat.training.checkpoints import Progress
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SIZES = {"hidden_size": 16, "num_hidden_layers": 4, "num_attention_heads": 2}

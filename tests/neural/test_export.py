@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 import featcoref
 from featcoref import Document
-from neuralcoref_gat import portable, pruning
+from neuralcoref_gat.network import pruning
+from neuralcoref_gat.onnx import runtime as portable
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,7 @@ from neuralcoref_gat import portable, pruning
 )
 def test_the_graphs_compute_what_the_network_does(changes, tiny, shortest, run, monkeypatch):
     for name in ("encoder", "head"):  # rounding is measured on the shipped model
-        monkeypatch.setattr(f"neuralcoref_gat.quantizing.{name}", lambda path: None)
+        monkeypatch.setattr(f"neuralcoref_gat.onnx.quantizing.{name}", lambda path: None)
     settings = tiny | {"epochs": 3, "tuned_epochs": 1, "window": 32} | changes
     (model := featcoref.train(shortest, system="span", settings=settings)).save("model")
     run("export", "model", "--out", "small")

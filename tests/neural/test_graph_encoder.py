@@ -8,8 +8,8 @@ torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
 from torch.nn import functional
 
-from neuralcoref_gat.graph import Graph, Nodes
-from neuralcoref_gat.propagation import GraphEncoder
+from neuralcoref_gat.inputs.graph import Graph, Nodes
+from neuralcoref_gat.network.graph_encoder import GraphEncoder
 from neuralcoref_gat.settings import Settings
 
 DOCUMENT = parsed(ODILE, "(S (NP (PRP It)) (VP (VBD sank)))")

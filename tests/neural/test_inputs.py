@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
 from featcoref import Example
-from neuralcoref_gat.graph import Graph, Nodes
+from neuralcoref_gat.inputs.graph import Graph, Nodes
+from neuralcoref_gat.inputs.windows import Pieces, Windows
 from neuralcoref_gat.settings import Settings
-from neuralcoref_gat.windows import Pieces, Windows
 
 SANK = "(S (NP (PRP It)) (VP (VBD sank)))"  # nodes: TOP 0, S 1, NP 2, PRP 3, VP 4, VBD 5
 

@@ -12,15 +12,15 @@ torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 from torch.nn import functional
 
 from featcoref import Mention
-from neuralcoref_gat.attention import GraphAttention
 from neuralcoref_gat.decoding import SpanScores, decode
 from neuralcoref_gat.devices import moved
-from neuralcoref_gat.layers import Dropout, bucket
-from neuralcoref_gat.loss import GoldSpans, antecedent_loss
-from neuralcoref_gat.matching import matches
-from neuralcoref_gat.pruning import prune
+from neuralcoref_gat.network.attention import GraphAttention
+from neuralcoref_gat.network.layers import Dropout, bucket
+from neuralcoref_gat.network.loss import GoldSpans, antecedent_loss
+from neuralcoref_gat.network.matching import matches
+from neuralcoref_gat.network.pruning import prune
+from neuralcoref_gat.network.spans import SpanScorer
 from neuralcoref_gat.settings import PRESETS, Settings
-from neuralcoref_gat.spans import SpanScorer
 
 
 def dense_attention(block, sources, edges, targets):
@@ -98,7 +98,7 @@ def test_scoring_all_spans_agrees_with_scoring_each():
 
 
 def test_pair_scores_follow_the_papers_formula_in_any_chunks(training, monkeypatch):
-    monkeypatch.setattr("neuralcoref_gat.inputs._ANAPHORS", 7)
+    monkeypatch.setattr("neuralcoref_gat.inputs.document._ANAPHORS", 7)
     run = training(preset="paper-base", antecedents=5, window=32)
     scorer, passage = shaken(run.model.antecedents), run.passages.passage(run.prepared[0], 0, 60)
     kept, choices = run.model.eval().predict([passage])

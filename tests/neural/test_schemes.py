@@ -9,7 +9,7 @@ pytest.importorskip("torch", reason="needs the extra `neural`")
 
 import featcoref
 from featcoref.languages import get_language
-from neuralcoref_gat.random_encoder import build
+from neuralcoref_gat.encoder.untrained import build
 from neuralcoref_gat.settings import settings_of
 
 

@@ -15,8 +15,9 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 import featcoref
 from featcoref import FeatcorefError
 from featcoref.core.system import Run
-from neuralcoref_gat import devices, export
-from neuralcoref_gat.encoder import Encoder
+from neuralcoref_gat import devices
+from neuralcoref_gat.encoder.model import Encoder
+from neuralcoref_gat.onnx import export
 from neuralcoref_gat.settings import Settings
 
 SMALL = {"vocab_size": 400, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}

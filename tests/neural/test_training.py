@@ -17,9 +17,9 @@ import featcoref
 from featcoref import Document, FeatcorefError
 from featcoref.core.system import Run
 from neuralcoref_gat import check
-from neuralcoref_gat.schedule import rate_factor
 from neuralcoref_gat.settings import PRESETS
-from neuralcoref_gat.trainer import Training
+from neuralcoref_gat.training.schedule import rate_factor
+from neuralcoref_gat.training.trainer import Training
 
 
 @pytest.fixture
@@ -193,7 +193,7 @@ def test_out_of_memory_gives_advice(run, command, monkeypatch):
 
 def test_a_changed_encoder_is_refused(tiny, annotated, tmp_path, monkeypatch):
     featcoref.train(annotated, system="span", settings=tiny | {"epochs": 1}).save(tmp_path / "m")
-    monkeypatch.setattr("neuralcoref_gat.encoder.Encoder.fingerprint", lambda _: "other")
+    monkeypatch.setattr("neuralcoref_gat.encoder.model.Encoder.fingerprint", lambda _: "other")
     with pytest.raises(FeatcorefError, match="not those that it was trained on"):
         featcoref.load(tmp_path / "m")
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import featcoref
 from featcoref import Corpus, FeatcorefError
-from featcoref.classical.learning.dense import Vocabulary
+from featcoref.classical.boosted.dense import Vocabulary
 from featcoref.core.folds import NEVER_HELD_OUT, cross_fit
 from featcoref.pipeline.mixing import mixed
 from featcoref.pipeline.training import cross_validate

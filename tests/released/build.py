@@ -26,8 +26,8 @@ from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.templates import sets
 from featcoref.cli import main
 from featcoref.corpora import catalogue
-from neuralcoref_gat.checkpoints import Progress
-from neuralcoref_gat.random_encoder import build
+from neuralcoref_gat.encoder.untrained import build
+from neuralcoref_gat.training.checkpoints import Progress
 
 CLASSICAL = {"hash_bits": 12}
 NEURAL = {"encoder": "encoder", "epochs": 60, "rate": 0.005, "dropout": 0, "token_dropout": 0}

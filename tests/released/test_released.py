@@ -10,9 +10,9 @@ import pytest
 from released import snapshots
 
 import featcoref
+from featcoref.classical.boosted import evidence, tree_columns
 from featcoref.classical.features.plugins import load_plugin
 from featcoref.classical.features.registry import ATOMS
-from featcoref.classical.learning import evidence, tree_columns
 from featcoref.classical.selection.journal import Journal
 from featcoref.classical.templates import sets
 from featcoref.experiments import spec
@@ -131,7 +131,7 @@ def test_new_evidence_reaches_new_trees_and_no_stored_ones(monkeypatch, sample_t
     answers = list(featcoref.read(FIRST / "models" / "boosted.jsonlines"))
     with monkeypatch.context() as patch:
         patch.setattr(
-            "featcoref.classical.systems.boosted.mention_evidence",
+            "featcoref.classical.boosted.system.mention_evidence",
             lambda first: {"new": first.entity} | evidence.mention_evidence(first),
         )
         assert list(featcoref.load(FIRST / "models" / "boosted").predict(answers)) == answers

@@ -103,7 +103,7 @@ def test_what_is_missing_is_named(run, invented, ranker):
 
 def test_the_neural_systems_project_their_trees(invented, tmp_path):
     pytest.importorskip("transformers", reason="needs the extra `neural`")
-    from neuralcoref_gat.random_encoder import build
+    from neuralcoref_gat.encoder.untrained import build
 
     words = (word for example in invented for word in example.document.words)
     settings = FITTING | {"encoder": str(build(tmp_path, words, "tiny")), "epochs": 40}

@@ -32,7 +32,7 @@ def test_forms_that_the_corpus_never_joins_stay_apart(system, corpus, tmp_path):
     settings = {"hash_bits": 14}
     if system in ("mass", "best"):  # the decoders of span
         pytest.importorskip("torch", reason="needs the extra `neural`")
-        from neuralcoref_gat.random_encoder import build
+        from neuralcoref_gat.encoder.untrained import build
 
         encoder = build(tmp_path / "encoder", corpus[0].document.words, "tiny")
         settings = {"encoder": str(encoder), "epochs": 2, "threshold": 0.01}

@@ -1,1 +1,1 @@
-"""Learning and decoding: instances, learners, decoders and thresholds."""
+"""What the three systems share in learning: gold labels, linear models and thresholds."""

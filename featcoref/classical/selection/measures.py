@@ -12,7 +12,7 @@ from featcoref.classical.learning.online import Numbering
 from featcoref.classical.learning.thresholds import Thresholds, climb
 from featcoref.classical.mentions.columns import Doubles, Floats, Ints
 from featcoref.classical.selection.columns import Columns
-from featcoref.classical.systems.base import StandIn
+from featcoref.classical.system import StandIn
 from featcoref.evaluation import metrics
 from featcoref.evaluation.comparison import accuracy
 from featcoref.evaluation.significance import Counts, resampled

@@ -18,8 +18,8 @@ from featcoref.classical.selection.measures import METRICS, Yardstick
 from featcoref.classical.selection.result import Selection
 from featcoref.classical.selection.search import CONTEXTS, Judge, Rule, Search, Step
 from featcoref.classical.selection.trials import Retrainer, Templates, Trials
-from featcoref.classical.systems.base import ClassicalSystem
-from featcoref.classical.systems.stacked import Stacked
+from featcoref.classical.stacked.system import Stacked
+from featcoref.classical.system import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.classical.templates.template import Template, expand, unique
 from featcoref.core.coreference import Example

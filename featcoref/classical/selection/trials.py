@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from featcoref.classical.learning.decoders import sigmoid, softmax
+from featcoref.classical.learning.decoding import sigmoid, softmax
 from featcoref.classical.learning.online import Encoded, Numbering
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.selection.columns import Columns, sees_only_anaphor

@@ -1,0 +1,156 @@
+"""Boosted trees that correct the ranker, looking at its best candidates and at whole entities."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import starmap, zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from featcoref.classical.boosted import tree_columns
+from featcoref.classical.boosted.dense import atom_values
+from featcoref.classical.boosted.evidence import FirstPass, mention_evidence, pair_evidence
+from featcoref.classical.boosted.stages import Stage, TreeInputs, both_sides
+from featcoref.classical.boosted.training import MentionTrees, PairTrees
+from featcoref.classical.boosted.tree_columns import DETECTOR_SCORE, MENTION_SCORE
+from featcoref.classical.boosted.trees import MOST_LEAVES
+from featcoref.classical.learning import detection, inspection
+from featcoref.classical.learning.decoding import softmax
+from featcoref.classical.learning.inspection import Inspection
+from featcoref.classical.learning.linear import LinearModel
+from featcoref.classical.mentions.columns import Floats
+from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.ranker.system import RankerSettings, RankingSystem
+from featcoref.classical.resolver import ClassicalResolver, Tuning, Verdict
+from featcoref.core.coreference import Example
+from featcoref.core.document import Document
+from featcoref.core.folds import cross_fit
+from featcoref.core.settings import setting
+from featcoref.core.system import Options, Run
+
+_LEAST_SHARE = 0.005
+
+
+@dataclass(frozen=True)
+class BoostedSettings(RankerSettings):
+    """Settings of ``boosted``."""
+
+    shortlist: int = setting(12, "The ranker's best antecedents that the trees see", least=1)
+    rounds: int = setting(120, "Trees that score pairs", least=1)
+    leaves: int = setting(15, "Leaves in each of them", least=2, most=MOST_LEAVES)
+    shrinkage: float = setting(0.05, "Their learning rate", least=1e-6)
+
+
+class Boosted(RankingSystem):
+    """The most accurate classical system."""
+
+    defaults = BoostedSettings()
+    settings: BoostedSettings
+    libraries = ("numpy", "numba", "lightgbm")
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.mention_atoms, self.pair_atoms = tree_columns.atoms_of(self.templates)
+
+    def first_pass(self, pairs: Pairs, scores: Floats) -> FirstPass:
+        """What the trees see of the ranker's work."""
+        return FirstPass.of(pairs, scores, self.settings.shortlist, _LEAST_SHARE)
+
+    def mention_table(self, first: FirstPass, detected: Floats | None) -> TreeInputs:
+        """What the first trees see. ``detected`` has the singleton detector's scores."""
+        evidence = mention_evidence(first) | (
+            {} if detected is None else {DETECTOR_SCORE: detected}
+        )
+        return TreeInputs(atom_values(self.mention_atoms, first.pairs.mentions), evidence)
+
+    def pair_table(self, first: FirstPass) -> TreeInputs:
+        """What the second trees see, beside the columns of the two mentions."""
+        return TreeInputs(atom_values(self.pair_atoms, first.pairs), pair_evidence(first))
+
+    def train(self, examples: Sequence[Example], run: Run) -> "BoostedResolver":
+        """Each stage learns from held-out scores of the one before, as it will meet in use."""
+        corpus = self.label(examples)
+        ranker, held_out, learnt = self.fit_linear(corpus)
+        firsts = [
+            self.first_pass(d.pairs, ranks) for d, ranks in zip(corpus, held_out, strict=True)
+        ]
+        corpus = [replace(d, pairs=first.pairs) for d, first in zip(corpus, firsts, strict=True)]
+        folds, everything = self.folds(corpus), np.ones(len(corpus), np.bool_)
+        detector, detected = self.fit_detector(corpus)
+        s, seed = self.settings, self.options.seed % 2**31
+        mention_tables = list(starmap(self.mention_table, zip_longest(firsts, detected)))
+        mentions = MentionTrees(corpus, mention_tables, seed)
+        mention_scores = cross_fit(folds, mentions.fit, mentions.predict, "Mention trees")
+        options = {"learning_rate": s.shrinkage, "num_leaves": s.leaves, "seed": seed}
+        pair_tables, ranked = list(map(self.pair_table, firsts)), [first.scores for first in firsts]
+        pairs = PairTrees(corpus, pair_tables, ranked, mentions, mention_scores, s.rounds, options)
+        scores = cross_fit(folds, pairs.fit, pairs.predict, "Pair trees")
+        tuning = self.tune(corpus, scores, mention_scores if detector else [])
+        mention_stage, fitted = mentions.fit(everything), pairs.fit(everything)
+        assert mention_stage and fitted
+        stages = {"mention": mention_stage, "pair": fitted[0]}
+        learnt["trees"] = {
+            name: inspection.importances(stage.names, stage.gains) for name, stage in stages.items()
+        }
+        return BoostedResolver(self, ranker, detector, mention_stage, fitted[0], tuning, learnt)
+
+    @classmethod
+    def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> "BoostedResolver":
+        """Open a saved model."""
+        system = cls.reopen(options, folder)
+        names = manifest.get("columns")
+        names = names or tree_columns.as_first_released(system.templates, system.has_singletons)
+        return BoostedResolver(
+            system,
+            LinearModel.load(system.templates, folder / "ranker.npz"),
+            system.load_detector(folder),
+            Stage.load(folder, "mention", names.get("mention", ())),
+            Stage.load(folder, "pair", names.get("pair", ())),
+            Tuning.load(folder, system.has_singletons),
+            inspection.load(folder),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class BoostedResolver(ClassicalResolver):
+    """A trained boosted system."""
+
+    system: Boosted
+    ranker: LinearModel
+    detector: LinearModel | None
+    mention_stage: Stage
+    pair_stage: Stage
+    tuning: Tuning
+    learnt: Inspection | None
+
+    def verdict(self, documents: Sequence[Document]) -> Verdict | None:
+        """Rank, correct the best candidates' scores, and link."""
+        pairs = self.system.joined_pairs(documents)
+        if not len(pairs.mentions):
+            return None
+        first = self.system.first_pass(pairs, self.ranker.score(pairs))
+        detected = self.detector.score_mentions(pairs.mentions) if self.detector else None
+        mentions = self.system.mention_table(first, detected).columns(self.mention_stage.vocabulary)
+        mention_scores = mentions[MENTION_SCORE] = self.mention_stage.predict(mentions)
+        columns = self.system.pair_table(first).columns(self.pair_stage.vocabulary)
+        sides = both_sides(mentions, first.pairs.antecedent, first.pairs.anaphor)
+        corrections = self.pair_stage.predict(columns, *sides)
+        shares = softmax(first.pairs, scores := first.scores + corrections)
+        decoded = self.system.link(first.pairs, shares, self.tuning.thresholds)
+        alone = mention_scores if self.detector else None
+        return Verdict(first.pairs, scores, shares, decoded, self.ranker, alone, corrections)
+
+    def describe(self) -> dict[str, Any]:
+        """The names of the trees' columns, in their order."""
+        return {"columns": {"mention": self.mention_stage.names, "pair": self.pair_stage.names}}
+
+    def save(self, folder: Path) -> None:
+        """Write the templates, the ranker, both sets of trees and the tuning."""
+        self.system.save(folder)
+        self.ranker.save(folder / "ranker.npz")
+        self.mention_stage.save(folder, "mention")
+        self.pair_stage.save(folder, "pair")
+        detection.save(self.detector, folder)
+        self.tuning.save(folder)
+        inspection.save(self.learnt, folder)

@@ -1,0 +1,1 @@
+"""The linear mention ranker, and its decoder."""

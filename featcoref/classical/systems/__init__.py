@@ -1,1 +1,0 @@
-"""The classical systems. All of them share one path from documents to features."""

@@ -1,0 +1,1 @@
+"""Stage 1: from a document to subwords, windows and the graphs of its trees."""

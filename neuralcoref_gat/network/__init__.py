@@ -1,0 +1,1 @@
+"""Stage 3: graph attention, span scores and antecedent scores. Start at ``model``."""

@@ -1,0 +1,1 @@
+"""Exporting a ``span`` model to ONNX, and running it without PyTorch."""

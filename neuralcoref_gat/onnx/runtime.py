@@ -1,0 +1,138 @@
+"""An exported ``span`` model in use: five ONNX graphs, with NumPy between them and no PyTorch."""
+
+import shutil
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from featcoref import storage
+from featcoref.core.document import Document, Span
+from featcoref.languages.language import Language
+from neuralcoref_gat import calibration as held_out
+from neuralcoref_gat.decoding import Floats, SpanResolver, SpanScores
+from neuralcoref_gat.inputs.batches import reading_of
+from neuralcoref_gat.inputs.document import Inputs, reaches
+from neuralcoref_gat.inputs.subwords import Splitter
+from neuralcoref_gat.inputs.windows import Ints
+from neuralcoref_gat.settings import Settings
+
+FORMAT = 1
+NETWORK, TOKENIZER = "network.json", "tokenizer.json"
+GRAPHS = ("encoder", "tokens", "mentions", "spans", "antecedents")
+ROWS = 64  # the graph `mentions` scores the spans that begin at this many tokens
+_SCORE, _FIRST_WORD, _LAST_WORD = 1, 4, 5  # among the outputs of `spans`, which are those of Kept
+
+
+class Graph:
+    """Called with its inputs in order. One thread: more documents at once use cores better."""
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        options.enable_mem_pattern = False  # no two texts have one shape
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        # Each is named by its place, since the exporter drops those that a graph does not use.
+        self._places = {one.name: int(one.name[1:]) for one in self._session.get_inputs()}
+
+    def __call__(self, *inputs: NDArray[Any] | int) -> list[NDArray[Any]]:
+        feed = {name: np.asarray(inputs[place]) for name, place in self._places.items()}
+        return self._session.run(None, feed)
+
+
+def prune(scores: Floats, candidates: NDArray[np.bool_], count: int) -> Ints:
+    """The best ``count`` spans of (n, W) that cross no better one, as indices in text order."""
+    size, widest = scores.shape
+    order = np.argsort(-scores, axis=None, kind="stable")
+    latest_last, earliest_first, kept = list(range(size)), list(range(size)), []
+    for index in map(int, order[candidates.ravel()[order]]):
+        first, width = divmod(index, widest)
+        last = first + width
+        if width and (
+            max(latest_last[first + 1 : last + 1]) > last or min(earliest_first[first:last]) < first
+        ):
+            continue
+        latest_last[first] = max(latest_last[first], last)
+        earliest_first[last] = min(earliest_first[last], first)
+        kept.append(index)
+        if len(kept) == count:
+            break
+    return np.sort(kept)
+
+
+class PortableResolver(SpanResolver):
+    """What ``featcoref export`` wrote."""
+
+    def __init__(self, folder: Path, settings: Settings, language: Language) -> None:
+        network, calibration = (
+            storage.read_json(folder / NETWORK),
+            held_out.saved_calibration(folder),
+        )
+        super().__init__(settings, language, calibration, network.get("clashes", {}))
+        storage.check_format(folder / NETWORK, network.get("format"), FORMAT)
+        definition = (folder / TOKENIZER).read_text("utf-8")
+        self._splitter, self._genres = (
+            Splitter(definition, **network["splitter"]),
+            network["genres"],
+        )
+        self._graphs = {name: Graph(folder / f"{name}.onnx") for name in GRAPHS}
+        self._folder = folder.absolute()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the folder for itself."""
+        return PortableResolver, (self._folder, self.settings, self.language)
+
+    def describe(self) -> dict[str, Any]:
+        """Its manifest is that of the model that it was made from."""
+        return {}
+
+    def save(self, folder: Path) -> None:
+        """Copy its files."""
+        names = NETWORK, TOKENIZER, *(f"{name}.onnx" for name in GRAPHS)
+        for name in names:
+            shutil.copyfile(self._folder / name, folder / name)
+        if self.calibration:
+            storage.write_calibration(folder, self.calibration)
+
+    def _tokens(self, inputs: Inputs, block: Span) -> Floats:
+        # A window at a time: eight-bit activations are scaled by their whole batch.
+        by_word = self.settings.unit == "word"
+        reading = reading_of(self._splitter, inputs.pieces, inputs.windows, block, by_word, 1)
+        outputs = map(self._graphs["encoder"], map(np.ravel, reading.batches), reading.owned)
+        pieces, sizes = np.concatenate([output for (output,) in outputs]), reading.sizes
+        vectors = np.add.reduceat(pieces, sizes.cumsum() - sizes)
+        vectors /= sizes[:, None, None]
+        return self._graphs["tokens"](vectors)[0]
+
+    def _mention_scores(self, tokens: Floats) -> Floats:
+        length = ROWS + self.settings.widest_span - 1
+        padded = np.concatenate([tokens, np.zeros((length, tokens.shape[1]), tokens.dtype)])
+        runs = (padded[start : start + length] for start in range(0, len(tokens), ROWS))
+        return np.concatenate([self._graphs["mentions"](run)[0] for run in runs])[: len(tokens)]
+
+    def _kept(self, inputs: Inputs, block: Span) -> list[NDArray[Any]]:
+        tokens, facts = self._tokens(inputs, block), inputs.facts(*block)
+        if (indices := inputs.chosen(facts)) is None:
+            count = self.settings.spans_kept(len(tokens))
+            indices = prune(self._mention_scores(tokens), inputs.candidates(facts), count)
+        return self._graphs["spans"](tokens, indices, *astuple(facts))
+
+    def scores(self, document: Document) -> SpanScores:
+        """Prune block by block, then link across all of them."""
+        s, parts = self.settings, []
+        inputs = Inputs.of(document, s, self.language, self._splitter, self._genres)
+        blocks = (self._kept(inputs, block) for block in inputs.blocks)
+        kept = [np.concatenate(column) for column in zip(*blocks, strict=True)]
+        size = len(kept[_SCORE])
+        count = min(s.antecedents, size, s.most_kept)
+        for reach, start in reaches(size, count, s.most_kept):
+            numbers = start - reach.start, count, inputs.genre, inputs.form_columns
+            best, scores = self._graphs["antecedents"](
+                *numbers, *(column[reach] for column in kept)
+            )
+            parts.append((best + reach.start, scores))
+        antecedents, scores = map(np.concatenate, zip(*parts, strict=True))
+        return SpanScores(kept[_FIRST_WORD], kept[_LAST_WORD], kept[_SCORE], antecedents, scores)
