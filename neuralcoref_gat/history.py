@@ -41,7 +41,7 @@ class History:
 
     @classmethod
     def read(cls, folder: Path) -> "History":
-        """Read what ``write`` wrote."""
+        """Read a folder's metrics log."""
         return cls(list(map(json.loads, read_text(folder / LOG).splitlines())))
 
     def _plot(self, path: Path) -> None:

@@ -32,7 +32,7 @@ _REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 
 @dataclass(slots=True)
 class Markup:
-    """``inline`` tags take no room, ``gaps`` part words, and ``blocks`` end a sentence."""
+    """A page's tags: ``inline`` ones take no room, ``gaps`` end words, ``blocks`` sentences."""
 
     inline: list[Span] = field(default_factory=list)
     gaps: list[Span] = field(default_factory=list)
@@ -41,7 +41,7 @@ class Markup:
 
 
 def _tags(text: str) -> Iterator[tuple[str, bool, Span]]:
-    """Each one's name, and whether it closes. A whole comment or script counts as one."""
+    """Each tag's name, and whether it closes. A whole comment or script counts as one tag."""
     closed, at = {name.lower() for name in _CLOSING.findall(text)}, 0
     endless = set[re.Pattern[str]]()  # what has been sought in vain
     while found := _PIECE.search(text, at):

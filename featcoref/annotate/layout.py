@@ -42,7 +42,7 @@ Respelling = tuple[int, int, str]  # some characters of a text, and the one or n
 
 @dataclass(slots=True)
 class Layout:
-    """Offsets into a text. ``hidden`` spans are not read, and each ``verbatim`` one is a word."""
+    """A text's markup, as offsets. ``hidden`` spans are not read; a ``verbatim`` one is a word."""
 
     hidden: list[Span] = field(default_factory=list)
     verbatim: list[Span] = field(default_factory=list)
@@ -53,7 +53,7 @@ class Layout:
 
     @classmethod
     def of(cls, raw: RawText, language: Language) -> "Layout":
-        """Markup never runs from one turn into the next, and speakers that are given are kept."""
+        """Find a text's layout. Markup never crosses a turn, and given speakers are kept."""
         if not raw.turn_starts:
             return cls._of_text(raw.text, raw.is_markdown, language)
         layout = cls(turn_starts=raw.turn_starts, speakers=raw.speakers)
@@ -69,7 +69,7 @@ class Layout:
     def _of_text(
         cls, text: str, is_markdown_file: bool, language: Language, has_labels: bool = True
     ) -> "Layout":
-        """Any text with fenced code counts as Markdown."""
+        """The layout of one turn or text. Any text with fenced code counts as Markdown."""
         layout, text = cls(), text.replace("\r\n", " \n").replace("\r", "\n")  # as long as it was
         text = layout._hide(text, code := list(_fenced_code(text, is_markdown_file)), ends=True)
         text = layout._hide(text, [found.span() for found in _BREAK.finditer(text)], ends=True)
@@ -140,7 +140,7 @@ class Layout:
 
 
 def _fenced_code(text: str, is_markdown: bool) -> Iterator[Span]:
-    """Rows of ``~~~`` also part scenes and underline titles, so a fence must be plainly one."""
+    """The fenced code blocks. A row of ``~~~`` may also be a scene break or an underline."""
     opening = None
     for fence in _FENCE.finditer(text):
         signs, info = fence[1], fence[2].strip()
@@ -160,7 +160,7 @@ def _fenced_code(text: str, is_markdown: bool) -> Iterator[Span]:
 
 
 def _divided_words(text: str, language: Language) -> Iterator[Respelling]:
-    """The hyphen stays before a capital, and between whole words that do not make another."""
+    """Words split at a line's end. The hyphen stays before a capital, or in a compound."""
     for found in _DIVIDED.finditer(text) if re.search(r"[-\u2010\xad][ \t]*[\n\f]", text) else ():
         first, hyphen, second = found.groups()
         is_word = hyphen == "\xad" or language.knows((first + second).lower())
@@ -175,7 +175,7 @@ def _divided_words(text: str, language: Language) -> Iterator[Respelling]:
 
 
 def overwritten(text: str, spans: Iterable[Span], sign: str) -> str:
-    """The text, as long as it was, with one sign all over some spans. They may overlap."""
+    """The text with one character written all over some spans, which may overlap."""
     pieces, done = list[str](), 0
     for start, end in sorted(spans):
         pieces += text[done:start], sign * (end - max(start, done))

@@ -21,7 +21,7 @@ class Parser(Protocol):
         """The offsets of the words, grouped by those sentence boundaries that are already sure."""
 
     def parse(self, documents: Sequence[Document], split: bool) -> list[Document]:
-        """The same words with the parser's layers. Only if ``split`` may it add sentences."""
+        """The documents with the parser's layers. Only if ``split`` may it add sentences."""
 
     def trained_on(self, document: Document) -> str | None:
-        """The corpus of its training data that the document seems to come from."""
+        """The name of the parser's training corpus that the document seems to come from, if any."""

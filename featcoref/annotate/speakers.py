@@ -29,7 +29,7 @@ class Turns(NamedTuple):
 
 
 def of_transcript(text: str) -> Turns | None:
-    """A transcript has a label on every line, or on many lines if the speakers come back."""
+    """A transcript's turns: it has a label on every line, or speakers who come back."""
     labels = list(_LABEL.finditer(text))
     names = [label[1] for label in labels]
     if len(labels) < 2 or {"From", "To"} <= set(names):
@@ -43,7 +43,7 @@ def of_transcript(text: str) -> Turns | None:
 
 
 def of_mail(text: str) -> Turns | None:
-    """Each depth of ``>`` has its own writer, whom *From:* or *… wrote:* may name."""
+    """A mail's turns. Each depth of ``>`` has a writer, whom *From:* or *… wrote:* may name."""
     if not _QUOTED_OR_SENT.search(text):
         return None
     turns, writers, above = Turns([], [], [], []), dict[int, str](), ""
@@ -69,6 +69,6 @@ def of_mail(text: str) -> Turns | None:
 
 
 def _writer(attribution: str) -> str:
-    """Its name, or else its address."""
+    """A mail writer's name, or else their address."""
     text = _DATE.sub("", attribution[-_LONGEST_ATTRIBUTION:].strip())
     return _ADDRESS.sub("", text).strip(' "<>[]()*,') or text.strip() or "a writer"

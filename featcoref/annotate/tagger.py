@@ -22,7 +22,7 @@ _REPEATS = re.compile(r"(.)\1+")
 
 
 def features(word: str) -> list[str]:
-    """Of a word; an empty one stands beyond the edge of a sentence."""
+    """The tagger's features of a word. An empty word pads the edge of a sentence."""
     lower = word.lower()
     kinds = (
         "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
@@ -43,7 +43,7 @@ def padded(document: Document) -> tuple[list[str], list[int]]:
 
 
 class Tagger:
-    """Enough for a model that reads no syntax to name its entities, and needs only NumPy."""
+    """A tagger in NumPy. It is enough for a model that reads no syntax to name its entities."""
 
     def __init__(self, folder: Path, language: Language) -> None:
         self._path, self._language = folder / WEIGHTS, language
@@ -59,11 +59,11 @@ class Tagger:
         return hashlib.sha256(self._path.read_bytes()).hexdigest()
 
     def trained_on(self, document: Document) -> str | None:
-        """It gives no parses that could flatter a feature."""
+        """Never a corpus: the tagger gives no syntax that could inflate a score."""
         return None
 
     def tokenize(self, paragraph: str) -> list[list[Span]]:
-        """Its sentences."""
+        """Split a text into sentences, and give the offsets of their words."""
         assert self._language.segment
         return self._language.segment(paragraph)
 
@@ -81,5 +81,5 @@ class Tagger:
         return replace(document, tags=tuple(self._tags[scores.argmax(1)].tolist()))
 
     def parse(self, documents: Sequence[Document], split: bool) -> list[Document]:
-        """The sentences stay as they are."""
+        """Tag the documents. Their sentences stay as they are."""
         return [self._language.repaired(self._tagged(document)) for document in documents]

@@ -17,7 +17,7 @@ _BESIDE = ("", ".partial", ".progress")
 
 
 def _status(file: Path | IO[Any]) -> os.stat_result | None:
-    """That of a regular file."""
+    """The ``stat`` of a regular file; ``None`` for anything else."""
     with suppress(OSError, ValueError):
         found = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
         return found if stat.S_ISREG(found.st_mode) else None
@@ -44,7 +44,7 @@ class Destination:
         return self._is_same(file) or (bool(self._names) and storage.real(file) in self._names)
 
     def check(self) -> None:
-        """Refuse to write over an input. In a folder, our own earlier output is none."""
+        """Refuse to write over an input. In a folder, our earlier output is not an input."""
         name = "standard output" if self.path is None else str(self.path)
         for path in self._inputs if self._status else ():
             found = folders.many(path)

@@ -107,7 +107,7 @@ def reporting() -> Iterator[None]:
 
 
 def note(message: str) -> None:
-    """Say something that is not the result."""
+    """Print a message that is not the result, on standard error."""
     click.echo(printable(message), err=True)
 
 

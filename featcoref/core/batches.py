@@ -16,13 +16,13 @@ _AHEAD = 4  # items read in the background
 
 
 class Pause(Enum):
-    """What a stream gives while it has nothing else to."""
+    """The item that a stream yields while it waits for input."""
 
     PAUSE = 0
 
 
 def batches(items: Iterable[T | Pause], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Runs of a bounded total ``size``. A pause ends one, even if it is empty.
+    """Group items into lists of a bounded total ``size``. A pause ends a list, even if empty.
 
     Without pauses, they depend on the input alone.
     """
@@ -40,7 +40,7 @@ def batches(items: Iterable[T | Pause], size: Callable[[T], int]) -> Iterator[li
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """A batch makes many small objects and no cycles, so collecting would only walk over them."""
+    """Suspend the garbage collector: a batch makes many small objects and no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -51,7 +51,7 @@ def without_collection() -> Iterator[None]:
 
 
 def with_pauses(items: Iterable[T]) -> Iterator[T | Pause]:
-    """The same items, and a ``Pause`` for every moment that they keep us waiting."""
+    """Yield the items, and a ``Pause`` whenever the next is slow to come."""
     arrived, end = Queue[Any](_AHEAD), StopIteration()
 
     def read() -> None:

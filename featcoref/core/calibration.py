@@ -16,14 +16,14 @@ def _log_odds(probabilities: ArrayLike) -> NDArray[Any]:
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """A line in log-odds for each group of anaphors."""
+    """Platt scaling: a slope and an intercept in log-odds, for each group of anaphors."""
 
     slopes: tuple[float, ...]
     intercepts: tuple[float, ...]
 
     @classmethod
     def none(cls, groups: int) -> "Calibration":
-        """The lines that change nothing."""
+        """The calibration that changes nothing."""
         return cls((1.0,) * groups, (0.0,) * groups)
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A training corpus: its documents, and how far they are to be believed."""
+"""A training corpus: its documents, its weight, and how completely it is annotated."""
 
 import math
 from collections.abc import Iterable
@@ -39,7 +39,7 @@ class Corpus:
             raise UsageError(f"a corpus's weight must be a number above 0, not {self.weight!r}")
 
     def annotated(self, is_alone: bool = True) -> list[Example]:
-        """Its gold documents, less any to skip. If most have no chains, the user must choose."""
+        """The gold documents, without any to skip. If most have no chains, the user must choose."""
         gold = [one for one in as_key(self.examples) if one.clusters or self.chainless != "skip"]
         count = sum(not example.clusters and example.judged is None for example in gold)
         is_odd = len(gold) / 2 < count <= len(gold) - is_alone

@@ -12,7 +12,7 @@ _tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
 
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """The same items, counted on a progress bar if anyone is watching."""
+    """Yield the items, and count them on a progress bar if there is one."""
     tracker = _tracker.get()
     if tracker is None:
         return items

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """A manifest that names no version has these."""
+    """A version for each kind of rule. One that a manifest does not name is 1."""
 
     word_lists: int = 1
     heads: int = 1  # and the conversions between the two kinds of syntax

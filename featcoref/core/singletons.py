@@ -11,7 +11,7 @@ _LEAST_SHARE = 0.1  # of the clusters; a scheme without singletons still has a f
 
 
 def decide(choice: Choice, examples: Iterable[Example]) -> Choice:
-    """``yes`` or ``no``."""
+    """Whether to predict singletons, ``yes`` or ``no``. For ``auto``, the corpus decides."""
     if choice != "auto":
         return choice
     whole = (example for example in examples if example.judged is None)

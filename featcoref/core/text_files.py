@@ -109,7 +109,7 @@ def whole_lines(stream: IO[str], path: str) -> Iterator[str]:
 
 
 def plain_line(line: str) -> str:
-    """Without its end, or the byte-order mark that files joined with ``cat`` keep."""
+    """A line without its end, or the byte-order mark that files joined with ``cat`` keep."""
     return line.rstrip("\r\n").removeprefix("\ufeff")
 
 
@@ -126,7 +126,7 @@ def read_text(path: str | PathLike[str], encoding: str | None = None, fix: str =
 
 
 def is_decoded(text: str) -> bool:
-    """Whether all its bytes could be decoded."""
+    """Whether all the bytes of a text could be decoded."""
     return not _UNDECODED.search(text)
 
 

@@ -31,7 +31,7 @@ _ESCAPE = re.compile(f"({'|'.join(_ESCAPES)})")
 
 
 def build(upstream: Upstream, folder: Path) -> None:
-    """One CoNLL-U file a split, since only that format holds discontinuous mentions."""
+    """Write a CoNLL-U file for each split: only that format holds discontinuous mentions."""
     storage.write_text(folder / "LICENSE.txt", read_text(upstream.fetch("LICENSE.txt")))
     for split in ("train", "dev", "test"):
         ids = f"articles/ids/craft-ids-{split}.txt"
@@ -82,7 +82,7 @@ def _chains(project: ElementTree.Element) -> Iterator[list[list[Span]]]:
 
 
 def _mention(pieces: Sequence[Span], offsets: Sequence[Span]) -> Mention | None:
-    """Each piece is widened to whole tokens."""
+    """The mention over some character ranges, each widened to whole tokens."""
     tokens = set[int]()
     for start, end in pieces:
         first = bisect_right(offsets, start, key=lambda token: token[1])
@@ -91,7 +91,7 @@ def _mention(pieces: Sequence[Span], offsets: Sequence[Span]) -> Mention | None:
 
 
 def _merged(chains: Sequence[Sequence[Mention | None]]) -> Clustering:
-    """Chains that share a mention are one."""
+    """Merge the chains that share a mention."""
     from scipy.cluster.hierarchy import DisjointSet
 
     entities = DisjointSet(mention for chain in chains for mention in chain if mention)

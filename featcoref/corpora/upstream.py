@@ -25,14 +25,14 @@ class Upstream:
         return list(self._checksums)
 
     def _local(self, checkout: Path, path: str) -> Path:
-        """A file with a unique name may lie anywhere inside: its checksum vouches for it."""
+        """Find a file in a checkout. One with a unique name may be anywhere in it."""
         name = Path(path).name
         if (checkout / path).exists() or [Path(p).name for p in self.paths].count(name) > 1:
             return checkout / path
         return next(checkout.rglob(name), checkout / path)
 
     def has(self, path: str) -> bool:
-        """Whether the file can be had. A checkout may be partial."""
+        """Whether a file is available. A checkout may be partial."""
         return self._checkout is None or self._local(self._checkout, path).is_file()
 
     def fetch(self, path: str) -> Path:

@@ -1,4 +1,4 @@
-"""How far one parse's phrases are another's: labelled brackets, as PARSEVAL counts them."""
+"""Comparing two parses by their labelled brackets, as PARSEVAL does."""
 
 from collections import Counter
 
@@ -6,7 +6,7 @@ from featcoref.core.document import Trees
 
 
 def _phrases(trees: Trees) -> Counter[tuple[str, int, int]]:
-    """Without roots and tags."""
+    """The labelled spans of some trees, without roots and tags."""
     nodes = zip(trees.labels, trees.starts, trees.ends, strict=True)
     inner = zip(nodes, trees.parents, trees.children(), strict=True)
     return Counter(node for node, parent, children in inner if children and parent >= 0)

@@ -26,14 +26,14 @@ class Comparison:
 
 
 def accuracy(counts: Counts) -> Counts:
-    """In percent, from (..., 2): right and judged."""
+    """Accuracy in percent, from counts shaped (..., 2): right and judged."""
     return 100 * counts[..., 0] / np.maximum(counts[..., 1], 1e-9)
 
 
 def compare(
     counts: Mapping[str, Counts], baselines: Mapping[str, str], measure: Measure = metrics.f1
 ) -> list[Comparison]:
-    """Each system has counts for the same documents. Holm's family is all the tests of a kind."""
+    """Compare systems that have counts for the same documents, with Holm's correction."""
     samples = {name: significance.resampled(system, measure) for name, system in counts.items()}
     rows = []
     for name, system in counts.items():

@@ -1,4 +1,4 @@
-"""A response is for the key's own text. One that divides it otherwise is moved onto its tokens."""
+"""Aligning a response that tokenizes the text differently with the key's tokens."""
 
 import html
 import re
@@ -19,7 +19,7 @@ _UNMATCHED = -1.25  # the place of an empty node that no document has
 
 
 def plain(word: str) -> str:
-    """Without what toolkits change: escapes, the shape of quotes, letter case and spaces."""
+    """A text without what toolkits change: escapes, the shape of quotes, letter case and spaces."""
     word = _ESCAPE.sub(
         lambda found: _BRACKETS.get((found[1] or "").upper(), ""), html.unescape(word)
     )
@@ -27,22 +27,22 @@ def plain(word: str) -> str:
 
 
 def _is_hidden(word: str) -> bool:
-    """A file may leave its words out."""
+    """Whether a file has left its words out."""
     return word.strip("_") in ("", "-")
 
 
 def _are_labels(words: Sequence[str]) -> bool:
-    """Worked examples, the reference scorer's among them, have such as *a1* and *b2* for words."""
+    """Whether the words are labels such as *a1*, as in the reference scorer's examples."""
     return sum(bool(re.fullmatch(r"[a-z]\d", word)) for word in words) > len(words) / 3
 
 
 def is_unaligned(mention: Mention) -> bool:
-    """Whether it was found to begin or end inside one of the key's tokens."""
+    """Whether a response's mention begins or ends inside one of the key's tokens."""
     return mention.empty_head is not None and mention.empty_head <= _UNMATCHED
 
 
 def aligned_only(clusters: Clustering) -> Clustering:
-    """Without those mentions, which no file could hold."""
+    """The clusters without their unaligned mentions, which no file could hold."""
     return tuple(filter(None, (tuple(filterfalse(is_unaligned, chain)) for chain in clusters)))
 
 
@@ -79,7 +79,7 @@ def _edges(words: Sequence[str]) -> list[int]:
 
 
 def _moved(response: Example, key: Example, old: Sequence[int], new: Sequence[int]) -> Example:
-    """``old`` and ``new`` count the characters before each token of the two sides."""
+    """Move a response to the key's tokens. ``old`` and ``new`` are the two sides' offsets."""
     edges, clusters, unaligned = set(new), [], 0
     for cluster in response.clusters:
         clusters.append(moved := list[Mention]())

@@ -10,7 +10,7 @@ from typing import Any
 
 
 def clock() -> float:
-    """Processor time, which other work on the machine leaves alone. A GPU's time is not in it."""
+    """Processor time, which other work on the machine does not affect. It omits a GPU's time."""
     torch = sys.modules.get("torch")
     return time.perf_counter() if torch and torch.cuda.is_available() else time.process_time()
 

@@ -21,7 +21,7 @@ _BY_RELATION = {("VERB", "aux"): "AUX", ("VERB", "cop"): "AUX", ("ADP", "mark"):
 
 
 class CorefudWriter(Writer[Example]):
-    """A document read from this format changes only in its coreference."""
+    """Writes CoNLL-U. A document read from it changes only in its coreference."""
 
     name = NAME
 
@@ -86,7 +86,7 @@ def _universal_tags(document: Document) -> list[str]:
 
 
 def _arcs(document: Document) -> tuple[str, list[int], list[str]]:
-    """The file must have a UD tree. Where the document has none, a comment says what stands in."""
+    """The UD tree that a file must have. If there is none, a comment says what replaces it."""
     if not (arcs := document.dependencies):
         firsts = [start for start, end in document.sentences() for _ in range(start, end)]
         governors = [-1 if token == first else first for token, first in enumerate(firsts)]
@@ -144,7 +144,7 @@ def _row(cells: Iterable[object]) -> str:
 
 
 def _empty_rows(document: Document) -> dict[tuple[int, int], list[str]]:
-    """By the start of their sentence, and the number of the word that they follow."""
+    """The empty nodes' rows, by their sentence's start and the word that they follow."""
     rows: dict[tuple[int, int], list[str]] = {}
     for node in document.empty_nodes:
         start = document.sentence_starts[bisect_right(document.sentence_starts, node.neighbour) - 1]

@@ -151,7 +151,7 @@ def attribute_values(example: Example, positions: Sequence[float], first_id: int
 
 
 def _value(brackets: Sequence[str]) -> str:
-    """Closings, openings, and then one-word mentions; but those come first if nothing opens."""
+    """A node's brackets: closings, openings, then one-word mentions (first, if none opens)."""
     closings = [text for text in brackets if not text.startswith("(")]
     openings = [text for text in brackets if not text.endswith(")")]
     whole = [text for text in brackets if text.startswith("(") and text.endswith(")")]

@@ -23,7 +23,7 @@ def check(example: Example, format: str, allowed: Collection[str]) -> None:
 
 
 def _losses(example: Example, format: str) -> Iterator[tuple[str, str, str]]:
-    """Each with its kind, what would happen, and how to avoid it."""
+    """What a format would lose of a document: each loss's kind, its effect, and the remedy."""
     source = example.source
     is_own = bool(source and source.format == format)
     if is_own and example.is_as_read:

@@ -24,7 +24,7 @@ _CLOSER = regex.compile(r"[\p{Pe}\p{Pf}\"']")
 def sentence_starts(
     words: Sequence[str], gaps: Sequence[str], kept_whole: Collection[Span]
 ) -> tuple[int, ...]:
-    """After a full stop or a line end, unless a small letter follows or a mention would be cut.
+    """Split after full stops and line ends, but not before lower case or in a mention.
 
     ``gaps`` has the white space before each word.
     """
@@ -64,7 +64,7 @@ class Segmented:
         return first, bisect_left(self.offsets, extent[1], key=lambda word: word[0])
 
     def mention(self, extents: Sequence[Span]) -> Mention | None:
-        """That of the words in some stretches of the text, if there are any."""
+        """The mention of the words in some stretches of the text, if there are any."""
         tokens = sorted({token for extent in extents for token in range(*self._tokens(extent))})
         return Mention.over(tokens, None) if tokens else None
 

@@ -37,7 +37,7 @@ def unescaped(cell: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Layer:
-    """Each feature has a column. A relation's last names its base layer, and holds its sources."""
+    """An annotation layer, with a column for each feature. A relation's last has its sources."""
 
     kind: str
     type: str
@@ -46,12 +46,12 @@ class Layer:
 
     @property
     def name(self) -> str:
-        """Without its package."""
+        """The layer's name without its package."""
         return self.type.rpartition(".")[2]
 
     @property
     def columns(self) -> range:
-        """Among a row's annotation cells."""
+        """Where the layer's columns are among a row's annotation cells."""
         return range(self.first_column, self.first_column + len(self.features))
 
 
@@ -102,7 +102,7 @@ class Table:
         self._check_whole(texts)
 
     def _check_whole(self, texts: Sequence[tuple[int, int, str]]) -> None:
-        """``texts`` has each ``#Text=``, after its line and the number of words above it."""
+        """Refuse a table with missing rows, by comparing its words with each ``#Text=``."""
         sentences = [list(lines) for _, lines in groupby(texts, itemgetter(1))]
         ends = [*(lines[0][1] for lines in sentences[1:]), len(self.words)]
         for lines, end in zip(sentences, ends, strict=False):
@@ -150,7 +150,7 @@ class Table:
         return next((layer for layer in self.layers if layer.type == layer_type), None)
 
     def is_used(self, layer: Layer) -> bool:
-        """Whether it has any annotation."""
+        """Whether a layer has any annotation."""
         return any(row.entries(layer.columns[-1]) for row in self.rows)
 
     def values(self, layer_type: str, feature: str) -> list[str]:

@@ -18,7 +18,7 @@ Columns = list[list[str]]  # each with a cell for every token
 
 
 class WebannoWriter(Writer[Example]):
-    """One document a file. Unless its chains are as read, a project's own layers are left out."""
+    """Writes one document a file. With new chains, a project's own layers are left out."""
 
     name, suffixes = NAME, (".tsv",)
 
@@ -71,7 +71,7 @@ def _layers(example: Example, addresses: Sequence[str]) -> Iterator[tuple[str, C
 
 
 def _lines(example: Example) -> Iterator[str]:
-    """The text is rebuilt from the words, with their own spacing where that is known."""
+    """A document's lines. Its text is rebuilt from the words, with their spacing if known."""
     document, sentences = example.document, list(example.document.sentences())
     words = [one_line(word).strip() or "_" for word in document.words]
     gaps = [int(token > 0) for token in range(len(words))]

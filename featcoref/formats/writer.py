@@ -16,7 +16,7 @@ class Written:
 
 
 class Writer(Generic[Item]):
-    """A file is its ``opening``, each ``document`` or ``failure`` in turn, and its ``closing``."""
+    """An output format: an ``opening``, each ``document`` or ``failure``, and a ``closing``."""
 
     name: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]] = ()
@@ -34,5 +34,5 @@ class Writer(Generic[Item]):
         return ""
 
     def closing(self) -> str:
-        """What comes after the last."""
+        """What comes after the last document."""
         return ""

@@ -50,7 +50,7 @@ class Animacy(IntEnum):
 
 
 class Profile(NamedTuple):
-    """What its own words tell of a mention."""
+    """What a mention's own words say about its referent."""
 
     kind: Kind
     person: int
@@ -73,7 +73,7 @@ class Name(NamedTuple):
 
 
 class Guards(NamedTuple):
-    """What no model may get wrong about some mentions, whatever its scores say."""
+    """Hard constraints on some mentions, which hold whatever a model's scores say."""
 
     marks: list[list[int]]  # for each fact, each mention's value; 0 leaves it open
     barred: list[bool]  # which of them may not be linked at all
@@ -175,7 +175,7 @@ class Language:
 
     @property
     def is_universal(self) -> bool:
-        """Whether it goes by UD's tags and dependencies alone."""
+        """Whether the language is handled by UD's tags and dependencies alone."""
         return self.phrase_rules is None
 
     def text_of(self, document: Document) -> Text:

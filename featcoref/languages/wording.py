@@ -53,7 +53,7 @@ def _likeness(antecedent: MentionFacts, anaphor: MentionFacts) -> Iterator[str]:
 
 
 def _agreement(*pair: MentionFacts) -> tuple[list[str], list[str]]:
-    """Of the features that both have, those that are the same and those that differ."""
+    """The features on which two profiles agree, and those on which they differ."""
     same, different = list[str](), list[str]()
     for feature in _AGREEMENT:
         first, second = (getattr(mention.profile, feature, None) for mention in pair)
@@ -70,7 +70,7 @@ def _place(antecedent: MentionFacts, anaphor: MentionFacts) -> str:
 
 
 def summary(antecedent: MentionFacts, anaphor: MentionFacts) -> str:
-    """Such as *same gender and number; subject of the sentence before*."""
+    """Describe a pair, as in *same gender and number; subject of the sentence before*."""
     facts = list(_likeness(antecedent, anaphor))
     same, different = _agreement(antecedent, anaphor)
     if different:

@@ -15,7 +15,7 @@ Words = frozenset[str]
 
 @dataclass(frozen=True, slots=True)
 class Naming:
-    """``bearers`` are the mentions that have the name, or a form of it."""
+    """An entity's name. ``bearers`` are the mentions that have it, or a form of it."""
 
     name: Name
     bearers: list[Mention]
@@ -23,13 +23,13 @@ class Naming:
 
 
 def representative(cluster: Cluster, text: Text, language: Language) -> int:
-    """The index of the first name; else of the first noun phrase; else 0."""
+    """The index of a chain's first name; else of its first noun phrase; else 0."""
     names = (language.name_of(text, mention.start, mention.end) for mention in cluster)
     return min(((name.kind, index) for index, name in enumerate(names) if name), default=(0, 0))[1]
 
 
 def third_person_pronouns(text: Text, language: Language) -> list[int]:
-    """Their positions, outside code."""
+    """The positions of the third-person pronouns that are outside code."""
     nouns, verbatim = language.tags.noun | language.tags.proper, set(text.document.verbatim)
     return [
         token
@@ -41,7 +41,7 @@ def third_person_pronouns(text: Text, language: Language) -> list[int]:
 
 
 class Namer:
-    """``whole`` is the resolution before any unsure link was cut."""
+    """Names each chain's entity. ``whole`` is the resolution before any unsure link was cut."""
 
     def __init__(self, whole: Resolution, text: Text, language: Language) -> None:
         self._text, self._language = text, language
@@ -54,7 +54,7 @@ class Namer:
         self._name_of = {m: language.name_of(text, m.start, m.end) for m in self._chain_of}
 
     def naming(self, cluster: Cluster) -> Naming | None:
-        """That of its representative, under the first form that the uncut chain has."""
+        """A chain's name: its representative's, in the first form that the uncut chain has."""
         name = self._name_of[cluster[representative(cluster, self._text, self._language)]]
         if name is None:
             return None
@@ -70,7 +70,7 @@ class Namer:
         return self._namings[key]
 
     def _chances(self, bearers: Iterable[Mention]) -> dict[Mention, float]:
-        """A mention is as sure of the name as all the links between it and a bearer together."""
+        """Each mention's confidence in the name: the product of its links to a bearer."""
         found, waiting = dict[Mention, float](), [(-1.0, mention) for mention in sorted(bearers)]
         while waiting:
             chance, mention = heapq.heappop(waiting)
@@ -86,7 +86,7 @@ class Namer:
         return frozenset(self._text.lower[t] for t in tokens if kinds.get(tags[t]) != "DET")
 
     def _are_forms(self, first: Name, second: Name) -> bool:
-        """*Voss* is a form of *Clara Voss*, unless the text also has *Henrik Voss*."""
+        """Whether two names are one: *Voss* is *Clara Voss*, unless there is another Voss."""
         short, full = sorted(map(self._words, (first, second)), key=len)
         if short == full:
             return True

@@ -25,7 +25,7 @@ _SPACE, _TAG = re.compile(r"\s|<"), re.compile(r"<(?!br|img)[^<>]*>")
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """The original's ``start:end`` became ``text``, at ``new_start`` in the rewrite.
+    """One replacement: the original's ``start:end`` became ``text``, at ``new_start``.
 
     ``confidence`` is the chance that it names the right entity.
     """
@@ -50,7 +50,7 @@ class Proposal(NamedTuple):
 
 
 class Rewriter:
-    """``text`` is of a document with offsets into ``raw``."""
+    """Proposes and makes edits. ``text`` is that of a document with offsets into ``raw``."""
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Rewriter:
 
     @cached_property
     def proposals(self) -> list[Proposal]:
-        """One for each pronoun whose entity has a name that holds no unknown pronoun."""
+        """A proposal for each pronoun whose entity has a name with no unknown pronoun."""
         if self._language.substitute is None:
             code = self._language.code
             _warn_once(f"the language {code} has no rules to rewrite by, so pronouns stay")
@@ -104,7 +104,7 @@ class Rewriter:
         return Proposal(token, end, new, cluster, chance)
 
     def _spelt(self, name: Name, nested: dict[int, Proposal]) -> str:
-        """As it is written, but with no line end, mark or tag, and names for its pronouns."""
+        """A name as written, without line ends or tags, and with names for its pronouns."""
         source, pieces, done = self._raw.text, [], self._offsets[name.start][0]
         for token in range(name.start, name.end):
             start, end = self._offsets[token]
@@ -124,20 +124,20 @@ class Rewriter:
         return "".join(pieces)
 
     def _means_the_same(self, name: Name, token: int) -> bool:
-        """*My sister* would be someone else's in another speaker's mouth."""
+        """Whether a name keeps its meaning there: another speaker's *my sister* does not."""
         text, speakers = self._text, self._text.document.speakers
         voices = {(speakers and speakers[t], self._quotation.get(t)) for t in (token, name.start)}
         persons = (self._language.profile(text, t, t + 1, t) for t in range(name.start, name.end))
         return len(voices) == 1 or all(profile.person == 3 for profile in persons)
 
     def unquoted(self, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
-        """Those outside quotations."""
+        """The proposals that are outside quotations."""
         return (one for one in proposals if one.token not in self._quotation)
 
     def needed(
         self, proposals: Iterable[Proposal], chunks: Sequence[Span] | None
     ) -> Iterator[Proposal]:
-        """Those in a chunk, or else a sentence, that does not yet name their entity."""
+        """The proposals whose chunk, or else sentence, does not yet name their entity."""
         at = self._offsets
         if chunks is None:
             chunks = [(at[s][0], at[e - 1][1]) for s, e in self._text.document.sentences()]
@@ -190,7 +190,7 @@ def rewritten(raw: RawText, changes: Sequence[Edit]) -> list[str]:
 
 
 def original_offset(changes: Sequence[Edit], offset: int) -> int:
-    """A place inside a replacement maps to the start of its pronoun."""
+    """Map an offset back to the original. One in a replacement gives its pronoun's start."""
     last = next((edit for edit in reversed(changes) if edit.new_start <= offset), None)
     if last is None:
         return offset

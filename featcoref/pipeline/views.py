@@ -78,7 +78,7 @@ class Rewriting:
 
     @property
     def text(self) -> str:
-        """Turns are parted by a blank line."""
+        """The rewritten text. Turns are separated by a blank line."""
         return "\n\n".join(self.turns)
 
     def original_offset(self, offset: int, turn: int | None = None) -> int:

@@ -19,23 +19,23 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    """One document's."""
+    """The links of one document that a system fixed or broke."""
 
     example: Example
     changes: list[Change]
 
     def count(self, verdict: str) -> int:
-        """How many were fixed, or broken."""
+        """How many links were fixed, or how many were broken."""
         return sum(change.verdict == verdict for change in self.changes)
 
     @property
     def marks(self) -> dict[int, str]:
-        """A verdict for each token of an anaphor. The innermost wins."""
+        """Mark each token of an anaphor as fixed or broken. The innermost anaphor wins."""
         return {token: one.verdict for one in self.changes for token in one.anaphor.tokens}
 
 
 def between(key: Example, before: Clustering, after: Clustering) -> Changes:
-    """A mention is right if its nearest antecedent is in its gold chain, or it needs none."""
+    """Compare two responses, by whether each mention's nearest antecedent is right."""
     # A result has only the ends of its mentions.
     spans = tuple(tuple(Mention(m.start, m.end) for m in chain) for chain in key.clusters)
     chain_of = {mention: number for number, chain in enumerate(spans) for mention in chain}

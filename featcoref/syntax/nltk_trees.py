@@ -25,7 +25,7 @@ class _Forest:
             self.nodes[node] = ParentedTree(trees.labels[node], below or [word])
 
     def node_of(self, mention: Mention) -> int:
-        """The lowest node that covers it; for a word that is a phrase by itself, that phrase."""
+        """The lowest node over a span; for a word that is a phrase by itself, that phrase."""
         trees, node = self.trees, self.leaves[min(mention.start, len(self.leaves) - 1)]
         above = trees.parents[node]
         is_phrase = trees.ends[above] - trees.starts[above] == 1 and trees.parents[above] >= 0

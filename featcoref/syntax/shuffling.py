@@ -10,7 +10,7 @@ from featcoref.syntax.trees import TreeBuilder, to_brackets
 
 
 def with_shuffled_trees(documents: Sequence[Document], seed: int) -> list[Document]:
-    """A sentence whose length no other has gets a flat tree."""
+    """Exchange trees between sentences of one length. A lone one gets a flat tree."""
     of_length = defaultdict[int, list[tuple[tuple[int, int], str]]](list)
     for number, document in enumerate(documents):
         trees = to_brackets(document.trees, document.words) if document.trees else []

@@ -112,7 +112,7 @@ class TreeBuilder:
 
 
 def _without_traces(pieces: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """Nor the phrases that hold nothing else."""
+    """A tree without its traces, or the phrases that hold nothing else."""
     kept: list[tuple[str, ...]] = []
     for piece in pieces:
         tag, _, _, closing, _ = piece

@@ -20,7 +20,7 @@ _CASED_SHARE = 0.05  # of a vocabulary's entries begin with a capital
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Transformers would list every weight of the layers and heads that we leave out."""
+    """Silence Transformers, which would list every weight of the layers that we leave out."""
     from transformers.utils import logging
 
     hub: Any = logging

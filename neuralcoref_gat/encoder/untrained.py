@@ -14,7 +14,7 @@ _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[unused19]", "[unused
 
 
 def build(folder: Path, words: Iterable[str], size: str) -> Path:
-    """Words that occur twice are whole pieces. The rest are spelt out."""
+    """Write an untrained BERT. Words that occur twice are whole pieces; others are spelt out."""
     counts, library = Counter(words), import_module("transformers")
     letters = sorted({letter for word in counts for letter in word} | set("-:a"))
     common = sorted(word for word, count in counts.items() if count > 1)

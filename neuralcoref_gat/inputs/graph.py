@@ -45,7 +45,7 @@ def labels_of(document: Document, kind: str) -> Sequence[str]:
 
 @dataclass(frozen=True, slots=True)
 class Graph:
-    """Edges are shaped (2, edges): sources above targets."""
+    """A passage's nodes and edge sets. Edges are shaped (2, edges): sources above targets."""
 
     labels: Tensor
     first: Tensor  # each node's first token

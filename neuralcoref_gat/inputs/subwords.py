@@ -44,7 +44,7 @@ class Splitter:
         return bool(running[len(running) - len(later) :] == later)
 
     def add_spaces(self) -> None:
-        """Put one before each word, for a tokenizer that makes the space part of a piece."""
+        """Put a space before each word, for a tokenizer that makes it part of a piece."""
         tokenizer: Any = self.tokenizer
         steps: Any = [] if tokenizer.normalizer is None else [tokenizer.normalizer]
         tokenizer.normalizer = normalizers.Sequence([*steps, normalizers.Prepend(" ")])
@@ -70,7 +70,7 @@ class Splitter:
         return split
 
     def _as_running_text(self, words: Sequence[str]) -> list[list[int]]:
-        """A piece belongs to the word that it starts in."""
+        """Split words as running text. A piece belongs to the word that it starts in."""
         spaced = [
             place
             for place, (before, word) in enumerate(pairwise(words), 1)
@@ -90,7 +90,7 @@ class Splitter:
         return split
 
     def _fitted(self, split: Sequence[list[int]]) -> list[list[int]]:
-        """With these caps, a word and its speaker always fit one window."""
+        """Cut a word's pieces short, so that it and its speaker always fit one window."""
         most, unknown = max(self.capacity // 2 - 2, 1), self.unknown or 0
         return [pieces[:most] or [unknown] for pieces in split]
 

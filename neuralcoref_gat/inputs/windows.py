@@ -14,7 +14,7 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True, slots=True)
 class Pieces:
-    """``ids`` is all that the encoder reads. Word ``w`` is ``ids[starts[w]:ends[w]]``.
+    """A document's subword ``ids``. Word ``w`` is ``ids[starts[w]:ends[w]]``.
 
     What lies between two words is a speaker or a full stop. It is read, and its output is dropped.
     """

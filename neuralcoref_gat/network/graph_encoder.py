@@ -12,7 +12,7 @@ from neuralcoref_gat.settings import Settings
 
 
 class Integration(nn.Module):
-    """A softmax, for each row, over several views of it: the edge orders, or the kinds of tree."""
+    """Mixes several views of each row by a softmax: the edge orders, or the kinds of tree."""
 
     def __init__(self, views: int, width: int, settings: Settings) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class Integration(nn.Module):
 
 
 class TreeEncoder(nn.Module):
-    """Rounds over one kind of tree. All rounds, and both edge orders, share their weights."""
+    """Rounds of attention over one kind of tree. Rounds and edge orders share weights."""
 
     def __init__(self, labels: int, token_size: int, settings: Settings) -> None:
         super().__init__()
@@ -46,7 +46,7 @@ class TreeEncoder(nn.Module):
         self.to_tokens = GraphAttention(width, token_size, *options)
 
     def _nodes(self, tokens: Tensor, graph: Graph) -> Tensor:
-        """[first token; last token; label], narrowed."""
+        """Each node's vector, [first token; last token; label], projected to ``node_size``."""
         if self.label_only:
             return self.narrow(self.labels(graph.labels))
         parts = (tokens, graph.first), (tokens, graph.last), (self.labels.weight, graph.labels)

@@ -7,7 +7,7 @@ FEATURES = 8
 
 
 def matches(forms: Tensor, attention: Tensor, start: int, count: int) -> Tensor:
-    """(anaphors, k, FEATURES), where the anaphors are the k spans from ``start`` on.
+    """String features, (anaphors, k, FEATURES). The anaphors are the spans from ``start`` on.
 
     ``forms`` is (k, W), with -1 past a span's end, and is counted in ``count`` columns. The
     span's own ``attention`` stands for its head word, so no syntax is needed.

@@ -24,7 +24,7 @@ class Spans:
 
 
 class SpanScorer(nn.Module):
-    """A span is its two end tokens, its width, and an attended mean of its tokens."""
+    """Builds and scores spans, from their end tokens, width, and attended mean token."""
 
     def __init__(self, token_size: int, settings: Settings) -> None:
         super().__init__()
@@ -38,7 +38,7 @@ class SpanScorer(nn.Module):
         self.prior = Scorer(feature, settings.hidden_size, settings.dropout)
 
     def forward(self, tokens: Tensor, indices: Tensor) -> Spans:
-        """The spans with these indices."""
+        """Build and score the spans with these indices."""
         first, width = indices // self.widest, indices % self.widest
         offsets = torch.arange(self.widest, device=tokens.device)
         inside = first[:, None] + torch.minimum(offsets, width[:, None])  # (k, W)
@@ -56,7 +56,7 @@ class SpanScorer(nn.Module):
         return Spans(first, first + width, vectors, attention, scores)
 
     def score_all(self, tokens: Tensor, only: int = 0) -> Tensor:
-        """The same scores for every span, (n, W), without making any span's vector.
+        """Every span's mention score, (n, W), without making any span's vector.
 
         The scorer's first layer is linear, so it is applied to tokens before they are combined.
         With ``only``, just that many tokens begin a span, and the rest are the tokens after them.

@@ -29,7 +29,7 @@ class TokenMixer(nn.Module):
             self.context = nn.LSTM(self.width, self.width // 2, bidirectional=True)
 
     def standardise_by(self, vectors: Tensor) -> None:
-        """A few dimensions of a frozen encoder are so large that they would drown the rest."""
+        """Take a sample's mean and deviation: a few huge dimensions would drown the rest."""
         self.mean.copy_(vectors.float().mean(0))
         self.spread.copy_(vectors.float().std(0, correction=0).clamp(min=0.01))
 

@@ -10,7 +10,7 @@ ENCODER_WARM_UP = 0.1  # the share of the steps
 
 
 def visits_an_epoch(weights: Sequence[float]) -> int:
-    """A document's weight is how often it is visited: clipping would undo a weight on its loss."""
+    """An epoch's steps. A weight is a number of visits: clipping would undo one on a loss."""
     return max(round(sum(weights)), 1)
 
 

@@ -182,5 +182,5 @@ def _is_outermost_noun(m: Mentions) -> Bools:
 
 @pair_atom("agreement")
 def noun_rank(p: Pairs) -> Values:
-    """The same rank, among nouns and names that no other candidate contains."""
+    """The antecedent's rank, going back, among outermost nouns and names that fit the anaphor."""
     return _RANKS(rank_among(p, _is_outermost_noun))

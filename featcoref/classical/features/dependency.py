@@ -31,7 +31,7 @@ def word(m: Mentions) -> Ints:
 
 @cached
 def governor(m: Mentions) -> Ints:
-    """The governor of that token, or -1."""
+    """The governor of the token that carries the mention's arc, or -1."""
     return np.asarray(m.tokens.arcs.parents[word(m)])
 
 

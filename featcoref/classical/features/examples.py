@@ -65,7 +65,7 @@ def _from_trees(trees: Sequence[str], language: Language) -> Document:
 
 
 def example(atom: Atom, pairs: Pairs) -> str:
-    """The first telling value of an atom, with the mention or pair that has it."""
+    """The first informative value of an atom, with the mention or pair that has it."""
     values = [atom.show(pairs, row) for row in range(len(pairs))]
     dull = (None, MISSING, "false", "0", "none", "neither", "unknown", "different")
     row = next((row for row, value in enumerate(values) if value not in dull), 0)

@@ -15,7 +15,7 @@ _ROOT = 5  # letters
 
 
 class Names(IntEnum):
-    """How two names stand."""
+    """How the parts of two names compare."""
 
     NONE = 0
     SAME = 1
@@ -62,7 +62,7 @@ def _relation(first: tuple[str, ...], second: tuple[str, ...]) -> Names:
 
 @pair_atom("names")
 def name_parts(p: Pairs) -> Values:
-    """How two names stand, titles aside: one part of the other, or with clashing given names."""
+    """How two names compare without titles: one part of the other, or other given names."""
     names, values = _untitled(p.mentions), np.zeros(len(p), np.int64)
     rows = np.flatnonzero(np.logical_and(*p.both(p.mentions.kind == Kind.NAME)))
     ends = zip(p.antecedent[rows].tolist(), p.anaphor[rows].tolist(), strict=True)

@@ -1,4 +1,4 @@
-"""Where mentions stand: in the document, in their sentence, and against each other."""
+"""Where mentions are: in the document, in their sentence, and relative to each other."""
 
 import numpy as np
 

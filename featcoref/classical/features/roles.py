@@ -1,4 +1,4 @@
-"""Grammatical roles: what a mention does in its clause, and how two such clauses stand."""
+"""Grammatical roles: what a mention does in its clause, and how two clauses are related."""
 
 from dataclasses import replace
 from enum import IntEnum
@@ -61,7 +61,7 @@ def _labelled(m: Mentions, table: dict[str, int]) -> Ints:
 
 
 def _has_dependent(m: Mentions, wanted: Bools) -> Bools:
-    """For each token, and then for index -1."""
+    """Whether each token has such a dependent. A last entry serves index -1."""
     governors = m.tokens.arcs.parents[:-1]
     found = np.zeros(len(governors) + 1, np.bool_)
     found[governors[wanted & (governors >= 0)]] = True

@@ -12,7 +12,7 @@ _AT_ONCE = 1 << 20  # words that are looked up
 
 
 class SetRelation(IntEnum):
-    """How an anaphor's set stands to its antecedent's. 0 is for pairs that are not compared."""
+    """How an anaphor's set relates to its antecedent's. 0 is for pairs not compared."""
 
     BOTH_NONE = 1
     SAME = 2

@@ -87,7 +87,7 @@ class Mentions:
         return Mention(*self.spans[index])
 
     def placed(self, mentions: Collection[Mention]) -> Mapping[Mention, Mention]:
-        """Gold mentions as the spans that stand for them here."""
+        """Map gold mentions to the candidates' spans that represent them."""
         return {mention: mention for mention in mentions}
 
     @cached_property

@@ -62,7 +62,7 @@ class Forest:
         return tuple(array.tolist() for array in self._by_parent)
 
     def children(self, node: int) -> list[int]:
-        """Those of one node, from left to right."""
+        """A node's children, from left to right."""
         order, bounds = self._lists
         return order[bounds[node] : bounds[node + 1]]
 
@@ -80,7 +80,7 @@ class Forest:
         )
 
     def sibling(self, nodes: Ints, step: int) -> Ints:
-        """The nearest to the left (-1) or the right (1) of some nodes, or -1. A root has none."""
+        """Some nodes' nearest siblings to the left (-1) or right (1), or -1. A root has none."""
         order, parents = self._by_parent[0][::step], self.parents
         related = (parents[order[:-1]] == parents[order[1:]]) & (parents[order[1:]] >= 0)
         siblings = np.full(len(order), -1)
@@ -112,7 +112,7 @@ class Paths:
         self._inverses = powers(INVERSE_STEP, levels)[forest.depth]
 
     def codes(self, source: Ints, top: Ints, target: Ints) -> Ints:
-        """Of the names between ``top`` and each end, without ``top``'s own."""
+        """A code for the names between ``top`` and each end, without ``top``'s own."""
         sums, at_top = self._sums, self._sums[top]
         both = (sums[source] - at_top) * _UP + (sums[target] - at_top) * _DOWN
         return np.asarray(both * self._inverses[top])

@@ -31,7 +31,7 @@ def _shifted(positions: Iterable[Sequence[int]], shifts: Iterable[int]) -> list[
 
 
 class _JoinedTokens(Tokens):
-    """It has no ``document``. What needs one, such as a language's rule, goes through ``parts``."""
+    """Several documents' tokens. Code that needs one ``document`` goes through ``parts``."""
 
     def __init__(self, parts: Sequence[Tokens]) -> None:
         self._parts, self.language = parts, parts[0].language

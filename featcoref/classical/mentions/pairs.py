@@ -33,11 +33,11 @@ class Pairs:
         return len(self.anaphor)
 
     def select(self, rows: Ints | Bools | slice) -> "Pairs":
-        """Some of the rows."""
+        """A table of some of the pairs."""
         return Pairs(self.mentions, self.antecedent[rows], self.anaphor[rows], self.first_pass)
 
     def after(self, first_pass: Ints) -> "Pairs":
-        """The same rows, seeing an earlier resolver's clusters."""
+        """A copy of the pairs, with an earlier resolver's clusters as ``first_pass``."""
         return Pairs(self.mentions, self.antecedent, self.anaphor, first_pass)
 
     def blocks(self) -> Iterator["Pairs"]:

@@ -10,7 +10,7 @@ INVERSE_STEP = int(np.uint64(pow(STEP, -1, 1 << 64)).astype(np.int64))
 
 
 def powers(base: int, count: int) -> Ints:
-    """The first so many, from 1."""
+    """The first powers of a base, from 1."""
     return np.append(1, np.full(count - 1, base).cumprod())
 
 

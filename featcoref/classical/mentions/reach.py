@@ -1,4 +1,4 @@
-"""How many of a corpus's gold mentions the candidates reach, and which variants it bears out."""
+"""The candidates' recall of a corpus's gold mentions, and which variants the corpus needs."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -54,14 +54,14 @@ class Subtrees:
         return [*self._side(root, True), *self._side(root, False)]
 
     def anchors(self) -> Iterator[Anchor]:
-        """All that could be mentions."""
+        """The anchor of every possible mention."""
         for token, conjuncts in enumerate(self.conjuncts):
             yield Anchor(token, False)
             if conjuncts:
                 yield Anchor(token, True)
 
     def anchor_of(self, span: Span, head: int | None = None) -> Anchor:
-        """That of a span, whose head may be marked."""
+        """The anchor of a span, whose head may be marked."""
         root = dependency_head(range(*span), self.tokens.dependencies) if head is None else head
         return Anchor(root, any(conjunct < span[1] for conjunct in self.conjuncts[root]))
 
@@ -117,11 +117,11 @@ class SubtreeMentions(Mentions):
         super().__init__(subtrees.tokens, list(rows))
 
     def mention(self, index: int) -> Mention:
-        """In the original document, where a zero is no token."""
+        """A candidate as a mention of the original document, where a zero is no token."""
         return self.tokens.overt.mention(*self.spans[index], self._anchors[index].root)
 
     def placed(self, mentions: Collection[Mention]) -> Mapping[Mention, Mention]:
-        """Each takes a candidate with its head: of its own span if it can, else of its anchor."""
+        """Map each gold mention to a candidate with its head: by its span, or its anchor."""
         gold = {mention: self._subtrees.gold(mention) for mention in mentions}
         headed_by: dict[int, list[int]] = {}
         for index, anchor in enumerate(self._anchors):

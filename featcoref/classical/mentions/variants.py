@@ -1,4 +1,4 @@
-"""Candidates for schemes that draw their mentions otherwise than OntoNotes does.
+"""Candidates for schemes whose mention boundaries differ from OntoNotes'.
 
 Each rule proposes spans, given the usual ones. Training admits the rules that its corpus bears out.
 """

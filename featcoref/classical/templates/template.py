@@ -46,7 +46,7 @@ class Template:
 
     @property
     def atoms(self) -> list[Atom]:
-        """The atoms that it conjoins."""
+        """The atoms that the template conjoins."""
         return [ATOMS[name] for name in self.names]
 
     @property

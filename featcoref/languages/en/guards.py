@@ -1,4 +1,4 @@
-"""Slips that no reader would make: two people as one, one as many, or a title as its bearer."""
+"""Constraints against plain errors: two people as one, one as many, or a title as a person."""
 
 from collections.abc import Collection, Sequence
 
@@ -13,7 +13,7 @@ _PLURAL_TAGS = ("NNS", "NNPS")
 
 
 def guards(lists: WordLists, text: Text, spans: Sequence[Span]) -> Guards:
-    """An entity has one given name, one number, and is not both *he* and *she*."""
+    """The constraints that an entity has one given name, one number, and one sex."""
     names, numbers, sexes = dict[int, tuple[str, ...]](), [0] * len(spans), [0] * len(spans)
     people, many_from = set[tuple[str, ...]](), _first_plural(text)
     for index, (start, end) in enumerate(spans):
@@ -43,7 +43,7 @@ def guards(lists: WordLists, text: Text, spans: Sequence[Span]) -> Guards:
 
 
 def _of_pronoun(lists: WordLists, word: str, may_be_many: bool) -> tuple[int, int]:
-    """Its number and its sex, where they bind."""
+    """A pronoun's number and sex, where they are binding."""
     pronoun = lists.pronouns.get(word)
     if pronoun and pronoun.gender in (Gender.MASCULINE, Gender.FEMININE):
         return Number.SINGULAR, pronoun.gender
@@ -52,7 +52,7 @@ def _of_pronoun(lists: WordLists, word: str, may_be_many: bool) -> tuple[int, in
 
 
 def _first_plural(text: Text) -> int:
-    """Until the text has had a plural noun or a second name, *they* is plainly singular."""
+    """Where the first plural noun or second name is. Before that, *they* is singular."""
     seen = set[str]()
     for token, tag in enumerate(text.tags):
         if tag in _PLURAL_TAGS:
@@ -95,7 +95,7 @@ def _given_names(
 
 
 def _is_title(lists: WordLists, text: Text, start: int, end: int) -> bool:
-    """*Captain*, in *Captain Oster*."""
+    """Whether a span is a title, like *Captain* in *Captain Oster*."""
     if end == len(text.tags) or text.tags[end] not in PROPER or text.tags[end - 1] not in PROPER:
         return False
     word = text.lower[end - 1]

@@ -123,7 +123,7 @@ def _noun_meaning(lists: WordLists, noun: str) -> _Meaning:
 
 @lru_cache(maxsize=1 << 13)
 def _name_meaning(lists: WordLists, words: tuple[str, ...], has_article: bool) -> _Meaning:
-    """By title, then as a known name, then by given name, then by the noun that it ends in."""
+    """What a name refers to: by title, as a known name, by given name, or by its last noun."""
     common = _noun_meaning(lists, words[-1])
     if words[-1] in lists.name_heads or words[-1] in lists.time_nouns:
         known_class = lists.lexicon.noun_class(" ".join(words[-2:]).capitalize())

@@ -144,7 +144,7 @@ def _join_conjuncts(
 def _join_flat_nouns(
     label: str, children: list[Child], arcs: list[tuple[int, int, str]]
 ) -> list[Child]:
-    """*salt, pepper and olive oil*: each part is a noun phrase of its own."""
+    """Make each part of *salt, pepper and olive oil* a noun phrase of its own."""
     parts: list[list[Child]] = [[]]
     for child in children:
         separates = child.label in _COORDINATORS or child.label == ","
@@ -163,7 +163,7 @@ def _join_flat_nouns(
 
 
 def _join_name(children: list[Child], arcs: list[tuple[int, int, str]]) -> list[Child]:
-    """A personal name is flat, and headed by its first part."""
+    """Attach a personal name's parts: it is flat, and headed by its first part."""
     name = [c for c in children if c.label == "NNP" and c.mark != "title"]
     if not 2 <= len(name) <= 3 or any(c.mark for c in name) or children[0].label == "DT":
         return children

@@ -17,7 +17,7 @@ def repaired(lists: WordLists, document: Document) -> Document:
 
 
 def _with_quotes(document: Document) -> Document:
-    """A quote opens if it touches only the word after it, and closes if only the one before."""
+    """Retag straight quotes as opening or closing, by the side on which they touch a word."""
     assert document.tags and document.offsets
     tags, at = list(document.tags), [(-1, -1), *document.offsets, (-1, -1)]
     for token in [i for i, word in enumerate(document.words) if word == '"']:
@@ -28,7 +28,7 @@ def _with_quotes(document: Document) -> Document:
 
 
 def _with_names(lists: WordLists, document: Document) -> Document:
-    """A sentence's capital hides a name, and a parser may then cut the name in two."""
+    """Repair a name that begins a sentence, where its capital misled the parser."""
     assert document.tags and document.dependencies
     words, tags, arcs = document.words, list(document.tags), document.dependencies
     governors, relations = list(arcs.governors), list(arcs.relations)

@@ -38,7 +38,7 @@ def name_of(text: Text, start: int, end: int) -> Name | None:
 
 
 def _continues(text: Text, token: int, end: int) -> bool:
-    """*of* belongs to a name, as do a hyphenated word and the commas of *A, B and C*."""
+    """Whether a name goes on: *of* is part of one, as are the commas of *A, B and C*."""
     if text.tags[token] != ",":
         return text.lower[token] == "of" or text.tags[token - 1] == "HYPH"
     return next((tag for tag in text.tags[token:end] if tag not in _IN_A_LIST), "") == "CC"
@@ -70,7 +70,7 @@ def substitute(
 
 
 def _is_fixed(lists: WordLists, text: Text, token: int) -> bool:
-    """*she-wolf*, *his or her*, *them all* and *didn't she?* take no name."""
+    """Whether a pronoun takes no name, as in *she-wolf*, *his or her* or *didn't she?*"""
 
     def at(step: int) -> str:
         return text.lower[token + step] if 0 <= token + step < len(text.lower) else ""

@@ -34,7 +34,7 @@ def _lemma(text: Text, token: int) -> str:
 
 
 def _dependents(text: Text, start: int, end: int, governor: int) -> Iterator[tuple[int, str]]:
-    """Those inside ``start:end``, each with its relation less the subtype."""
+    """A word's dependents inside ``start:end``, each with its relation without subtype."""
     if arcs := text.document.dependencies:
         for token in range(start, end):
             if arcs.governors[token] == governor:
@@ -84,7 +84,7 @@ def profile(text: Text, start: int, end: int, head: int) -> Profile:
 
 
 def _pronoun(text: Text, token: int, features: Features) -> Profile:
-    """Its stem is its person, number and gender, so that a zero, *she* and *her* match."""
+    """A pronoun's profile. Its stem is its person, number and gender: a zero matches *she*."""
     upos = text.document.upos
     # A possessive determiner agrees with the thing owned. Its owner's features have a layer.
     layer = "[psor]" if upos and upos[token] == "DET" else ""
@@ -118,7 +118,7 @@ def _pronoun_class(word: str, features: Features) -> str:
 
 
 def _determiner(text: Text, of_head: Features, dependents: Sequence[tuple[int, str]]) -> str:
-    """By a determiner or a possessor, or else by the noun's own ending."""
+    """A noun's class of determiner: by a determiner or a possessor, or by its own ending."""
     determiners = (
         _features(text, token)
         for token, relation in dependents

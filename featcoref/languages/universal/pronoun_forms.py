@@ -18,7 +18,7 @@ _MOST_SHARED = 0.02  # of those meetings; annotators slip too
 
 
 def learn_clashes(examples: Iterable[Example], language: Language) -> Clashes:
-    """Two forms clash if they often meet in a document, and all but never in a chain."""
+    """Find the forms that often occur in one document, and almost never in one chain."""
     met, shared = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for example in (example for example in examples if example.judged is None):
         text = language.text_of(example.document)
@@ -41,7 +41,7 @@ def _meetings(forms: Counter[str]) -> dict[tuple[str, str], int]:
 
 
 def marks(clashes: Clashes, text: Text, spans: Sequence[Span]) -> list[list[int]]:
-    """For each form, a fact that it has as 1 and those that clash with it have as 2."""
+    """For each form, an attribute that is 1 for it, and 2 for those that clash with it."""
     words = (
         [text.lower[start] if end - start == 1 else "" for start, end in spans] if clashes else []
     )

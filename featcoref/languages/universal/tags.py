@@ -41,7 +41,7 @@ def tags_of(document: Document) -> list[str] | None:
 
 @lru_cache(maxsize=1 << 14)
 def _refined(tag: str, feats: str) -> str:
-    """A pronoun of no stated type is taken as personal, and so is a possessive determiner."""
+    """Mark personal pronouns: also those of no stated type, and possessive determiners."""
     features = morphology(feats)
     may_be_personal = "Prs" in features.get("PronType", "Prs")
     if may_be_personal and (tag == "PRON" or (tag == "DET" and "Poss" in features)):

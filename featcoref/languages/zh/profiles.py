@@ -72,7 +72,7 @@ def _is_coordinated(text: Text, start: int, end: int) -> bool:
 
 
 def _number(lists: WordLists, text: Text, start: int, head: int) -> Number:
-    """Nouns do not inflect, so only a name, a numeral or a determiner tells."""
+    """A mention's number. Nouns do not inflect: only a name, numeral or determiner shows it."""
     for token in range(head - 1, start - 1, -1):
         word, tag = text.lower[token], text.tags[token]
         if tag in ("DEG", "DEC"):
@@ -93,7 +93,7 @@ def _determiner(lists: WordLists, text: Text, start: int, head: int) -> str:
 
 
 def published_gender(lists: WordLists, text: Text, start: int, end: int, head: int) -> Gender:
-    """By pronoun, else by title or kinship term."""
+    """The 2012 system's gender: by pronoun, else by title or kinship term."""
     whole = "".join(text.lower[start:end])
     return lists.pronouns[whole].gender if whole in lists.pronouns else _gender(lists, whole)
 

@@ -79,7 +79,7 @@ def _relation(parent: str, children: Sequence[str], index: int, head: int) -> st
 
 @lru_cache(maxsize=1 << 14)
 def analyse(label: str, children: tuple[str, ...]) -> Analysis:
-    """Every child depends on the head child."""
+    """Attach the children of one phrase: every child depends on the head child."""
     head = _CONTENT_HEADS.head_child(label, children)
     others = (index for index in range(len(children)) if index != head)
     return Analysis(
