@@ -8,6 +8,7 @@ name, parted by commas, keep only those columns.
 
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from featcoref.experiments import spec
@@ -20,9 +21,14 @@ BLOCK = re.compile(
 )
 
 
+@cache
+def summary_of(folder: Path) -> Summary:
+    """An experiment's tables, whose significance tests take seconds."""
+    return Summary(spec.read(folder), folder)
+
+
 def _filled(block: re.Match[str]) -> str:
-    folder = ROOT / "experiments" / block[2]
-    (table,) = (t for t in Summary(spec.read(folder), folder).tables() if t.name == block[3])
+    (table,) = (t for t in summary_of(ROOT / "experiments" / block[2]).tables if t.name == block[3])
     if block[4]:
         kept = [0, *map(table.headings.index, block[4].split(", "))]
         headings, *rows = ([row[i] for i in kept] for row in (table.headings, *table.rows))

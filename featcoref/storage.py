@@ -1,4 +1,4 @@
-"""Writes that never leave half a result, and the arrays and JSON that models are made of."""
+"""Writes that never leave half a result, and the reading of JSON, TOML and arrays."""
 
 import hashlib
 import json
@@ -9,13 +9,13 @@ import tomllib
 import uuid
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,8 +23,16 @@ from featcoref.core.calibration import Calibration
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, nearest
 from featcoref.core.text_files import read_text
 
+T = TypeVar("T")
 RESTORE = "copy the model again, or retrain it"
 CALIBRATION = "calibration.json"
+_WANTED = {  # by msgspec's names
+    "str": "a string",
+    "int": "a whole number",
+    "bool": "true or false",
+    "object": "a table",
+    "array": "a list, in square brackets",
+}
 _TABLE = re.compile(r"\s*\[\[?\s*(\w+)\s*\]")
 _DESCRIPTORS, _MOST_LINKS = re.compile(r"/dev/fd|/proc/\d+/fd"), 40
 
@@ -76,11 +84,11 @@ def locked(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def digest(path: Path) -> str:
+def checksum(path: Path) -> str:
     """A hash of a file, or of all those in a folder. Git may change line ends, so none count."""
     if path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.is_file())
-        listing = [(file.relative_to(path).as_posix(), digest(file)) for file in files]
+        listing = [(file.relative_to(path).as_posix(), checksum(file)) for file in files]
         return hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
     found = hashlib.sha256()
     with path.open("rb") as stream:
@@ -117,7 +125,7 @@ def check_writable(path: Path) -> None:
 
 
 def check_file_name(path: Path) -> None:
-    """The same, for a file."""
+    """Fail now, and not after long work, if no file can be written at ``path``."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder; name a file to write, such as {path / 'NAME'}")
     if not is_stream(path):
@@ -173,41 +181,37 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, value: object, indent: int | None = 2) -> None:
-    """Write JSON, all or nothing."""
-    write_text(path, json.dumps(value, indent=indent, ensure_ascii=False) + "\n")
+    """Write JSON, all or nothing. A dataclass becomes an object."""
+    text = json.dumps(value, indent=indent, ensure_ascii=False, default=msgspec.to_builtins)
+    write_text(path, text + "\n")
 
 
-def read_json(path: Path, fix: str = RESTORE) -> dict[str, Any]:
-    """Read a JSON object that we wrote."""
+def read_json(path: Path, kind: type[T], fix: str = RESTORE, newest: int | None = None) -> T:
+    """Read JSON that we wrote, as a type. If it has a format version, give the ``newest``."""
     try:
         value = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         line, reason = getattr(error, "lineno", None), getattr(error, "msg", error)
         raise InputError(path, line, f"damaged JSON ({reason}); {fix}") from None
-    if not isinstance(value, dict):
-        raise InputError(path, 1, f"expected a JSON object; {fix}")
-    return value
+    if newest and isinstance(value, dict):
+        check_format(path, value.get("format"), newest)
+    return convert(value, kind, path, fix)
 
 
-def read_numbers(path: Path, sizes: Mapping[str, int]) -> list[tuple[float, ...]]:
-    """Named lists of numbers, each of the size expected."""
-    fields = read_json(path)
-    for name, size in sizes.items():
-        values = fields.get(name)
-        if not isinstance(values, list) or [type(value) for value in values] != [float] * size:
-            raise InputError(path, None, f"{name!r} should list {size} numbers; {RESTORE}")
-    return [tuple(fields[name]) for name in sizes]
-
-
-def write_calibration(folder: Path, calibration: Calibration) -> None:
-    """Write a model's lines."""
-    write_json(folder / CALIBRATION, asdict(calibration))
+def convert(value: object, kind: type[T], path: Path, fix: str = RESTORE) -> T:
+    """Check a stored value against a type, and build that type."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(path, None, f"damaged ({str(error).replace('$.', '')}); {fix}") from None
 
 
 def read_calibration(folder: Path, groups: int) -> Calibration:
-    """Read them again."""
-    sizes = {"slopes": groups, "intercepts": groups}
-    return Calibration(*read_numbers(folder / CALIBRATION, sizes))
+    """Read a model's calibration, which has a line for each of ``groups``."""
+    found = read_json(path := folder / CALIBRATION, Calibration)
+    if not len(found.slopes) == len(found.intercepts) == groups:
+        raise InputError(path, None, f"damaged (each list should have {groups} numbers); {RESTORE}")
+    return found
 
 
 class TomlFile:
@@ -225,7 +229,7 @@ class TomlFile:
         check_format(path, self.fields.get("format", supported), supported)
 
     def enter(self, name: str, index: int = 0) -> None:
-        """Seek faults first in the ``index``-th table of a name; with none, at the top."""
+        """Make errors look for their line first in a table: the ``index``-th with this name."""
         lines = enumerate(self.text.split("\n"), 1)
         headers = [(n, found[1]) for n, line in lines if (found := _TABLE.match(line))]
         starts = [(0, ""), *headers, (self.text.count("\n") + 2, "")]
@@ -246,10 +250,21 @@ class TomlFile:
         )
         return InputError(self.path, next(found, None), message)
 
-    def check_key(self, key: str, known: Collection[str]) -> None:
-        """Refuse a misspelt key."""
-        if key not in known:
-            raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, known)!r}?")
+    def convert(self, table: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any]:
+        """Check a table's keys, and give each value the type that ``types`` has for it."""
+        found = {}
+        for key, value in table.items():
+            if key not in types:
+                raise self.error(key, f"unknown key {key!r}; did you mean {nearest(key, types)!r}?")
+            try:
+                found[key] = msgspec.convert(value, types[key])
+            except msgspec.ValidationError as error:
+                wanted = next(
+                    text for name, text in _WANTED.items() if f"Expected `{name}" in str(error)
+                )
+                what = "each item" if " - at `$[" in str(error) else "it"
+                raise self.error(key, f"{key} is {value!r}; make {what} {wanted}") from None
+        return found
 
 
 def check_format(path: str | Path, found: object, supported: int) -> None:
@@ -259,16 +274,6 @@ def check_format(path: str | Path, found: object, supported: int) -> None:
     if found > supported:
         problem = f"format {found} is newer than this featcoref reads (format {supported})"
         raise InputError(path, None, f"{problem}; upgrade featcoref")
-
-
-def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
-    """Write an ``.npz`` file with no timestamps, so that equal models are equal bytes."""
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, array in arrays.items():
-            entry = zipfile.ZipInfo(f"{name}.npy")
-            entry.compress_type = zipfile.ZIP_DEFLATED
-            with archive.open(entry, "w", force_zip64=True) as stream:
-                np.save(stream, array, allow_pickle=False)
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:

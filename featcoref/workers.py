@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, Protocol, TypeVar, cast
 
-from featcoref.core.errors import FeatcorefError
+from featcoref.core.errors import FeatcorefError, require
 
 log = logging.getLogger("featcoref")
 
@@ -106,7 +106,7 @@ def _start(parent: int) -> None:
 
 
 class _Keeper(logging.Handler):
-    """Keeps one thread's warnings, for the process that the user watches."""
+    """Collects one thread's warnings, to pass them to the process that the user watches."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -146,7 +146,7 @@ class _Threads:
 
 
 class _Futures:
-    """``capacity`` is the number of workers, which in a cluster may change."""
+    """Workers behind an executor. ``capacity`` is their number, which may change."""
 
     def __init__(self, submit: Callable[[Any, Any], Any], capacity: Callable[[], int]) -> None:
         self.submit, self.capacity = submit, capacity
@@ -192,11 +192,9 @@ def _clear_leftovers(client: Any) -> None:
 
 @contextmanager
 def _cluster(shared: object, scheduler: str) -> Iterator[_Futures]:
-    """The shared object travels as a worker plugin, so each worker gets it once, on joining."""
-    try:
-        dask: Any = import_module("distributed")
-    except ImportError:
-        raise FeatcorefError('--scheduler needs Dask; run: pip install ".[cluster]"') from None
+    """Join a Dask cluster. Each worker gets the shared object once, as a plugin, on joining."""
+    require(["distributed"], "--scheduler", "cluster")
+    dask: Any = import_module("distributed")
     try:
         client = dask.Client(scheduler, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""The training documents that are kept back, to calibrate on and to draw the learning curve."""
+"""Calibrating the confidences of a network's links, on held-out documents."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -14,17 +14,6 @@ from featcoref.languages.language import Language
 GROUPS = 3  # other anaphors, third-person pronouns, and the first and second person
 
 
-def split(examples: Sequence[Example], texts: int) -> tuple[list[Example], list[Example]]:
-    """Those to train on, and some wholly annotated texts, evenly spread by name."""
-    names = sorted({example.document.name for example in examples if example.judged is None})
-    count = min(texts, len(names) // 10)
-    kept_back = {names[int((place + 0.5) * len(names) / count)] for place in range(count)}
-    held_out = {
-        e.document.id: e for e in examples if e.document.name in kept_back and e.judged is None
-    }
-    return [e for e in examples if e.document.name not in kept_back], list(held_out.values())
-
-
 def groups(links: Sequence[Link], document: Document, language: Language) -> list[int]:
     """The group of each link's anaphor."""
     text = language.text_of(document)
@@ -35,7 +24,7 @@ def groups(links: Sequence[Link], document: Document, language: Language) -> lis
 def calibrate(
     answers: Iterable[tuple[Example, Resolution]], language: Language
 ) -> Calibration | None:
-    """A link is right if both its ends, exactly, are in one gold chain. None, if too few are."""
+    """Fit, unless there are too few links. One is right if its ends are in one gold chain."""
     rows = []
     for example, resolution in answers:
         chain = {m: number for number, cluster in enumerate(example.clusters) for m in cluster}
@@ -48,6 +37,6 @@ def calibrate(
 
 
 def saved_calibration(folder: Path) -> Calibration | None:
-    """That of a model's folder, if it has one."""
+    """Read a model folder's calibration, if it has one."""
     is_there = (folder / storage.CALIBRATION).exists()
     return storage.read_calibration(folder, GROUPS) if is_there else None

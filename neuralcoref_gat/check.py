@@ -18,8 +18,8 @@ from featcoref.core.system import Options
 from featcoref.corpora.catalogue import language_of
 from featcoref.languages import get_language
 from featcoref.pipeline.training import Trainer
-from neuralcoref_gat.devices import best_device, device_name, moved, steady_kernels
-from neuralcoref_gat.encoder import untrained as random_encoder
+from neuralcoref_gat.devices import best_device, device_name, stable_kernels, to_device
+from neuralcoref_gat.encoder import untrained
 from neuralcoref_gat.settings import PRESETS, Settings, settings_of
 from neuralcoref_gat.training.trainer import Training
 
@@ -34,9 +34,9 @@ def difference_from_cpu(training: Training) -> float:
         training.resolver.to(device)
         found = []
         for prepared in training.prepared[:3]:
-            with steady_kernels(device):
+            with stable_kernels(device):
                 passage = passages.passage(prepared, *prepared.inputs.segments[0])
-                tokens = model.tokens(moved(passage, device))
+                tokens = model.tokens(to_device(passage, device))
                 found += [tokens.flatten(), model.spans.score_all(tokens).flatten()]
         outputs.append(torch.cat(found).cpu())
     return float((outputs[0] - outputs[1]).abs().max())
@@ -93,9 +93,9 @@ def main(encoder: str | None, epochs: int, tiny: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         words = (word for example in train for word in example.document.words)
         size = "tiny" if tiny else "base"
-        changes["encoder"] = encoder or random_encoder.build(Path(folder), words, size)
+        changes["encoder"] = encoder or untrained.build(Path(folder), words, size)
         try:
-            for line in _report(train, changes, 3 if tiny else 20):
+            for line in _report(train[:10] if tiny else train, changes, 3 if tiny else 20):
                 click.echo(line)
         except FeatcorefError as error:
             raise click.ClickException(str(error)) from None

@@ -1,7 +1,7 @@
 """From antecedent scores to links between mentions of whole words. Nothing here needs PyTorch."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import compress
 
@@ -16,7 +16,7 @@ from featcoref.core.linking import join_by_mass
 from featcoref.languages import wording
 from featcoref.languages.language import Guards, Language
 from featcoref.languages.universal import pronoun_forms
-from neuralcoref_gat import calibration as held_out
+from neuralcoref_gat.calibration import groups
 from neuralcoref_gat.inputs.windows import Ints
 from neuralcoref_gat.settings import Settings
 
@@ -32,10 +32,11 @@ class SpanScores:
     of_mentions: Floats  # the mention loss makes these log-odds
     antecedents: Ints  # (k, c)
     of_pairs: Floats  # (k, c); a slot with no earlier span has -inf
+    heads: Mapping[str, Floats] = field(default_factory=dict)  # logits, each (k, labels)
 
     @cached_property
     def mentions(self) -> list[Mention]:
-        """The spans."""
+        """The kept spans, as mentions of words."""
         return list(map(Mention, self.first_word.tolist(), (self.last_word + 1).tolist()))
 
     @cached_property
@@ -50,9 +51,9 @@ def decode(scores: SpanScores, settings: Settings, guards: Guards | None = None)
     """Link each span to its best option, or to the cluster that holds the most probability."""
     mentions, seen = scores.mentions, dict[Mention, int]()
     # Spans of subwords may widen to the same words. The first of them stands for all.
-    stand_in = np.array([seen.setdefault(mention, i) for i, mention in enumerate(mentions)])
-    anaphors, antecedents = np.arange(len(mentions)), stand_in[scores.antecedents]
-    null, shares = scores.shares[:, 0], scores.shares[:, 1:] * (stand_in == anaphors)[:, None]
+    first_equal = np.array([seen.setdefault(mention, i) for i, mention in enumerate(mentions)])
+    anaphors, antecedents = np.arange(len(mentions)), first_equal[scores.antecedents]
+    null, shares = scores.shares[:, 0], scores.shares[:, 1:] * (first_equal == anaphors)[:, None]
     if guards:
         allowed = ~np.array(guards.barred)
         shares = shares * allowed[:, None] * allowed[antecedents]
@@ -81,7 +82,7 @@ def decode(scores: SpanScores, settings: Settings, guards: Guards | None = None)
 
 
 class SpanResolver:
-    """A subclass gives the ``scores``, from whichever runtime it has."""
+    """Decodes and explains a network's ``scores``, which a subclass gets from its runtime."""
 
     def __init__(
         self,
@@ -89,9 +90,10 @@ class SpanResolver:
         language: Language,
         calibration: Calibration | None,
         clashes: pronoun_forms.Clashes,
+        vocabularies: Mapping[str, Sequence[str]],
     ) -> None:
         self.settings, self.language, self.calibration = settings, language, calibration
-        self.clashes = clashes
+        self.clashes, self.vocabularies = clashes, vocabularies  # of genres, and of heads' labels
 
     def scores(self, document: Document) -> SpanScores:
         """Run the network. Nothing is truncated."""
@@ -113,8 +115,8 @@ class SpanResolver:
         found = decode(scores, self.settings, self.guards(document, scores))
         if self.calibration is None:
             return found
-        groups = held_out.groups(found.links, document, self.language)
-        confidences = self.calibration(groups, [link.confidence for link in found.links])
+        kinds = groups(found.links, document, self.language)
+        confidences = self.calibration(kinds, [link.confidence for link in found.links])
         links = zip(found.links, confidences, strict=True)
         return Resolution(found.clusters, tuple(Link(k.anaphor, k.antecedent, p) for k, p in links))
 

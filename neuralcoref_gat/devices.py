@@ -19,7 +19,7 @@ _SWITCHES = threading.RLock()  # PyTorch's are for the whole process
 
 
 def keeps_to_cpu() -> bool:
-    """Whether the user has asked for that, or there is no CUDA. No other device is tested."""
+    """Whether to use the CPU: the user asked, or there is no CUDA. No other is tested."""
     return bool(parse_flag_from_env("ACCELERATE_USE_CPU")) or not torch.cuda.is_available()
 
 
@@ -35,13 +35,13 @@ def best_device() -> torch.device:
 
 
 def from_first_process(value: T) -> T:
-    """What the first process has, in all of them. Each may have a disk of its own."""
+    """Broadcast the first process's value. Each process may have a disk of its own."""
     shared: T = broadcast_object_list([value])[0]
     return shared
 
 
 @contextmanager
-def steady_kernels(device: torch.device) -> Iterator[None]:
+def stable_kernels(device: torch.device) -> Iterator[None]:
     """On CUDA: attention that plans nothing for each new shape, and a BiLSTM in true fp32."""
     if device.type != "cuda":
         yield
@@ -64,15 +64,15 @@ def own_random_numbers() -> Iterator[None]:
         yield
 
 
-def moved(value: T, device: torch.device) -> T:
+def to_device(value: T, device: torch.device) -> T:
     """Tensors, however nested in tuples and dataclasses, copied without waiting for the device."""
     result: Any = value
     if isinstance(value, torch.Tensor):
         result = value.to(device, non_blocking=device.type == "cuda")
     elif isinstance(value, tuple):
-        result = tuple(moved(item, device) for item in value)
+        result = tuple(to_device(item, device) for item in value)
     elif names := getattr(value, "__dataclass_fields__", None):
-        fields = {name: moved(getattr(value, name), device) for name in names}
+        fields = {name: to_device(getattr(value, name), device) for name in names}
         result = dataclasses.replace(result, **fields)
     return result
 

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,26 @@ from featcoref.core.document import Document
 from featcoref.core.errors import InputError
 from featcoref.languages.language import Language
 from featcoref.languages.universal.pronoun_forms import Clashes
-from neuralcoref_gat import calibration as held_out
+from neuralcoref_gat.calibration import saved_calibration
 from neuralcoref_gat.decoding import SpanResolver, SpanScores
-from neuralcoref_gat.devices import best_device, memory_advice, moved, steady_kernels
+from neuralcoref_gat.devices import best_device, memory_advice, stable_kernels, to_device
 from neuralcoref_gat.encoder.model import Encoder
 from neuralcoref_gat.history import History
 from neuralcoref_gat.network.model import SpanRanker
-from neuralcoref_gat.network.passages import Passages
+from neuralcoref_gat.network.passages import Passages, Vocabularies
 from neuralcoref_gat.settings import Settings
 
 _WEIGHTS, _NETWORK, _ENCODER = "weights.safetensors", "network.json", "encoder"
+
+
+@dataclass(frozen=True, slots=True)
+class _Network:
+    """What a model folder says of its network, beside the weights and the settings."""
+
+    encoder: str | None  # the fingerprint of its frozen weights
+    vocabularies: Vocabularies
+    setup: str | None = None  # the digest of its encoder's configuration and tokenizer
+    clashes: Clashes = field(default_factory=dict)
 
 
 class NeuralResolver(SpanResolver):
@@ -37,7 +48,8 @@ class NeuralResolver(SpanResolver):
         calibration: Calibration | None = None,
         clashes: Clashes | None = None,
     ) -> None:
-        super().__init__(passages.settings, passages.language, calibration, clashes or {})
+        settings, language = passages.settings, passages.language
+        super().__init__(settings, language, calibration, clashes or {}, passages.vocabularies)
         self.model, self.passages, self.history = model, passages, history or History()
 
     @property
@@ -52,7 +64,7 @@ class NeuralResolver(SpanResolver):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It crosses to another process as its files: Transformers' hooks cannot be pickled."""
+        """Send the model to another process as its files: Transformers' hooks do not pickle."""
         with tempfile.TemporaryDirectory() as temporary:
             self.save(folder := Path(temporary))
             paths = filter(Path.is_file, folder.rglob("*"))
@@ -64,56 +76,56 @@ class NeuralResolver(SpanResolver):
         advice = "free some memory, or with CUDA_VISIBLE_DEVICES= resolve on the CPU"
         with (
             memory_advice(f"resolving document {document.id!r}", advice),
-            steady_kernels(self.device),
+            stable_kernels(self.device),
         ):
             prepared = self.passages.prepare(document)
             blocks = (self.passages.passage(prepared, *block) for block in prepared.inputs.blocks)
-            kept, choices = self.model.eval().predict(moved(one, self.device) for one in blocks)
+            on_device = (to_device(block, self.device) for block in blocks)
+            kept, choices, heads = self.model.eval().predict(on_device)
         found = kept.first_word, kept.last_word, kept.scores, choices.antecedents, choices.scores
-        return SpanScores(*(tensor.cpu().numpy() for tensor in found))
+        first, last, of_mentions, antecedents, of_pairs = (one.cpu().numpy() for one in found)
+        logits = {name: tensor.cpu().numpy() for name, tensor in heads.items()}
+        return SpanScores(first, last, of_mentions, antecedents, of_pairs, logits)
 
     def export(self, folder: Path) -> None:
-        """Write the same network for ONNX Runtime."""
+        """Write the network for ONNX Runtime."""
         from neuralcoref_gat.onnx.export import export
 
         export(self.model, self.passages, self.clashes, folder)
         if self.calibration:
-            storage.write_calibration(folder, self.calibration)
+            storage.write_json(folder / storage.CALIBRATION, self.calibration)
 
     def describe(self) -> dict[str, Any]:
-        """The held-out score as training went on."""
+        """For the manifest: whether it is calibrated, and its held-out learning curve."""
         return {"calibrated": bool(self.calibration), "learning_curve": self.history.curve}
 
     def save(self, folder: Path) -> None:
-        """An encoder from the Hub is only named, unless it was all trained. Others are copied."""
+        """Write the model. An encoder from the Hub is only named, unless all of it was trained."""
         passages, frozen, state = self.passages, self.passages.frozen, self.model.trained_state()
         if not frozen or passages.encoder.is_from_folder:
             passages.encoder.save(folder / _ENCODER)
             state = {k: v for k, v in state.items() if not k.startswith("encoder.")}
         (folder / _WEIGHTS).write_bytes(save({name: state[name].cpu() for name in state}))
         fingerprint = frozen.fingerprint if frozen else None
-        network = {"encoder": fingerprint, "vocabularies": passages.vocabularies}
-        encoder = passages.encoder
-        later = {"setup": encoder.setup, "spaces": encoder.spaces, "clashes": self.clashes}
-        storage.write_json(folder / _NETWORK, network | later)
+        network = _Network(fingerprint, passages.vocabularies, passages.encoder.setup, self.clashes)
+        storage.write_json(folder / _NETWORK, network)
         if self.calibration:
-            storage.write_calibration(folder, self.calibration)
+            storage.write_json(folder / storage.CALIBRATION, self.calibration)
         self.history.write(folder, plot=True)
 
     @classmethod
     def load(cls, folder: Path, settings: Settings, language: Language) -> "NeuralResolver":
-        """Read what ``save`` wrote."""
-        network = storage.read_json(folder / _NETWORK)
-        spaces = network.get("spaces", False)
+        """Open a model folder. Its encoder must be the one that it was trained with."""
+        network = storage.read_json(folder / _NETWORK, _Network)
         if (folder / _ENCODER).is_dir():
-            encoder = Encoder(str(folder / _ENCODER), 1, settings, spaces)
+            encoder = Encoder(str(folder / _ENCODER), 1, settings)
         else:
-            encoder = Encoder(settings.encoder, settings.depth, settings, spaces)
-            if network.get("setup") not in (None, encoder.setup):
+            encoder = Encoder(settings.encoder, settings.depth, settings)
+            if network.setup not in (None, encoder.setup):
                 problem = f"the configuration or the tokenizer of {settings.encoder} has changed"
                 raise InputError(folder, None, f"{problem}; restore that encoder, or retrain")
-        passages = Passages(settings, language, network["vocabularies"], encoder, cached=False)
-        if passages.frozen and passages.frozen.fingerprint != network["encoder"]:
+        passages = Passages(settings, language, network.vocabularies, encoder, cached=False)
+        if passages.frozen and passages.frozen.fingerprint != network.encoder:
             problem = f"the weights of {settings.encoder} are not those that it was trained on"
             raise InputError(folder, None, f"{problem}; restore that encoder, or retrain")
         model = SpanRanker(settings, encoder, passages.vocabularies)
@@ -122,8 +134,8 @@ class NeuralResolver(SpanResolver):
         except RuntimeError:
             problem = "these weights do not fit the settings in the manifest"
             raise InputError(folder / _WEIGHTS, None, f"{problem}; {storage.RESTORE}") from None
-        calibration = held_out.saved_calibration(folder)
-        resolver = cls(model, passages, History.read(folder), calibration, network.get("clashes"))
+        calibration = saved_calibration(folder)
+        resolver = cls(model, passages, History.read(folder), calibration, network.clashes)
         return resolver.to(best_device())
 
 

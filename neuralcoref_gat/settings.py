@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from featcoref.core import singletons
 from featcoref.core.errors import UsageError
@@ -24,6 +24,7 @@ class Settings:
     fine_tune: bool = setting(False, "Train the whole encoder, from the first step")
     tuned_layers: int = setting(0, "Or train only its top layers, after a frozen run", least=0)
     keep_case: bool = setting(True, "Never lower-case text for a cased vocabulary")
+    add_spaces: bool = setting(True, "Put a space before each word, if the tokenizer drops them")
     depth: float = setting(0.75, "The share of its layers to run", least=0.01, most=1)
     mixed_layers: int = setting(3, "Layers to mix: the last run, and every second below", least=1)
     window: int = setting(512, "Subwords in a window, up to the encoder's limit", least=8)
@@ -80,7 +81,7 @@ class Settings:
     token_dropout: float = setting(0.3, "Dropout on the encoder's output", least=0, most=0.9)
     genre_dropout: float = setting(0.1, "Share of steps that hide the genre", least=0, most=1)
     held_out: int = setting(
-        12, "Texts kept back to calibrate and to draw the curve; at most a tenth", least=0
+        12, "Texts held out for calibration and the learning curve; at most 10%", least=0
     )
     segments: int = setting(3, "Window-sized runs of sentences in one training step", least=1)
     whole_documents: bool = setting(
@@ -114,26 +115,6 @@ class Settings:
         """The run that a tuned one starts from."""
         unused = ("preset", "tuned_layers", "tuned_epochs", "tuned_rate", "encoder_rate")
         return replace(self, **{name: getattr(Settings, name) for name in unused})
-
-
-# The settings added since the first release, with the values that do as it did.
-AS_FIRST_RELEASED: Mapping[str, Any] = {
-    "tuned_layers": 0,
-    "keep_case": False,
-    "tuned_epochs": 4,
-    "tuned_rate": 3e-4,
-    "genre_dropout": 0.0,
-    "held_out": 0,
-    "guards": False,
-    "fewest_kept": 0,
-    "full_stops": False,
-    "one_speaker": False,
-    "whole_documents": False,
-    "residual": False,
-    "unit_labels": False,
-    "output_dropout": 0.0,
-    "warm_up": 0.0,
-}
 
 
 _PAPER_BASE = Settings(

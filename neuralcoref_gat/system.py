@@ -1,4 +1,4 @@
-"""The entry points ``span`` and ``gat``. They import no torch, so can say that it is missing."""
+"""The entry points ``span`` and ``gat``. They do not import torch, which may be missing."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -12,7 +12,7 @@ from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, UsageError, require
 from featcoref.core.system import Options, Resolver, Run
 from featcoref.languages import get_language
-from neuralcoref_gat.settings import AS_FIRST_RELEASED, settings_of
+from neuralcoref_gat.settings import settings_of
 
 
 class Span:
@@ -28,29 +28,26 @@ class Span:
             raise UsageError(f"--system {options.system} has no templates; leave out --feats")
         self.seed, self.language = options.seed, get_language(options.language, options.rules)
         self.settings = settings_of(options.settings, self.with_graph, self.language)
+        self._changes = options.settings
         self.needs_syntax = self.with_graph or self.settings.tree_filter
         self.uses_dev = self.settings.choose == "dev"
         require(self.libraries, f"the system {options.system}", "neural")
 
     @property
-    def leads(self) -> bool:
+    def is_main_process(self) -> bool:
         """False in all but one of the processes that ``accelerate launch`` starts."""
         from neuralcoref_gat.devices import process_state
 
         return bool(process_state().is_main_process)
 
     def adapted(self, examples: Sequence[Example], run: Run) -> Self:
-        """The same system, knowing whether to predict singletons. An old run ends as it began."""
-        from neuralcoref_gat.training.checkpoints import is_from_first_release
+        """A copy that knows whether to predict singletons. A resumed run keeps its defaults."""
+        from neuralcoref_gat.training.checkpoints import defaults_of
 
-        system, choice = copy(self), singletons.decide(self.settings.predict_singletons, examples)
-        system.settings = replace(self.settings, predict_singletons=choice)
-        if (
-            run.checkpoints
-            and not self.settings.tuned_layers
-            and is_from_first_release(run.checkpoints)
-        ):
-            system.settings = replace(system.settings, **AS_FIRST_RELEASED)
+        changes = defaults_of(run.checkpoints) | dict(self._changes)
+        system, settings = copy(self), settings_of(changes, self.with_graph, self.language)
+        choice = singletons.decide(settings.predict_singletons, examples)
+        system.settings = replace(settings, predict_singletons=choice)
         return system
 
     def train(self, examples: Sequence[Example], run: Run) -> Resolver:
@@ -68,17 +65,14 @@ class Span:
     @classmethod
     def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> Resolver:
         """Open a saved model."""
-        options = replace(options, settings={**AS_FIRST_RELEASED, **options.settings})
         if manifest.get("runtime") == "onnx":
             if not find_spec("onnxruntime"):
                 fix = "install onnxruntime, use Python 3.14 or earlier, or give --model en"
                 raise FeatcorefError(f"this model needs ONNX Runtime; {fix}")
-            from neuralcoref_gat.onnx.runtime import PortableResolver
+            from neuralcoref_gat.onnx.runtime import OnnxResolver
 
             language = get_language(options.language, options.rules)
-            return PortableResolver(
-                folder, settings_of(options.settings, False, language), language
-            )
+            return OnnxResolver(folder, settings_of(options.settings, False, language), language)
         system = cls(options)
         from neuralcoref_gat.resolver import NeuralResolver
 
@@ -86,6 +80,6 @@ class Span:
 
 
 class Gat(Span):
-    """The same ranker, over tokens that graph attention has told about their trees."""
+    """The span ranker with graph attention over constituency trees (Jiang and Cohn 2022)."""
 
     with_graph = True

@@ -14,9 +14,7 @@ import pytest
 
 from featcoref.classical.templates import sets
 from featcoref.core import limits
-from featcoref.experiments import spec
 from featcoref.experiments.publishing import markdown
-from featcoref.experiments.summary import Summary
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -100,8 +98,12 @@ def test_the_stated_limits_are_the_codes():
     assert sorted(stated) == sorted(f"{n:,}" for name, n in vars(limits).items() if name.isupper())
 
 
-def test_published_tables_are_those_of_the_committed_results():
-    script = runpy.run_path(str(ROOT / "experiments" / "publish.py"))
+@pytest.fixture(scope="module")
+def script():
+    return runpy.run_path(str(ROOT / "experiments" / "publish.py"))
+
+
+def test_published_tables_are_those_of_the_committed_results(script):
     for page in script["PAGES"]:
         assert "<!-- table:" in page.read_text(encoding="utf-8")
         assert script["published"](page) == page.read_text(encoding="utf-8")
@@ -110,9 +112,9 @@ def test_published_tables_are_those_of_the_committed_results():
 @pytest.mark.parametrize(
     "path", sorted(ROOT.glob("experiments/**/experiment.toml")), ids=lambda path: path.parent.name
 )
-def test_each_experiments_page_is_that_of_its_results(path):
+def test_each_experiments_page_is_that_of_its_results(path, script):
     page = (path.parent / "table.md").read_text(encoding="utf-8")
-    assert page.startswith(markdown(Summary(spec.read(path), path.parent), []))
+    assert page.startswith(markdown(script["summary_of"](path.parent), []))
 
 
 def test_the_readmes_example_gives_what_it_shows():

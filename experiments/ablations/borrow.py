@@ -10,9 +10,9 @@ HERE = Path(__file__).parent
 SYSTEMS = HERE.with_name("systems")
 
 if __name__ == "__main__":
-    by_recipe = {row.recipe.digest: row for row in spec.read(SYSTEMS).rows}
+    by_recipe = {str(row.recipe.given): row for row in spec.read(SYSTEMS).rows}
     for row in spec.read(HERE).rows:
-        if twin := by_recipe.get(row.recipe.digest):
+        if twin := by_recipe.get(str(row.recipe.given)):
             for result in finished(SYSTEMS, twin):
                 on_dev = replace(result, test=None, test_documents=[])
                 on_dev.write(result_path(HERE, row, result.seed))

@@ -40,7 +40,7 @@ def main(system: str, folder: Path) -> None:
     featcoref.write(corpus, folder / "corpus.jsonlines")
     trainer = Trainer(Options(system, "bl-2012"))
     selector, start = Selector(trainer.system, Plan()), trainer.system.templates
-    trials, real = selector.trials(trainer.annotate(corpus)[0])
+    trials, real, _ = selector.trials(trainer.annotate(corpus)[0])
     pool = tuple(template for template in selector.pool if template not in start)
     ranked = np.argsort(trials.screen((start, pool)))[::-1]
     places = np.arange(TEMPLATES) + np.linspace(0, 1, TEMPLATES) ** 3 * (len(pool) - TEMPLATES)

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 import featcoref
-from featcoref import Document, storage
+from featcoref import Document
 from featcoref.annotate.annotator import Annotator
 from featcoref.annotate.tagger import OFFSETS, WEIGHTS, Tagger, features, padded
 from featcoref.annotate.tokenizing import plain
@@ -55,7 +55,7 @@ def main() -> None:
         "weights": np.ascontiguousarray(weights),
     }
     TARGET.mkdir(exist_ok=True)
-    storage.write_arrays(TARGET / WEIGHTS, arrays)
+    np.savez_compressed(TARGET / WEIGHTS, **arrays)
     dev = [as_typed(example.document) for example in featcoref.read("ontogum:dev")]
     pairs = zip(dev, Tagger(TARGET, ENGLISH).parse(dev, False), strict=True)
     right = [a == b for key, answer in pairs for a, b in zip(key.tags, answer.tags, strict=True)]

@@ -9,7 +9,7 @@ import featcoref
 from featcoref import storage
 from featcoref.core.calibration import Calibration
 from featcoref.pipeline.folder import MANIFEST, write_manifest
-from neuralcoref_gat import calibration as held_out
+from neuralcoref_gat.calibration import calibrate
 
 
 def _rewrite_manifest(folder: Path, manifest: dict) -> None:
@@ -21,7 +21,7 @@ def calibrate_links(folder: Path) -> None:
     """For a neural model that has no calibration yet."""
     model = featcoref.load(folder)
     answers = ((one, model.resolve(bare(one).document)) for one in held_out_documents())
-    storage.write_calibration(folder, held_out.calibrate(answers, ENGLISH))
+    storage.write_json(folder / storage.CALIBRATION, calibrate(answers, ENGLISH))
     _rewrite_manifest(folder, model.manifest | {"calibrated": True})
 
 

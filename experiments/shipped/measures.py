@@ -7,7 +7,7 @@ from data import ENGLISH, bare, is_third_person, tokens_in
 
 from featcoref import Document, Example, Mention, Model
 from featcoref.languages.language import Gender
-from featcoref.pipeline.result import spelt_out
+from featcoref.pipeline.result import as_raw_text
 
 ARTICLES = ("a", "an", "the")
 Judged = list[tuple[float, bool]]  # confidences, each with whether the answer was right
@@ -62,7 +62,9 @@ def judged_edits(model: Model, gold: list[Example]) -> Judged:
     found = []
     for example in gold:
         key = example.document
-        result = model.result(*spelt_out(*model.annotator.complete([bare(example).document]), "en"))
+        result = model.result(
+            *as_raw_text(*model.annotator.complete([bare(example).document]), "en")
+        )
         own_text = ENGLISH.text_of(result.document)
         chain_at = {result.extent(m): chain for chain in example.clusters for m in chain}
         pronoun_at = {span[0]: span for span in result.document.offsets}

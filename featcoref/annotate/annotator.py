@@ -16,7 +16,7 @@ from featcoref.annotate.parsers import check_parser, open_parser
 from featcoref.annotate.syntax import Deps, with_syntax
 from featcoref.annotate.tokenizing import tokenize
 from featcoref.core.document import Document
-from featcoref.core.errors import FeatcorefError, UsageError, some
+from featcoref.core.errors import FeatcorefError, UsageError, short_list
 from featcoref.core.raw_text import RawText
 from featcoref.languages.identification import other_language, other_tags
 from featcoref.languages.language import Language
@@ -38,7 +38,7 @@ def relations_of(documents: Sequence[Document]) -> Counter[str]:
 
 
 class Annotator:
-    """With no ``deps``, syntax is not wanted. The parser is loaded only if a document needs it.
+    """Completes documents. It adds syntax only with ``deps``, and loads a parser only if needed.
 
     ``expected`` is the fingerprint that the parser had when a model was trained, and
     ``relations`` are the labels that it learnt. One that ``reparses`` keeps no given syntax.
@@ -66,24 +66,23 @@ class Annotator:
         self._expected, self._warned, self.any_language = expected, False, any_language
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another process loads the parser for itself."""
+        """Leave the parser out of a pickle: another process loads it for itself."""
         return {k: v for k, v in vars(self).items() if k not in ("parser", "_cache")}
 
     @cached_property
     def parser(self) -> Parser:
-        """The parser, loaded."""
+        """The parser, which is loaded at first use."""
         parser = open_parser(self.parser_name, self.language)
         if self._expected and parser.fingerprint != self._expected:
-            log.warning(
-                "the parser %s has changed since the model was trained, so its answers may too; "
-                "install the earlier one, or retrain",
-                self.parser_name,
+            problem = (
+                "the parser %s has changed since the model was trained, so its answers may too"
             )
+            log.warning(f"{problem}; install the earlier one, or retrain", self.parser_name)
         return parser
 
     @property
     def parser_fingerprint(self) -> str | None:
-        """That of the parser, if it can be had without loading one."""
+        """The hash of the parser's weights, if it can be had without loading the parser."""
         if self.parser_name == BUNDLED == self.language.parser:
             return shipped.parser_fingerprint(self.language.code)
         return self.parser.fingerprint if "parser" in vars(self) else None
@@ -133,7 +132,7 @@ class Annotator:
             raise FeatcorefError(f"{problem}; {fix} (in Python, any_language=True)")
 
     def _check_relations(self, document: Document) -> None:
-        """spaCy's German pipelines, for one, give TIGER's labels where UD's are expected."""
+        """Refuse relations unlike the training data's, such as TIGER's labels for UD's."""
         arcs = document.dependencies
         # A model that lists none may have learnt any file's, so only a parser's are doubted.
         if self._relations is None or not arcs or not (self._relations or arcs.origin == "parsed"):
@@ -142,7 +141,7 @@ class Annotator:
         known |= RELATIONS if len(known & RELATIONS) > len(known) / 2 else set()
         others = [label for label in found if label not in known]
         if len(others) > 2 and sum(map(found.__getitem__, others)) > found.total() / 4:
-            problem = f"document {document.id!r} has the relations {some(others, 3)}"
+            problem = f"document {document.id!r} has the relations {short_list(others, 3)}"
             fix = "train with this --parser, or insist with --any-language"
             raise FeatcorefError(f"{problem}, which the model never learnt; {fix}")
 
@@ -153,11 +152,9 @@ class Annotator:
             seen := next(filter(None, map(self.parser.trained_on, documents)), None)
         ):
             self._warned = True
-            log.warning(
-                "the parser %s was trained on %s, as these documents are, so its parses of them "
-                "are too good; use another --parser, or held-out parses with --deps-from",
-                *(self.parser_name, seen),
-            )
+            problem = "the parser %s was trained on %s, as these documents are"
+            fix = "use another --parser, or held-out parses with --deps-from"
+            log.warning(f"{problem}, so its parses are too good; {fix}", self.parser_name, seen)
         unescaped = [
             replace(d, words=tuple(map(self.language.normal_word, d.words))) for d in documents
         ]
@@ -174,16 +171,9 @@ class Annotator:
         arcs, can_convert = document.dependencies, document.trees and self.language.phrase_rules
         if self.deps == "parsed" or not (arcs or can_convert):
             arcs = replace(parsed.dependencies, origin="parsed")
-        return replace(
-            document,
-            tags=document.tags or parsed.tags,
-            lemmas=document.lemmas or parsed.lemmas,
-            trees=document.trees or parsed.trees,
-            dependencies=arcs,
-            entities=document.entities or parsed.entities,
-            upos=document.upos or parsed.upos,
-            feats=document.feats or parsed.feats,
-        )
+        names = "tags", "lemmas", "trees", "entities", "upos", "feats"
+        layers = {name: getattr(document, name) or getattr(parsed, name) for name in names}
+        return replace(document, dependencies=arcs, **layers)
 
     def tokens(self, text: RawText) -> Document:
         """The words of a raw text, which must be in the language."""
@@ -193,7 +183,7 @@ class Annotator:
         return document
 
     def parsed(self, documents: Sequence[Document]) -> list[Document]:
-        """Split and parse what ``tokens`` gave."""
+        """Split tokenized documents into sentences, and parse them."""
         with _PARSING:
             filled = [document for document in documents if document.words]
             parsed = iter(self.parser.parse(filled, split=True) if filled else ())

@@ -1,5 +1,6 @@
 """Files with one character a token. Parsers know words, so those are joined, and split again."""
 
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from featcoref.annotate.parser import Parser
@@ -44,11 +45,6 @@ def spread(document: Document, parsed: Document, language: Language) -> Document
         relations += ["goeswith"] * inner + [relation]
     edges = [0, *(last + 1 for last in lasts)]
     entities = (NamedEntity(edges[e.start], edges[e.end], e.label) for e in parsed.entities or ())
-    return Document(
-        document.id,
-        document.words,
-        document.sentence_starts,
-        tags=tuple(tags),
-        dependencies=Dependencies(tuple(governors), tuple(relations), "parsed"),
-        entities=tuple(entities) or None,
-    )
+    arcs = Dependencies(tuple(governors), tuple(relations), "parsed")
+    bare = Document(document.id, document.words, document.sentence_starts)
+    return replace(bare, tags=tuple(tags), dependencies=arcs, entities=tuple(entities) or None)

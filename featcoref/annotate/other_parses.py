@@ -19,10 +19,7 @@ def parses_of(examples: Sequence[Example], parses: Iterable[Example]) -> list[Do
         if parse is None or not (parse.document.dependencies or parse.document.trees):
             raise FeatcorefError(f"{example.place} is not among the parses; add one with its id")
         other = parse.document
-        if (len(other.words), other.sentence_starts) != (
-            len(original.words),
-            original.sentence_starts,
-        ):
+        if list(other.sentences()) != list(original.sentences()):
             problem = f"{parse.place} has other tokens or sentences than the corpus"
             raise FeatcorefError(f"{problem}; parse it with the corpus's own")
         on_words_of(example, parse)  # which refuses another text of the same length
@@ -48,11 +45,9 @@ def with_trees_from(examples: Sequence[Example], parses: Iterable[Example]) -> l
     replaced = []
     for example, other in zip(examples, parses_of(examples, parses), strict=True):
         if other.trees is None:
-            raise FeatcorefError(
-                f"{example.place} has no trees in --trees-from; give bracketed files"
-            )
+            problem = f"{example.place} has no trees in --trees-from"
+            raise FeatcorefError(f"{problem}; give bracketed files")
         tags = example.document.tags or other.tags
-        replaced.append(
-            replace(example, document=replace(example.document, trees=other.trees, tags=tags))
-        )
+        document = replace(example.document, trees=other.trees, tags=tags)
+        replaced.append(replace(example, document=document))
     return replaced

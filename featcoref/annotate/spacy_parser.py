@@ -26,7 +26,7 @@ _STOPS = frozenset(".!?。！？")
 
 
 class SpacyParser:
-    """Tags and dependencies. Entities cost time and gain nothing; only UD's rules use lemmas."""
+    """A spaCy pipeline's tags and dependencies; under UD's rules also its lemmas."""
 
     def __init__(self, name: str, language: Language) -> None:
         self.language, self._is_bundled = language, name == BUNDLED
@@ -60,14 +60,14 @@ class SpacyParser:
         return hashlib.sha256(b"".join(parts)).hexdigest()
 
     def trained_on(self, document: Document) -> str | None:
-        """The bundled parser lists its documents. OntoNotes' are known by their ids."""
+        """The training corpus that has this document: by a stored list, or by OntoNotes' ids."""
         if document.id in self._seen:
             return "GUM"
         from_ontonotes = "OntoNotes" in str(self.nlp.meta.get("sources"))
         return "OntoNotes" if from_ontonotes and ONTONOTES_ID.match(document.id) else None
 
     def tokenize(self, paragraph: str) -> list[list[Span]]:
-        """One run: the parser will find the sentences."""
+        """The words' offsets, as one run: the parser will find the sentences."""
         # Tokenized with single spaces, which some of spaCy's special cases depend on.
         chunks = [found.span() for found in re.finditer(r"[^ ]+", paragraph)]
         doc = self.nlp.tokenizer(" ".join(paragraph[start:end] for start, end in chunks))
@@ -88,7 +88,7 @@ class SpacyParser:
         return Doc(self.nlp.vocab, words, spaces, sent_starts=starts)
 
     def parse(self, documents: Sequence[Document], split: bool) -> list[Document]:
-        """All the documents' pieces go through the pipeline together."""
+        """Parse the documents, all in one call of the pipeline."""
         if len(self.nlp.vocab.strings) > self._string_limit:
             self._load()
         cuts = [list(_pieces(document)) for document in documents]
@@ -108,7 +108,7 @@ class SpacyParser:
 
 
 def _pieces(document: Document) -> Iterator[Span]:
-    """The sentences so far. A very long one is cut after a full stop, if it has one."""
+    """The sentences known so far. A very long one is cut after a full stop, if it has one."""
     for start, end in document.sentences():
         while end - start > _LONGEST:
             places = range(start + _LONGEST, start + _LONGEST // 4, -1)
@@ -149,12 +149,9 @@ def with_parse(document: Document, docs: Iterator[Doc], language: Language) -> D
                 tags.append(names[tag or pos] or "XX")
                 governors.append(-1 if head == token else position.get(head, -1))
                 relations.append(names[relation].lower().partition("||")[0] or "dep")
+    arcs = Dependencies(tuple(governors), tuple(relations), "parsed")
     parsed = replace(
-        document,
-        sentence_starts=tuple(starts),
-        tags=tuple(tags),
-        trees=None,
-        dependencies=Dependencies(tuple(governors), tuple(relations), "parsed"),
+        document, sentence_starts=tuple(starts), tags=tuple(tags), trees=None, dependencies=arcs
     )
     if analyses:
         upos, feats, lemmas = map(layer, zip(*analyses, strict=True))

@@ -19,7 +19,7 @@ _UD_LAYERS = "tokenize,pos,lemma,depparse"  # which it has for every language
 
 
 class StanzaParser:
-    """Stanza downloads its models when they are first needed."""
+    """A Stanza pipeline. Its models are downloaded when they are first needed."""
 
     def __init__(self, language: Language) -> None:
         self.stanza: Any = import_module("stanza")
@@ -31,13 +31,8 @@ class StanzaParser:
     def _pipeline(self, processors: str, **options: object) -> Any:
         reuse = self.stanza.DownloadMethod.REUSE_RESOURCES
         try:
-            return self.stanza.Pipeline(
-                self.language.code,
-                processors=processors,
-                download_method=reuse,
-                verbose=False,
-                **options,
-            )
+            options |= {"processors": processors, "download_method": reuse, "verbose": False}
+            return self.stanza.Pipeline(self.language.code, **options)
         except Exception as error:  # its downloads fail in several libraries' ways
             download = f"import stanza; stanza.download('{self.language.code}')"
             fix = f'once online, run: python -c "{download}"'
@@ -54,7 +49,7 @@ class StanzaParser:
         return self._pipeline(layers, tokenize_pretokenized=True)
 
     def trained_on(self, document: Document) -> str | None:
-        """It learnt dependencies from GUM, trees from the Penn Treebank, names from OntoNotes."""
+        """Which of Stanza's training corpora (GUM, Penn Treebank, OntoNotes) has the document."""
         if document.id.startswith("GUM_"):
             return "GUM"
         if document.id.startswith("nw/wsj/"):
@@ -62,7 +57,7 @@ class StanzaParser:
         return "OntoNotes" if ONTONOTES_ID.match(document.id) else None
 
     def tokenize(self, paragraph: str) -> list[list[Span]]:
-        """Stanza's tokenizer finds the sentences too."""
+        """The words' offsets, by sentence."""
         sentences = self._tokenizer(paragraph).sentences if paragraph.strip() else ()
         return [[span for token in one.tokens for span in _offsets(token)] for one in sentences]
 
@@ -77,14 +72,14 @@ class StanzaParser:
 
 
 def _offsets(token: Any) -> Iterator[Span]:
-    """A multi-word token is split only if its words spell it: *did* and *n't*, but not *de le*."""
+    """Words' offsets. A multi-word token is split only if its words spell it, as in *didn't*."""
     parts, at = [word.text for word in token.words], token.start_char
     for part in parts if "".join(parts) == token.text else [token.text]:
         yield at, (at := at + len(part))
 
 
 def _add_tree(builder: TreeBuilder, tree: Any) -> None:
-    """By its nodes: in brackets, a word with a space would be two."""
+    """Add a Stanza tree node by node: in brackets, a word with a space would become two."""
     if tree.is_preterminal():
         builder.leaf(tree.label)
         return

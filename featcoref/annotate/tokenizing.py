@@ -41,7 +41,7 @@ def _wraps(text: str) -> Iterator[int]:
 
 
 def _paragraph(text: str, simple: str, parser: Parser, language: Language) -> list[list[Span]]:
-    """Where words have no spaces between them, a line may end inside one."""
+    """The words of a paragraph. In a script without spaces, a line may end inside a word."""
     if language.has_spaces or not (dropped := set(_wraps(text))):
         return parser.tokenize(simple)
     kept = [at for at in range(len(text)) if at not in dropped]
@@ -50,7 +50,7 @@ def _paragraph(text: str, simple: str, parser: Parser, language: Language) -> li
 
 
 def _runs(text: str, simple: str, parser: Parser, language: Language) -> Iterator[list[Span]]:
-    """A blank line ends a sentence. A single line end does not."""
+    """Stretches of text that no sentence crosses. A blank line ends one; a line end does not."""
     start, is_spaced = 0, language.has_spaces and not language.is_universal
     unbroken = _UNBROKEN if is_spaced else _UNBROKEN_ASCII
     breaks = [(found.span(), False) for found in _BLANK_LINE.finditer(text)]
@@ -64,7 +64,7 @@ def _runs(text: str, simple: str, parser: Parser, language: Language) -> Iterato
 
 
 class _Respelt:
-    """A text with some respellings made, and the way between its offsets and the source's."""
+    """A text with some characters replaced, and the map between its offsets and the source's."""
 
     def __init__(self, source: str, respellings: Iterable[Respelling]) -> None:
         pieces, done, size = list[str](), 0, 0
@@ -82,11 +82,8 @@ class _Respelt:
         """Where some characters came from."""
         first, last = (bisect_right(self._places, at) - 1 for at in (start, end - 1))
         is_respelt = last % 2
-        stop = (
-            self._sources[last + 1]
-            if is_respelt
-            else self._sources[last] + end - self._places[last]
-        )
+        shifted = self._sources[last] + end - self._places[last]
+        stop = self._sources[last + 1] if is_respelt else shifted
         return self._sources[first] + start - self._places[first], stop
 
     def place(self, offset: int) -> int:
@@ -96,7 +93,7 @@ class _Respelt:
 
 
 def tokenize(raw: RawText, parser: Parser, language: Language) -> Document:
-    """A document whose sentences a parser may still split."""
+    """Split raw text into words. A parser may still split the document's sentences."""
     layout = Layout.of(raw, language)
     respelt = _Respelt(layout.prose(raw.text), layout.respellings)
     text, verbatim = respelt.text, [map(respelt.place, span) for span in layout.verbatim]

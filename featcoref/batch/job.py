@@ -1,18 +1,17 @@
 """The work of one worker: a batch of unread documents in, what to write for each out."""
 
-import hashlib
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from featcoref import shipped
+from featcoref import migrations, shipped
 from featcoref.annotate.parsers import check_parser
 from featcoref.core.coreference import Example
+from featcoref.core.digests import digest
 from featcoref.core.document import Document
-from featcoref.core.editing import Editing
 from featcoref.core.errors import FeatcorefError
 from featcoref.core.raw_text import RawText
 from featcoref.formats import files, losses, records
@@ -21,12 +20,12 @@ from featcoref.formats.records import Failure, Record
 from featcoref.formats.writer import Writer, Written
 from featcoref.pipeline.folder import check_files, model_folder, read_manifest
 from featcoref.pipeline.model import Model, open_model
-from featcoref.pipeline.result import spelt_out
+from featcoref.pipeline.result import as_raw_text
 
 Outcome = str | Example | Failure  # an example is for a corpus format, whose writer has a state
 
 # Stopped runs record this. It changes only if the same model would now write other bytes.
-_OUTPUT_VERSION = "0.1.0"
+_OUTPUT_VERSION = 1
 _lock = threading.Lock()  # a Dask worker's threads share one model and its plugins
 
 
@@ -43,16 +42,19 @@ def _open(
 
         load_plugin(path)
     check_files(folder := model_folder(model), manifest := read_manifest(folder))
-    for known in (manifest, shipped.as_released(folder, manifest)):
+    for known in (manifest, migrations.released_manifest(folder, manifest)):
         if _version(known, plugins) == version:
             return open_model(folder, known, parser, any_language)
     problem = f"the model {model or shipped.DEFAULT} or a plugin has changed during the run"
     raise FeatcorefError(f"{problem}; give every worker the same files, and then resume")
 
 
+def _sources(plugins: Sequence[Path]) -> list[bytes]:
+    return [path.read_bytes() for path in plugins if path.is_file()]
+
+
 def _version(manifest: Mapping[str, Any], plugins: Sequence[Path]) -> str:
-    sources = [path.read_bytes() for path in plugins if path.is_file()]
-    return hashlib.sha256(ascii((_OUTPUT_VERSION, manifest, sources)).encode()).hexdigest()
+    return digest(output=_OUTPUT_VERSION, model=manifest, plugins=_sources(plugins))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,7 @@ class Job:
         any_language: bool = False,
         lose: tuple[str, ...] = (),
     ) -> "Job":
-        """Paths are made absolute, for workers elsewhere."""
+        """Make a job, with absolute paths so that workers elsewhere can use it."""
         check_parser(parser)
         version = _version(read_manifest(model_folder(model)), plugins)
         paths = tuple(path.absolute() for path in plugins)
@@ -90,26 +92,29 @@ class Job:
     @property
     def fingerprint(self) -> str:
         """A hash of all that the output depends on, beside the documents."""
-        rewrite = getattr(self.writer, "rewrite", False)
-        parts = self.version, self.parser, self.writer.name, self.min_confidence, rewrite
-        editing = getattr(self.writer, "editing", Editing())
-        more = () if editing == Editing() else (editing,)  # so that a released run's hash holds
-        return hashlib.sha256(ascii(parts + more).encode()).hexdigest()[:32]
+        return digest(
+            model=self.version,
+            parser=self.parser,
+            format=self.writer.name,
+            min_confidence=self.min_confidence,
+            rewrite=getattr(self.writer, "rewrite", False),
+            rewriting=getattr(self.writer, "editing", None),
+        )
 
-    def to_resume(self) -> dict[str, "Job"]:
-        """By its fingerprint, each job that this command may have begun, in any release."""
-        jobs = [self]
-        for model in [self.model] if self.model else list(shipped.MODELS):  # each was the default
-            manifest = shipped.as_released(folder := model_folder(model), read_manifest(folder))
-            jobs.append(replace(self, model=model, version=_version(manifest, self.plugins)))
-        return {job.fingerprint: job for job in jobs}
+    def earlier(self) -> Iterator[tuple["Job", str]]:
+        """Each job that this command may have begun in an earlier release, with its digest then."""
+        for model in [self.model] if self.model else migrations.DEFAULT_MODELS:
+            folder = model_folder(model)
+            manifest = migrations.released_manifest(folder, read_manifest(folder))
+            job = replace(self, model=model, version=_version(manifest, self.plugins))
+            yield job, migrations.job_digest(job, manifest, _sources(self.plugins))
 
     def open(self) -> Model:
         """The model, loaded once in each process."""
         return _open(self.model, self.parser, self.plugins, self.any_language, self.version)
 
     def run(self, batch: Sequence[Record]) -> list[Outcome]:
-        """A fault in one document spoils no other. A fault in the set-up is raised."""
+        """Resolve a batch. A bad document spoils no other, but a bad set-up is raised."""
         with _lock:
             model, items = self.open(), list(map(records.read, batch))
             documents = (item.document for item in items if isinstance(item, Example))
@@ -155,7 +160,8 @@ class Job:
             return list(answers)
         language = model.manifest["language"]
         texts = [
-            (item, d) if isinstance(item, RawText) else spelt_out(d, language) for item, d in pairs
+            (item, d) if isinstance(item, RawText) else as_raw_text(d, language)
+            for item, d in pairs
         ]
         results = model.results(
             [raw for raw, _ in texts], [d for _, d in texts], self.min_confidence

@@ -1,22 +1,23 @@
 """Writing outcomes as they come, so that a killed run can go on exactly where it stopped."""
 
 import gzip
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any
 
 from featcoref import storage
 from featcoref.batch.job import Job, Outcome
+from featcoref.core.digests import digest
 from featcoref.core.errors import InputError, UsageError
 from featcoref.formats.records import Failure, Record
 from featcoref.formats.writer import Writer, Written
 
-FORMAT = 1
+FORMAT = 2
 _AFRESH = "delete it to start afresh"
 
 
@@ -25,16 +26,23 @@ class Tally:
     """How far a run has come. ``inputs`` is a hash of the job and of every document so far."""
 
     inputs: str
-    batches: int = 0
-    documents: int = 0
-    failures: int = 0
-    entities: int = 0
-    size: int = 0  # bytes written
+    batches: int
+    documents: int
+    failures: int
+    entities: int
+    size: int  # bytes written
+
+    @classmethod
+    def start(cls, job: Job) -> "Tally":
+        """The state of a job that has done nothing yet."""
+        return cls(job.fingerprint, 0, 0, 0, 0, 0)
 
 
-def chained(digest: str, batch: Sequence[Record]) -> str:
-    """The hash of the inputs so far, after one more batch."""
-    return hashlib.sha256((digest + ascii(batch)).encode()).hexdigest()
+def chained(before: str, batch: Sequence[Record]) -> str:
+    """Add a batch to the digest of a job and its earlier batches."""
+    of_chunk = attrgetter("format", "path", "line", "header", "lines")
+    records = [(r.id, r.message) if isinstance(r, Failure) else of_chunk(r) for r in batch]
+    return digest(before=before, records=records)
 
 
 class Output:
@@ -85,21 +93,16 @@ class Output:
 
 
 def _read_tally(progress: Path, partial: Path) -> Tally:
-    fields = storage.read_json(progress, _AFRESH)
-    storage.check_format(progress, fields.pop("format", None), FORMAT)
-    if {k: type(v) for k, v in fields.items()} != {
-        k: type(v) for k, v in asdict(Tally("")).items()
-    }:
-        raise InputError(progress, None, f"damaged; {_AFRESH}")
-    if not partial.is_file() or partial.stat().st_size < fields["size"]:
+    tally = storage.read_json(progress, Tally, _AFRESH, newest=FORMAT)
+    if not partial.is_file() or partial.stat().st_size < tally.size:
         raise InputError(progress, None, f"{partial.name} is missing or cut short; {_AFRESH}")
-    return Tally(**fields)
+    return tally
 
 
 @contextmanager
 def to_stream(stream: IO[bytes], job: Job, compress: bool = False) -> Iterator[Output]:
     """Write to what cannot be taken back, or resumed."""
-    yield Output(stream, job.writer, Tally(job.fingerprint), compress)
+    yield Output(stream, job.writer, Tally.start(job), compress)
 
 
 @contextmanager
@@ -116,7 +119,7 @@ def to_file(path: Path, job: Job, resume: bool) -> Iterator[Output]:
         if progress.exists() and not resume:
             problem = f"{progress} is left from an unfinished run"
             raise UsageError(f"{problem}; add --resume, or {_AFRESH}")
-        tally = _read_tally(progress, partial) if progress.exists() else Tally(job.fingerprint)
+        tally = _read_tally(progress, partial) if progress.exists() else Tally.start(job)
         try:
             with storage.writing(path), partial.open("ab") as stream:
                 stream.truncate(tally.size)  # a batch written but not recorded is done again

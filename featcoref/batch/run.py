@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from featcoref import migrations
 from featcoref.batch.job import Job, Outcome
 from featcoref.batch.output import Output, chained
 from featcoref.core.batches import batches, with_pauses
@@ -14,6 +15,23 @@ from featcoref.formats.records import Failure, Record, size
 from featcoref.workers import workers
 
 log = logging.getLogger(__name__)
+
+
+def _resumed(job: Job, done: Iterable[list[Record]], inputs: str) -> tuple[Job, str]:
+    """The job that wrote ``inputs`` after the ``done`` batches, and its digest in today's form."""
+    earlier = list(job.earlier())
+    now = {one.fingerprint: one for one in (job, *(one for one, _ in earlier))}
+    then = {digest: one for one, digest in earlier}
+    for batch in done:
+        now = {chained(digest, batch): one for digest, one in now.items()}
+        then = {migrations.chained(digest, batch): one for digest, one in then.items()}
+    if inputs not in now | then:
+        problem = "the unfinished run had other documents, options or another model"
+        raise FeatcorefError(f"{problem}; repeat its command, or delete its .progress file")
+    found = (now | then)[inputs]
+    return found, next(
+        digest for digest, one in now.items() if one.fingerprint == found.fingerprint
+    )
 
 
 def resolve_all(
@@ -29,15 +47,9 @@ def resolve_all(
     Where the input ``may_pause``, a batch does not wait to be filled, unless it could be resumed.
     """
     tally = output.tally
-    begun = job.to_resume() if tally.batches else {job.fingerprint: job}
     waiting = batches(with_pauses(records) if may_pause and not output.progress else records, size)
-    for batch in islice(waiting, tally.batches):
-        begun = {chained(digest, batch): one for digest, one in begun.items()}
-    if tally.inputs not in begun:
-        problem = "the unfinished run had other documents, options or another model"
-        raise FeatcorefError(f"{problem}; repeat its command, or delete its .progress file")
-    job = begun[tally.inputs]
     if tally.batches:
+        job, tally.inputs = _resumed(job, islice(waiting, tally.batches), tally.inputs)
         log.info("Resuming after %d documents", tally.documents)
     else:
         output.put(job.writer.opening())

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from featcoref.core.editing import Editing
+from featcoref.core.editing import RewriteOptions
 from featcoref.core.errors import UsageError
-from featcoref.formats import files, records
+from featcoref.formats import files, records, sniffing
 from featcoref.formats.writer import Writer
 from featcoref.report import writers
 
@@ -13,23 +13,23 @@ _NEVER_JSON = ("conll", "conllu", "html", "webanno")
 _OF_MANY = ("conll", "conllu", "jsonlines")  # the corpus formats whose files hold many documents
 
 
-def writer_of(name: str, rewrite: bool, editing: Editing) -> Writer[Any]:
+def writer_of(name: str, rewrite: bool, editing: RewriteOptions) -> Writer[Any]:
     """The writer of ``--to``, ``--rewrite`` and the options of rewriting."""
     if rewrite and name != "json":
         raise UsageError(f"--rewrite adds to --to json, not {name}; --to text gives the text alone")
     if rewrite or name == "text":
         return writers.JsonWriter(True, editing) if rewrite else writers.TextWriter(editing)
-    if editing != Editing():
+    if editing != RewriteOptions():
         options = "--edit-confidence, --sparing and --keep-quotations"
         raise UsageError(f"{options} are for rewriting; add --rewrite, or --to text")
     return WRITERS[name]
 
 
 def default_format(first: records.Record, output: str, rewrite: bool, to_terminal: bool) -> str:
-    """That of the output's name, else that of the input."""
-    suffix = records.suffix_of(output)
+    """The format to write: that of the output's name, or else that of the input."""
+    suffix = sniffing.suffix_of(output)
     by_suffix = (name for name, writer in WRITERS.items() if suffix in writer.suffixes)
-    named = files.format_of_name(output) or next(by_suffix, None)
+    named = sniffing.format_of_name(output) or next(by_suffix, None)
     is_raw = isinstance(first, records.Failure) or records.is_raw(first)
     if (rewrite and named not in _NEVER_JSON) or (is_raw and suffix == ".jsonl"):
         return "json"

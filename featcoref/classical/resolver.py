@@ -1,22 +1,26 @@
 """What every trained classical system does with its scores: link, calibrate and explain."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
 from featcoref import storage
 from featcoref.classical import wording
 from featcoref.classical.features import agreement
-from featcoref.classical.learning.decoding import Decoded
+from featcoref.classical.learning import detection, inspection
+from featcoref.classical.learning.decoding import Decode, Decoded, sigmoid, softmax
 from featcoref.classical.learning.gold import Labelled
+from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.thresholds import Thresholds, tune
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.system import ClassicalSystem
 from featcoref.core.batches import without_collection
 from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Link, Mention, Resolution
@@ -25,8 +29,15 @@ from featcoref.core.explanation import RIVALS, MentionAccount, MentionOption, Re
 from featcoref.languages.language import Kind
 
 _GROUPS = len(Kind) + 1  # the kinds of anaphor, with first and second person apart
+_THRESHOLDS = "thresholds.json"
 _EXPLAINED = 500  # mentions at a time
 _UNCALIBRATED = Calibration.none(_GROUPS)
+
+
+@dataclass(frozen=True, slots=True)
+class _Thresholds:
+    log_odds: Annotated[Thresholds, Meta(min_length=len(Kind), max_length=len(Kind))]
+    alone: tuple[float] = (0.0,)
 
 
 def _groups(pairs: Pairs, decoded: Decoded) -> Ints:
@@ -36,7 +47,7 @@ def _groups(pairs: Pairs, decoded: Decoded) -> Ints:
 
 @dataclass(frozen=True, slots=True)
 class Tuning:
-    """What is learnt from held-out scores: when to link, and how sure to be."""
+    """What is learnt from held-out scores: the thresholds, and the calibration of confidences."""
 
     thresholds: Thresholds
     calibration: Calibration = _UNCALIBRATED
@@ -46,16 +57,16 @@ class Tuning:
     def fit(
         cls,
         corpus: Sequence[Labelled],
-        decode: Callable[[int, Thresholds], Decoded],
+        decodings: Sequence[Decode],
         start: Thresholds,
         mention_scores: Sequence[Floats] = (),
     ) -> "Tuning":
-        """``decode`` takes a document's index. Partly annotated documents cannot be scored."""
+        """Tune on each document's held-out decoding. Partly annotated ones cannot be scored."""
         whole = [index for index, document in enumerate(corpus) if document.gold.is_whole]
         golds = [corpus[index].gold for index in whole]
 
         def clusters(place: int, limits: Thresholds, alone: float = 0.0) -> Ints:
-            linked = decode(whole[place], limits).clusters
+            linked = decodings[whole[place]](limits).clusters
             if not mention_scores:
                 return linked
             is_singleton = (linked < 0) & (mention_scores[whole[place]] > alone)
@@ -66,7 +77,7 @@ class Tuning:
             (alone,) = tune(lambda place, least: clusters(place, found, *least), golds, (alone,))
         links = []
         for index in whole:
-            document, decoded = corpus[index], decode(index, found)
+            document, decoded = corpus[index], decodings[index](found)
             right = document.labels[decoded.rows]
             links.append((_groups(document.pairs, decoded), decoded.probabilities, right))
         columns = map(np.concatenate, zip(*links, strict=True))
@@ -74,37 +85,36 @@ class Tuning:
 
     def save(self, folder: Path) -> None:
         """Write the thresholds and the calibration."""
-        fields = {"log_odds": self.thresholds, "alone": [self.alone]}
-        storage.write_json(folder / "thresholds.json", fields)
-        storage.write_calibration(folder, self.calibration)
+        storage.write_json(folder / _THRESHOLDS, _Thresholds(self.thresholds, (self.alone,)))
+        storage.write_json(folder / storage.CALIBRATION, self.calibration)
 
     @classmethod
-    def load(cls, folder: Path, singletons: bool) -> "Tuning":
-        """Read what ``save`` wrote."""
-        sizes = {"log_odds": len(Kind)} | ({"alone": 1} if singletons else {})
-        thresholds, *alone = storage.read_numbers(folder / "thresholds.json", sizes)
-        return cls(
-            thresholds, storage.read_calibration(folder, _GROUPS), alone[0][0] if alone else 0.0
-        )
+    def load(cls, folder: Path) -> "Tuning":
+        """Read a model folder's thresholds and calibration."""
+        stored = storage.read_json(folder / _THRESHOLDS, _Thresholds)
+        return cls(stored.log_odds, storage.read_calibration(folder, _GROUPS), *stored.alone)
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    """Some documents' scored pairs and links. Trees may have corrected the ``linear`` scores."""
+@dataclass(frozen=True)
+class ScoredPairs:
+    """Some documents' pairs with their scores. Trees may have corrected the ``linear`` model's."""
 
     pairs: Pairs
     scores: Floats
-    probabilities: Floats
-    decoded: Decoded
     linear: LinearModel
     mention_scores: Floats | None  # only if singletons are wanted
     corrections: Floats | None = None
-    are_shares: bool = True  # whether an anaphor's probabilities compete, or each stands alone
+    is_ranking: bool = True  # whether an anaphor's probabilities compete, or each stands alone
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """Each pair's probability."""
+        return softmax(self.pairs, self.scores) if self.is_ranking else sigmoid(self.scores)
 
     def alone(self, anaphor: int) -> float:
         """The probability that a mention has no antecedent."""
         options = self.probabilities[slice(*self.pairs.offsets[anaphor : anaphor + 2])]
-        return max(1 - float(options.sum() if self.are_shares else options.max(initial=0)), 0.0)
+        return max(1 - float(options.sum() if self.is_ranking else options.max(initial=0)), 0.0)
 
     def options(self, rows: Sequence[int]) -> dict[int, MentionOption]:
         """Some of the pairs, each with the reasons for its score."""
@@ -124,25 +134,52 @@ class Verdict:
         return found
 
 
+@dataclass(frozen=True)
 class ClassicalResolver:
-    """A subclass gives the ``verdict``."""
+    """A trained classical system. A subclass adds its models, and the ``score`` that they give."""
 
+    system: ClassicalSystem
+    detector: LinearModel | None
     tuning: Tuning
+    inspection: Inspection | None
 
-    def verdict(self, documents: Sequence[Document]) -> Verdict | None:
-        """Score and link, or give ``None`` if there is no candidate."""
+    def score(self, pairs: Pairs) -> ScoredPairs:
+        """Score the candidate pairs."""
         raise NotImplementedError
 
+    def pairs(self, documents: Sequence[Document]) -> Pairs:
+        """The candidate pairs of some documents."""
+        return self.system.joined_pairs(documents)
+
+    def detect(self, pairs: Pairs) -> Floats | None:
+        """For a model with singletons, each candidate's log-odds of being a mention."""
+        return self.detector.score_mentions(pairs.mentions) if self.detector else None
+
     def describe(self) -> dict[str, Any]:
-        """The templates and weights are files, so by default there is nothing to add."""
+        """Entries for the manifest: by default none, since the templates and weights are files."""
         return {}
 
-    def _links(self, verdict: Verdict) -> list[Link]:
-        pairs, rows = verdict.pairs, verdict.decoded.rows
-        mention = cache(pairs.mentions.mention)
+    def save(self, folder: Path) -> None:
+        """Write what every classical model has. A subclass also writes its own models."""
+        self.system.save(folder)
+        self.tuning.save(folder)
+        if self.detector:
+            self.detector.save(folder / detection.FILE)
+        if self.inspection is not None:
+            storage.write_json(folder / inspection.FILE, self.inspection, indent=None)
+
+    def _predict(self, documents: Sequence[Document]) -> tuple[ScoredPairs, Decoded] | None:
+        """Score and decode, unless there is no candidate."""
+        if not len((pairs := self.pairs(documents)).mentions):
+            return None
+        scored = self.score(pairs)
+        return scored, self.system.decoding(scored.pairs, scored.scores)(self.tuning.thresholds)
+
+    def _links(self, pairs: Pairs, decoded: Decoded) -> list[Link]:
+        mention, rows = cache(pairs.mentions.mention), decoded.rows
         ends = (map(mention, side[rows].tolist()) for side in (pairs.anaphor, pairs.antecedent))
-        groups, probabilities = _groups(pairs, verdict.decoded), verdict.decoded.probabilities
-        return list(map(Link, *ends, self.tuning.calibration(groups, probabilities)))
+        confidences = self.tuning.calibration(_groups(pairs, decoded), decoded.probabilities)
+        return list(map(Link, *ends, confidences))
 
     def resolve(self, document: Document) -> Resolution:
         """The clusters, and the links that made them."""
@@ -150,33 +187,33 @@ class ClassicalResolver:
 
     @without_collection()
     def resolve_all(self, documents: Sequence[Document]) -> list[Resolution]:
-        """The same for each of several documents, much sooner if they are short."""
-        verdict = self.verdict(documents)
-        if verdict is None:
+        """Resolve several documents in one table, which is much faster for short ones."""
+        if (predicted := self._predict(documents)) is None:
             return [Resolution((), ())] * len(documents)
-        mentions, scores = verdict.pairs.mentions, verdict.mention_scores
+        scored, decoded = predicted
+        mentions, scores = scored.pairs.mentions, scored.mention_scores
         links, singletons = [list[Link]() for _ in documents], [list[Mention]() for _ in documents]
-        owners = mentions.owner[verdict.pairs.anaphor[verdict.decoded.rows]].tolist()
-        for owner, link in zip(owners, self._links(verdict), strict=True):
+        owners = mentions.owner[scored.pairs.anaphor[decoded.rows]].tolist()
+        for owner, link in zip(owners, self._links(scored.pairs, decoded), strict=True):
             links[owner].append(link)
         for index in [] if scores is None else np.flatnonzero(scores > self.tuning.alone).tolist():
             singletons[mentions.owner[index]].append(mentions.mention(index))
-        for table in (verdict.pairs, mentions):
+        for table in (scored.pairs, mentions):
             table.cache.clear()  # the only cycles
         return list(map(Resolution.from_links, links, singletons))
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
-        """One for each mention. A span that is not a candidate has no options."""
-        verdict = self.verdict([document])
-        if verdict is None:
+        """Each mention's link and best options. A span that is not a candidate has no options."""
+        if (predicted := self._predict([document])) is None:
             yield from (
                 MentionAccount(anaphor, None, (), is_candidate=False) for anaphor in anaphors
             )
             return
-        pairs, mentions = verdict.pairs, verdict.pairs.mentions
-        links = {link.anaphor: link for link in self._links(verdict)}
-        ranks = -verdict.scores.astype(np.float64)
-        ranks[verdict.decoded.rows] = -np.inf
+        scored, decoded = predicted
+        pairs, mentions = scored.pairs, scored.pairs.mentions
+        links = {link.anaphor: link for link in self._links(scored.pairs, decoded)}
+        ranks = -scored.scores.astype(np.float64)
+        ranks[decoded.rows] = -np.inf
         index_of = {mentions.mention(index): index for index in range(len(mentions))}
 
         def best_rows(anaphor: Mention) -> list[int]:
@@ -186,7 +223,7 @@ class ClassicalResolver:
 
         for start in range(0, len(anaphors), _EXPLAINED):
             shown = [(one, best_rows(one)) for one in anaphors[start : start + _EXPLAINED]]
-            options = verdict.options([row for _, rows in shown for row in rows])
+            options = scored.options([row for _, rows in shown for row in rows])
             for anaphor, rows in shown:
                 if (index := index_of.get(anaphor)) is None:
                     yield MentionAccount(anaphor, None, (), is_candidate=False)
@@ -194,5 +231,13 @@ class ClassicalResolver:
                 signs = wording.signs_of_novelty(mentions, index, pairs.antecedent[rows].tolist())
                 weighed = tuple(options[row] for row in rows)
                 yield MentionAccount(
-                    anaphor, links.get(anaphor), weighed, verdict.alone(index), signs
+                    anaphor, links.get(anaphor), weighed, scored.alone(index), signs
                 )
+
+
+def load_shared(
+    system: ClassicalSystem, folder: Path
+) -> tuple[LinearModel | None, Tuning, Inspection | None]:
+    """Read the detector, the tuning and the inspection that ``ClassicalResolver.save`` wrote."""
+    detector = detection.load(system.templates, folder) if system.has_singletons else None
+    return detector, Tuning.load(folder), inspection.load(folder)

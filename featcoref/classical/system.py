@@ -10,7 +10,7 @@ from featcoref import storage
 from featcoref.classical.features import probing
 from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.learning import detection
-from featcoref.classical.learning.decoding import Decoded
+from featcoref.classical.learning.decoding import Decode, Decoder
 from featcoref.classical.learning.gold import Gold, Labelled
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import OnlineLearner
@@ -27,6 +27,7 @@ from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.templates import sets
 from featcoref.core import singletons
 from featcoref.core.coreference import Example
+from featcoref.core.digests import Digests, changed
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, InputError, UsageError
 from featcoref.core.progress import track
@@ -48,29 +49,27 @@ class ClassicalSettings(CandidateSettings):
     kept_values: int = setting(
         50, "Values of each template that the model keeps as text, for inspect", least=0
     )
-    keep_names: bool = setting(
-        False, "Among those, keep the corpus's names, numbers and rare words too", shown=False
-    )
+    keep_names: bool = setting(False, "Among those, keep names, numbers and rare words too")
 
 
 @dataclass(frozen=True, slots=True)
-class StandIn:
-    """A system as feature selection retrains it, hundreds of times."""
+class TrialSetup:
+    """How feature selection trains and decodes a system in each of its hundreds of trials."""
 
     learner: OnlineLearner
-    link: Callable[[Any, Floats, Thresholds], Decoded]  # of a whole corpus's columns
-    thresholds: Thresholds
+    decoder: Decoder
+    thresholds: Thresholds  # to start from
     tunes: bool = True
     instances: Bools | None = None  # the pairs to train on, if not all
 
 
 class ClassicalSystem:
-    """A system with checked settings and templates."""
+    """The base of the classical systems. Its settings and templates have been checked."""
 
     defaults: ClassVar[Any]
     default_feats: ClassVar[str] = "ps+dt"
     libraries: tuple[str, ...] = ("numpy", "numba", "scikit-learn")
-    needs_syntax, uses_dev, leads = True, False, True
+    needs_syntax, uses_dev, is_main_process = True, False, True
     takes_partial_annotation = False
 
     def __init__(self, options: Options) -> None:
@@ -84,16 +83,11 @@ class ClassicalSystem:
             raise UsageError(f"{problem}; leave out --set variants")
 
     def adapted(self, examples: Sequence[Example], run: Run, links_only: bool = False) -> Self:
-        """The same system, with its ``auto`` settings decided by the training data."""
+        """A copy of the system, with its ``auto`` settings decided by the training data."""
         system, given = copy(self), self.settings
         names, system.scheme = fitted(examples, self.language, given)
-        system.settings = replace(
-            given,
-            variants=names,
-            predict_singletons=singletons.decide(
-                "no" if links_only else given.predict_singletons, examples
-            ),
-        )
+        choice = singletons.decide("no" if links_only else given.predict_singletons, examples)
+        system.settings = replace(given, variants=names, predict_singletons=choice)
         return system
 
     @property
@@ -103,8 +97,18 @@ class ClassicalSystem:
 
     @property
     def has_singletons(self) -> bool:
-        """Whether it outputs mentions that stand alone."""
+        """Whether the system outputs singletons."""
         return bool(self.settings.predict_singletons == "yes")
+
+    @property
+    def decoder(self) -> Decoder:
+        """The decoder that the settings describe."""
+        raise NotImplementedError
+
+    def decoding(self, pairs: Pairs, scores: Floats) -> Decode:
+        """The function from thresholds to the links of some scored pairs."""
+        decoder = self.decoder
+        return decoder.bind(pairs, scores, decoder.constraints(pairs.mentions))
 
     def fit_detector(self, corpus: Sequence[Labelled]) -> tuple[LinearModel | None, list[Floats]]:
         """For singletons: a model of which candidates are mentions, and its held-out scores."""
@@ -112,12 +116,8 @@ class ClassicalSystem:
             return None, []
         return detection.fit(self.templates, corpus, self.options.seed)
 
-    def load_detector(self, folder: Path) -> LinearModel | None:
-        """That model, if a saved system has one."""
-        return detection.load(self.templates, folder) if self.has_singletons else None
-
     def tokens(self, document: Document) -> Tokens:
-        """A document as this system sees it."""
+        """A document's tokens, as this system's features read them."""
         return Tokens(document, self.language, self.scheme)
 
     def pairs(self, tokens: Tokens, dropped: Collection[int] = ()) -> Pairs:
@@ -129,7 +129,7 @@ class ClassicalSystem:
         documents: Sequence[Document],
         dropped: Callable[[Tokens], Collection[int]] = lambda _: (),
     ) -> Pairs:
-        """Those of several documents, in one table."""
+        """The candidate pairs of several documents, in one table."""
         each = (extract(t, self.settings, dropped(t)) for t in map(self.tokens, documents))
         return candidate_pairs(joined(list(each)), self.settings)
 
@@ -139,7 +139,7 @@ class ClassicalSystem:
         documents: Sequence[Tokens] | None = None,
         dropped: Sequence[Collection[int]] | None = None,
     ) -> list[Labelled]:
-        """The pairs and answers of a corpus."""
+        """Each example's candidate pairs, with their gold labels."""
         corpus, least = [], 1 if self.has_singletons else 2
         for index, example in enumerate(track(examples, "Finding mentions")):
             tokens = documents[index] if documents else self.tokens(example.document)
@@ -153,29 +153,29 @@ class ClassicalSystem:
         return corpus
 
     def discard(self, checkpoints: Path) -> None:
-        """Training is quick, so it keeps none."""
+        """Do nothing: classical training is quick, so it writes no checkpoints."""
 
     def save(self, folder: Path) -> None:
-        """The templates go in full, so that the model outlives changes to the named sets."""
+        """Write the templates in full, so that the model outlives changes to the named sets."""
         if self._has_scheme:
             self.scheme.save(folder)
         storage.write_text(folder / _TEMPLATES_FILE, sets.dumps(self.templates))
         atoms = (atom for template in self.templates for atom in template.atoms)
         if plugins := {atom.name: atom.plugin for atom in atoms if atom.plugin}:
             storage.write_json(folder / _PLUGINS_FILE, plugins)
-            storage.write_json(folder / _PROBE_FILE, self.plugin_evidence())
+            storage.write_json(folder / _PROBE_FILE, self.plugin_digests())
 
-    def plugin_evidence(self, earlier: Collection[str] = ()) -> probing.Evidence:
-        """What would show that a plugin behind the templates has changed."""
+    def plugin_digests(self, earlier: Collection[str] = ()) -> Digests:
+        """Hashes that would show that a plugin behind the templates has changed."""
         atoms = (atom for template in self.templates for atom in template.atoms)
         names = {atom.name.rpartition(".")[2] for atom in atoms if atom.plugin}
-        return probing.evidence(names, self.language, earlier) if names else {}
+        return probing.digests(names, self.language, earlier)
 
     @classmethod
     def reopen(cls, options: Options, folder: Path) -> Self:
         """The system of a saved model. A plugin that it needs is named, and never imported."""
         if (folder / _PLUGINS_FILE).exists():
-            for name, plugin in storage.read_json(folder / _PLUGINS_FILE).items():
+            for name, plugin in storage.read_json(folder / _PLUGINS_FILE, dict[str, str]).items():
                 if name not in ATOMS:
                     problem = f"the model uses the feature {name} from the plugin {plugin}"
                     raise InputError(
@@ -183,14 +183,14 @@ class ClassicalSystem:
                     )
         system = cls(replace(options, feats=str(folder / _TEMPLATES_FILE)))
         if (folder / _PROBE_FILE).exists():
-            then = storage.read_json(folder / _PROBE_FILE)
-            if what := probing.changed(then, system.plugin_evidence(then)):
+            then = storage.read_json(folder / _PROBE_FILE, Digests)
+            if what := changed(then, system.plugin_digests(then)):
                 problem = f"{what} has changed since the model was trained"
                 raise InputError(folder, None, f"{problem}; restore it, or train again")
         if system._has_scheme:
             system.scheme = Scheme.load(folder)
         return system
 
-    def stand_in(self, examples: Sequence[Example]) -> tuple[list[Labelled], StandIn]:
-        """The labelled corpus, and how selection should learn from it."""
+    def trial_setup(self, examples: Sequence[Example]) -> tuple[list[Labelled], TrialSetup]:
+        """The labelled corpus, and how feature selection should learn from it."""
         raise NotImplementedError

@@ -17,17 +17,13 @@ def _roles(m: Mentions) -> list[str]:
 
 def _facts(m: Mentions, index: int) -> MentionFacts:
     is_expletive = m.tokens.dependencies.relations[m.head[index]].startswith("expl")
-    return MentionFacts(
-        m.text.lower[slice(*m.spans[index])],
-        m.sentence[index],
-        speaker.speakers(m)[index],
-        m.profiles[index],
-        "expletive" if is_expletive else _roles(m)[index],
-    )
+    words, speaker_code = m.text.lower[slice(*m.spans[index])], speaker.speakers(m)[index]
+    role = "expletive" if is_expletive else _roles(m)[index]
+    return MentionFacts(words, m.sentence[index], speaker_code, m.profiles[index], role)
 
 
 def summary(m: Mentions, antecedent: int, anaphor: int) -> str:
-    """Such as *same gender and number; subject of the sentence before*."""
+    """Describe a pair, as in *same gender and number; subject of the sentence before*."""
     return wording.summary(_facts(m, antecedent), _facts(m, anaphor))
 
 

@@ -2,26 +2,11 @@
 
 import os
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from featcoref.cli import (
-    cache,
-    compare,
-    convert,
-    corpus,
-    experiment,
-    explain,
-    export,
-    features,
-    inspect,
-    resolve,
-    score,
-    select_features,
-    settings,
-    train,
-)
 from featcoref.core.errors import FeatcorefError, UsageError, printable
 from featcoref.version import __version__
 
@@ -72,20 +57,7 @@ def main() -> None:
     """
 
 
-for _module in (
-    train,
-    select_features,
-    resolve,
-    explain,
-    export,
-    inspect,
-    score,
-    compare,
-    experiment,
-    convert,
-    corpus,
-    features,
-    settings,
-    cache,
-):
-    main.add_command(_module.command)
+_COMMANDS = """cache compare convert corpus experiment explain export features inspect resolve score
+    select_features settings train"""
+for _name in _COMMANDS.split():
+    main.add_command(import_module(f"{__name__}.{_name}").command)

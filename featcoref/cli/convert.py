@@ -29,11 +29,11 @@ def command(source: str, output: str, to: str | None, gold: bool, lose: tuple[st
     from featcoref.batch.overlap import Destination
     from featcoref.core.keys import as_key
     from featcoref.corpora.catalogue import with_reading
-    from featcoref.formats import files
+    from featcoref.formats import files, sniffing
 
     if output == "-" and not to:
         raise UsageError("standard output has no suffix to give the format; add --to")
-    (path, reading), to = with_reading(source), to or files.format_to_write(output)
+    (path, reading), to = with_reading(source), to or sniffing.format_to_write(output)
     if files.is_folder_of_files(output, to):
         examples = files.read(path, reading)
         files.write(as_key(examples) if gold else examples, output, to, lose=lose)

@@ -27,7 +27,7 @@ def command() -> None:
 
 
 def _experiments(path: Path, out: Path | None) -> list[tuple["Experiment", Path]]:
-    """That of a path, or else those of its folders, each with the folder for its results."""
+    """The experiment at a path, or those in its folders, each with its results' folder."""
     from featcoref.experiments import spec
 
     inner = [] if (path / spec.FILE).exists() else sorted(path.glob(f"*/{spec.FILE}"))
@@ -54,12 +54,8 @@ def _data(
         return located(data, experiment.folder)
     if not dev_path and not data.folds:
         raise UsageError("this experiment scores on dev; add --dev")
-    return located(
-        replace(
-            data, train=train_paths, dev=dev_path, test=None, folds=None if dev_path else data.folds
-        ),
-        Path(),
-    )
+    folds = None if dev_path else data.folds
+    return located(replace(data, train=train_paths, dev=dev_path, test=None, folds=folds), Path())
 
 
 def _publish(experiment: "Experiment", out: Path) -> None:

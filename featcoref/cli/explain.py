@@ -105,7 +105,7 @@ def _results(
     from featcoref.core.raw_text import RawText
     from featcoref.corpora.catalogue import locate
     from featcoref.formats import records
-    from featcoref.pipeline.result import spelt_out
+    from featcoref.pipeline.result import as_raw_text
 
     unread = options.open_records(list(map(locate, inputs)), fields, encoding=encoding)
     for item in map(records.read, unread):
@@ -115,7 +115,7 @@ def _results(
             yield model.result(item, model.annotator.read([item])[0])
         else:
             (document,) = model.annotator.complete([item.document])
-            yield model.result(*spelt_out(document, model.manifest["language"]))
+            yield model.result(*as_raw_text(document, model.manifest["language"]))
 
 
 def _print(account: "Account", name: str | int | None, top: int) -> None:

@@ -22,15 +22,10 @@ def command(model: str, template: str, top: int, plugins: tuple[Path, ...], as_j
     from featcoref.cli.terminal import print_json
 
     options.load_plugins(plugins)
-    learnt, text = (
-        _read(model),
-        " ".join(template.replace("×", "*").replace("*", " * ").split()),
-    )
-    templates = [
-        entry | {"values": entry["values"][:top]}
-        for entry in learnt["templates"]
-        if text in entry["template"]
-    ]
+    learnt = _read(model)
+    text = " ".join(template.replace("×", "*").replace("*", " * ").split())
+    matching = (entry for entry in learnt["templates"] if text in entry["template"])
+    templates = [entry | {"values": entry["values"][:top]} for entry in matching]
     trees = {
         stage: [entry for entry in columns if text in entry["column"]][:top]
         for stage, columns in learnt.get("trees", {}).items()

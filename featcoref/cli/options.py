@@ -22,7 +22,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 parser = click.option(
     "--parser",
     metavar="NAME",
-    help="What fills missing layers: bundled, spacy:NAME, stanza or tagger.",
+    help="The parser that adds missing tags and syntax: bundled, spacy:NAME, stanza or tagger.",
 )
 any_language = click.option(
     "--any-language", is_flag=True, help="Go on with documents that seem to be in another language."
@@ -31,7 +31,7 @@ lose = click.option(
     "--lose",
     multiple=True,
     type=click.Choice(["gaps", "zeros", "crossing", "judged", "key", "spaces", "repeats"]),
-    help="Write even though the format cannot hold this. Repeatable.",
+    help="Accept this loss of what the format cannot hold. Repeatable.",
 )
 encoding = click.option(
     "--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1252 or gb18030."
@@ -44,7 +44,7 @@ min_confidence = click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
     default=0.0,
-    help="Drop links that are less sure.",
+    help="Drop links with a lower confidence.",
 )
 allow_overlap = click.option(
     "--allow-overlap", is_flag=True, help="Score even on documents that are also trained on."
@@ -160,14 +160,9 @@ def matching(command: Command) -> Command:
 
 def scoring(command: Command) -> Command:
     """The options of the scorer."""
-    return _with(
-        command,
-        matching,
-        click.option(
-            "--allow-missing", is_flag=True, help="Tolerate documents that only one side has."
-        ),
-        language,
-    )
+    help = "Tolerate documents that only one side has."
+    allow_missing = click.option("--allow-missing", is_flag=True, help=help)
+    return _with(command, matching, allow_missing, language)
 
 
 def recipe(command: Command) -> Command:
@@ -186,7 +181,9 @@ def recipe(command: Command) -> Command:
             type=click.Choice(["converted", "parsed", "given"]),
             help="Dependencies converted from the trees (the default), parsed, or in the file.",
         ),
-        click.option("--deps-from", metavar="PATH", help="Take them from these documents."),
+        click.option(
+            "--deps-from", metavar="PATH", help="Take the dependencies from these documents."
+        ),
         click.option(
             "--trees-from",
             metavar="PATH",
@@ -257,10 +254,10 @@ def read_data(
         train, dev = (f"{corpus}:train",), f"{corpus}:dev"
         split_path(corpus, "train")  # which names an unknown corpus
     corpora = [Specification.parse(text).corpus() for text in train]
-    splits = [
+    splits = (
         mixed(corpora, get_language(given["language"])),
         read_key(dev) if dev and with_dev else [],
-    ]
+    )
     return with_other_parses(splits[0], given), with_other_parses(splits[1], given)
 
 
@@ -270,10 +267,7 @@ def with_other_parses(examples: list["Example"], given: dict[str, Any]) -> list[
     from featcoref.corpora.catalogue import read
 
     parses = given.setdefault("parses", {})  # read once, since a path may be standard input
-    for option, take in {
-        "trees_from": with_trees_from,
-        "deps_from": with_dependencies_from,
-    }.items():
+    for option, take in (("trees_from", with_trees_from), ("deps_from", with_dependencies_from)):
         if path := given[option]:
             parses[path] = parses.get(path) or list(read(path))
             examples = take(examples, parses[path])

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from featcoref.cli import options
-from featcoref.core.editing import SAFE, Editing
+from featcoref.core.editing import SAFE, RewriteOptions
 from featcoref.core.errors import FeatcorefError, UsageError
 
 
@@ -76,7 +76,7 @@ def command(
     from featcoref.batch.overlap import Destination
     from featcoref.batch.run import resolve_all
     from featcoref.corpora.catalogue import locate
-    from featcoref.formats import files
+    from featcoref.formats import files, sniffing
     from featcoref.formats.tables import Fields
 
     for option, value in {"min": min_confidence, "edit": edit_confidence}.items():
@@ -87,9 +87,8 @@ def command(
     paths = list(map(locate, inputs))
     destination = Destination(output, paths)
     destination.check()
-    as_corpus = (to or files.format_to_write(output)) in files.WRITERS and not output.endswith(
-        ".jsonl"
-    )
+    named = to or sniffing.format_to_write(output)
+    as_corpus = named in files.WRITERS and not output.endswith(".jsonl")
     fields = Fields(text_field, id_field, kept)
     records = options.open_records(paths, fields, destination.is_output, as_corpus, encoding)
     first = next(records)
@@ -97,7 +96,9 @@ def command(
     to = to or writers.default_format(first, output, rewrite, to_terminal)
     if kept and to != "json":
         raise UsageError(f"--keep-field copies into --to json, not {to}; leave one of them out")
-    writer = writers.writer_of(to, rewrite, Editing(edit_confidence, sparing, keep_quotations))
+    writer = writers.writer_of(
+        to, rewrite, RewriteOptions(edit_confidence, sparing, keep_quotations)
+    )
     job = Job.of(model, parser, plugins, writer, min_confidence, any_language, lose)
     if destination.path:
         target = to_file(destination.path, job, resume)

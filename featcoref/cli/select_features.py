@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from featcoref.classical.selection.search import Step
 
 _SYSTEMS = ("stacked", "stacked-2012", "ranker")
-_HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
+_HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Error of loss")
 
 
 @click.command("select-features", context_settings={"show_default": True})
@@ -43,7 +43,10 @@ _HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
     "--min-gain", type=click.FloatRange(0), help="The least gain in the metric, in points."
 )
 @click.option(
-    "--clearance", type=click.FloatRange(0), default=2.0, help="Standard errors to improve by."
+    "--clearance",
+    type=click.FloatRange(0),
+    default=2.0,
+    help="The standard errors by which a template must help.",
 )
 @click.option(
     "--grow/--no-grow",
@@ -51,7 +54,10 @@ _HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Its error")
     help="Conjoin accepted templates further. [default: with the default pool]",
 )
 @click.option(
-    "--shortlist", type=click.IntRange(0), default=8, help="Retrained at a time; 0 is all."
+    "--shortlist",
+    type=click.IntRange(0),
+    default=8,
+    help="Templates retrained in each round; 0 is all.",
 )
 @click.option("--max-added", type=click.IntRange(0), metavar="N", help="Stop after N templates.")
 @click.option("--backward", is_flag=True, help="Then remove the templates that do not help.")
@@ -90,11 +96,8 @@ def command(
         )
     if selection.rejected and not as_json:
         click.echo()
-        print_table(
-            ("Best of the rest", *_HEADINGS[1:], "Why"),
-            ([*_row(step), step.why] for step in selection.rejected),
-            numeric=True,
-        )
+        rows = ([*_row(step), step.why] for step in selection.rejected)
+        print_table(("Best rejected", *_HEADINGS[1:], "Why"), rows, numeric=True)
     selection.write(out, _this_command(), str(trainer.system.feats), given["language"])
     if find_spec("matplotlib"):
         selection.plot(plot)

@@ -47,7 +47,7 @@ def command(
     trainer = options.make_trainer(given)
     if out:
         check_destination(out, overwrite)
-    if out and trainer.system.leads:  # until the command ends
+    if out and trainer.system.is_main_process:  # until the command ends
         click.get_current_context().with_resource(storage.locked(out))
     train, dev = options.read_data(given)
     # It is checked now, so that a slip shows before the training. Only the finished model sees it.
@@ -63,7 +63,7 @@ def command(
     crossed = scored(*trainer.cross_validate(train, folds)) if folds else None
     temporary = Path(f"{storage.real(out)}.checkpoints") if out and not checkpoints else None
     model = trainer.train(train, dev, checkpoints or temporary)
-    if not trainer.system.leads:
+    if not trainer.system.is_main_process:
         return
     if out:
         model.save(out, overwrite=overwrite)
@@ -86,8 +86,5 @@ def command(
             print_scores(tested, "Test")
     if not (scores or crossed or tested):
         note("No score, as there is no --dev; --folds 5 cross-validates instead.")
-    note(
-        f"Saved the model in {out}"
-        if out
-        else "Nothing was saved; add --out DIR to keep the model."
-    )
+    unsaved = "Nothing was saved; add --out DIR to keep the model."
+    note(f"Saved the model in {out}" if out else unsaved)

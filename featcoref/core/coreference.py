@@ -69,7 +69,7 @@ def text_order(mention: Mention) -> tuple[int, int]:
 
 
 def in_text_order(clusters: Iterable[Iterable[Mention]]) -> Clustering:
-    """The same clusters with their mentions sorted, and sorted by their first mentions."""
+    """The clusters with their mentions sorted, and sorted by their first mentions."""
     ordered = (tuple(sorted(cluster, key=text_order)) for cluster in clusters)
     return tuple(sorted(filter(None, ordered), key=lambda cluster: text_order(cluster[0])))
 
@@ -83,7 +83,7 @@ class Unread:
     layer: str | None = None
 
     def error(self, path: str) -> InputError:
-        """The refusal."""
+        """The error that refuses such a file."""
         fix = 'write them as "clusters" or as CorefUD 1.0\'s Entity= (see docs/formats.md)'
         if self.layer:
             fix = f"read them with PATH,layer={self.layer}, or name the right place with layer="
@@ -122,6 +122,15 @@ class Example:
     weight: float = field(default=1.0, compare=False, repr=False)  # its corpus's, in training
 
     @property
+    def digest(self) -> str:
+        """A hash of every layer of the document, and of all that is learnt or scored on it."""
+        from featcoref.core.digests import digest
+
+        return digest(
+            document=self.document, clusters=self.clusters, judged=self.judged, weight=self.weight
+        )
+
+    @property
     def is_as_read(self) -> bool:
         """Whether its annotation is still that of its file."""
         source = self.source
@@ -134,7 +143,7 @@ class Example:
         return f"{where}document {self.document.id!r}"
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def located_errors(self) -> Iterator[None]:
         """Add this document's file and line to an error about it."""
         try:
             yield
@@ -161,12 +170,12 @@ class Resolution:
     links: tuple[Link, ...]
 
     def surer_than(self, confidence: float, singletons: bool) -> "Resolution":
-        """What the links with at least this confidence make. ``singletons`` keeps every mention."""
+        """Keep only the links with this confidence. ``singletons`` keeps every mention."""
         links = (link for link in self.links if link.confidence >= confidence)
         return Resolution.from_links(links, chain(*self.clusters) if singletons else ())
 
     def without(self, mentions: Collection[Mention], singletons: bool) -> "Resolution":
-        """The same chains, less some mentions. Links through one of them go around it."""
+        """A copy without some mentions. A link to one of them goes on to its antecedent."""
         links, around = [], dict[Mention, Link]()  # from each of them to what stands in for it
         for link in self.links:
             while earlier := around.get(link.antecedent):

@@ -1,13 +1,21 @@
 """A document and its layers of annotation. It holds no coreference, so no feature can read any."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from types import MappingProxyType
 from typing import Literal
 
 Span = tuple[int, int]
 Origin = Literal["given", "converted", "parsed"]
+
+
+def _children(parents: tuple[int, ...]) -> list[list[int]]:
+    children: list[list[int]] = [[] for _ in parents]
+    for node, parent in enumerate(parents):
+        if parent >= 0:
+            children[parent].append(node)
+    return children
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +34,7 @@ class Trees:
 
     def children(self) -> list[list[int]]:
         """Each node's children, left to right."""
-        children: list[list[int]] = [[] for _ in self.parents]
-        for node, parent in enumerate(self.parents):
-            if parent >= 0:
-                children[parent].append(node)
-        return children
+        return _children(self.parents)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +47,7 @@ class Dependencies:
 
     def dependents(self) -> list[list[int]]:
         """Each token's dependents, left to right."""
-        dependents: list[list[int]] = [[] for _ in self.governors]
-        for token, governor in enumerate(self.governors):
-            if governor >= 0:
-                dependents[governor].append(token)
-        return dependents
+        return _children(self.governors)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class EmptyNode:
     feats: str = ""
     arcs: tuple[tuple[float, str], ...] = ()  # its governors' positions, each with the relation
     offsets: Span | None = None  # of the sign that stands for it, where tokens are spelt out
-    root_relation: str = field(default="", repr=False)  # of an arc from its sentence's root
+    root_relation: str = ""  # of an arc from its sentence's root
 
     @property
     def next_token(self) -> int:
@@ -114,11 +114,10 @@ class Document:
     part: int = 0
     offsets: tuple[Span, ...] | None = None  # of the words, in the raw text that they came from
     mentions: tuple[Span, ...] | None = None  # given boundaries, which replace a system's own
-    # Released checkpoints hold a hash of the repr, so later layers stay out of it.
-    upos: tuple[str, ...] | None = field(default=None, repr=False)
-    feats: tuple[str, ...] | None = field(default=None, repr=False)  # Gender=Fem|Number=Sing
-    empty_nodes: tuple[EmptyNode, ...] = field(default=(), repr=False)
-    verbatim: tuple[int, ...] = field(default=(), repr=False)  # tokens of code, and addresses
+    upos: tuple[str, ...] | None = None
+    feats: tuple[str, ...] | None = None  # Gender=Fem|Number=Sing
+    empty_nodes: tuple[EmptyNode, ...] = ()
+    verbatim: tuple[int, ...] = ()  # tokens of code, and addresses
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""How boldly to rewrite. The command line reads this, so it imports nothing heavy."""
+"""The options of rewriting. The command line reads this, so it imports nothing heavy."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ SAFE = 0.85  # nine in ten such edits are right, on documents that the shipped m
 
 
 @dataclass(frozen=True, slots=True)
-class Editing:
+class RewriteOptions:
     """The options of ``Result.rewriting`` that can hold for a whole collection."""
 
     min_confidence: float = SAFE

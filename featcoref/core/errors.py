@@ -45,11 +45,16 @@ def require(libraries: Iterable[str], who: str, extra: str) -> None:
         raise FeatcorefError(f'{who} needs {", ".join(missing)}; run: pip install ".[{extra}]"')
 
 
-def some(names: Iterable[str], limit: int = 5) -> str:
+def short_list(names: Iterable[str], limit: int = 5) -> str:
     """A list short enough for a message: ``a, b and 7 more``."""
     listed = list(names)
     rest = f" and {len(listed) - limit} more" if len(listed) > limit else ""
     return ", ".join(listed[:limit]) + rest
+
+
+def first_line(error: Exception) -> str:
+    """The first line of a library's error, to quote in our own."""
+    return str(error).partition("\n")[0]
 
 
 def printable(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Dealing documents into folds, and getting for each a result from a model that never saw it."""
+"""Cross-validation: assigning documents to folds, and getting held-out results for each."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 NEVER_HELD_OUT = -1
 
 
-def deal(documents: Iterable[Document], folds: int) -> list[int]:
+def assign_folds(documents: Iterable[Document], folds: int) -> list[int]:
     """Each document's fold: round-robin by sorted name, so that a text's parts stay together."""
     names = [document.name for document in documents]
     fold_of = {name: index % folds for index, name in enumerate(sorted(set(names)))}
@@ -44,7 +44,9 @@ def cross_fit(
 
 
 def folds_to_score(documents: Sequence[Document], scored: Iterable[int], folds: int) -> list[int]:
-    """The same deal, but the texts of which no document is ``scored`` are never held out."""
+    """Each document's fold. A text with no ``scored`` document is never held out."""
     names = {documents[index].name for index in scored}
-    dealt = iter(deal((document for document in documents if document.name in names), folds))
+    dealt = iter(
+        assign_folds((document for document in documents if document.name in names), folds)
+    )
     return [next(dealt) if document.name in names else NEVER_HELD_OUT for document in documents]

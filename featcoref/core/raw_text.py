@@ -7,10 +7,10 @@ from itertools import accumulate
 from numbers import Integral
 
 from featcoref.core import limits
-from featcoref.core.errors import FeatcorefError, some
+from featcoref.core.errors import FeatcorefError, short_list
 
 _BETWEEN_TURNS = "\n\n"
-_SPEAKER_KEYS = ("speaker", "name", "author", "user", "role")  # the most telling first
+_SPEAKER_KEYS = ("speaker", "name", "author", "user", "role")  # the most specific first
 _SHAPES = '{"text": "..."} or {"turns": [{"speaker": "...", "text": "..."}]}'
 
 
@@ -32,7 +32,7 @@ class RawText:
 
     @classmethod
     def of(cls, record: object, default_id: str) -> "RawText":
-        """From a string, or from an object of JSON Lines."""
+        """Build it from a string, or from an object of JSON Lines."""
         fields = {"text": record} if isinstance(record, str) else record
         if not isinstance(fields, Mapping):
             raise FeatcorefError(f"text {default_id} is a {type(record).__name__}; give {_SHAPES}")
@@ -44,7 +44,7 @@ class RawText:
         if isinstance(fields.get("text"), str) and turns is None:
             return cls(name, fields["text"])
         if "text" in fields or not isinstance(turns, list | tuple):
-            found = f" (its fields are {some(map(repr, fields))})" if fields else ""
+            found = f" (its fields are {short_list(map(repr, fields))})" if fields else ""
             problem = f"document {name!r} has no single text to read{found}"
             raise FeatcorefError(f"{problem}; give {_SHAPES}, or --text-field to a command")
         spoken = [_turn(turn, name) for turn in turns]
@@ -68,16 +68,18 @@ class RawText:
 
 
 def _turn(turn: object, document: str | int) -> tuple[str, str]:
-    """Its speaker and its text, also under the names that chat logs give them."""
+    """A turn's speaker and text, also under the names that chat logs give them."""
     given = turn if isinstance(turn, Mapping) else {}
     fields = {str(key).lower(): value for key, value in given.items() if value is not None}
     text = fields.get("text", fields.get("content"))
     speaker = next((fields[key] for key in _SPEAKER_KEYS if fields.get(key, "") != ""), None)
     if not isinstance(text, str):
-        found = f" (its fields are {some(map(repr, given))})" if given else ""
+        found = f" (its fields are {short_list(map(repr, given))})" if given else ""
         raise FeatcorefError(f"a turn of document {document!r} has no text{found}; give {_SHAPES}")
     others = sorted(fields.keys() - {"text", "content", *_SPEAKER_KEYS})
     if speaker is None and others and {str(key).lower() for key in given}.isdisjoint(_SPEAKER_KEYS):
-        problem = f"a turn of document {document!r} has {some(map(repr, others))}, and no speaker"
+        problem = (
+            f"a turn of document {document!r} has {short_list(map(repr, others))}, and no speaker"
+        )
         raise FeatcorefError(f'{problem}; call that field "speaker", or add "speaker": null')
     return "" if speaker is None else str(speaker), text

@@ -12,20 +12,10 @@ T = TypeVar("T")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def setting(
-    default: T,
-    doc: str,
-    *,
-    least: float | None = None,
-    most: float | None = None,
-    shown: bool = True,
-) -> T:
-    """Declare a field of a settings dataclass, with its inclusive bounds.
-
-    Journals hold a hash of the settings' repr, in which one that changes no score is not ``shown``.
-    """
+def setting(default: T, doc: str, *, least: float | None = None, most: float | None = None) -> T:
+    """Declare a field of a settings dataclass, with its inclusive bounds."""
     metadata = {"doc": doc, "least": least, "most": most}
-    return dataclasses.field(default=default, repr=shown, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 def override(settings: T, changes: Mapping[str, object]) -> T:

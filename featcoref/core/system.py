@@ -41,7 +41,7 @@ class Resolver(Protocol):
         """For each of some mentions, the options that ``resolve`` weighed."""
 
     def describe(self) -> dict[str, Any]:
-        """What it adds to its model's manifest."""
+        """The entries that the resolver adds to its model's manifest."""
 
     def save(self, folder: Path) -> None:
         """Write into an existing, empty folder whatever ``System.load`` needs."""
@@ -61,11 +61,11 @@ class System(Protocol):
     def __init__(self, options: Options) -> None: ...
 
     @property
-    def leads(self) -> bool:
+    def is_main_process(self) -> bool:
         """Whether this process reports and saves, of several that train together."""
 
     def adapted(self, examples: Sequence[Example], run: Run) -> Self:
-        """The same system, with the settings that the training data or a checkpoint decides."""
+        """A copy with the settings that the training data or a checkpoint decides."""
 
     def train(self, examples: Sequence[Example], run: Run) -> Resolver:
         """Learn from gold clusters."""
@@ -75,4 +75,4 @@ class System(Protocol):
 
     @classmethod
     def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> Resolver:
-        """Open what ``Resolver.save`` wrote."""
+        """Open the files that ``Resolver.save`` wrote."""

@@ -71,11 +71,7 @@ def language_of(name: str | None) -> str:
 def _folder(name: str) -> Path:
     if name not in CORPORA:
         raise unknown("corpus", name, CORPORA)
-    return (
-        storage.home() / "corpora" / name
-        if CORPORA[name].upstream
-        else Path(__file__).parent / name
-    )
+    return (storage.home() / "corpora" if CORPORA[name].upstream else Path(__file__).parent) / name
 
 
 def splits(name: str) -> dict[str, Path]:

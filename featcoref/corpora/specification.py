@@ -31,22 +31,17 @@ class Specification:
 
     @classmethod
     def parse(cls, text: str, folder: Path = Path()) -> "Specification":
-        """The path is sought in ``folder``."""
+        """Split a path from its options. A relative path is taken from ``folder``."""
         return cls(*split_options(text, folder))
 
     def corpus(self) -> Corpus:
-        """Read it. A split of a named corpus knows its own scheme."""
+        """Read the corpus. A split of a named corpus knows its own scheme."""
         name, colon, _ = self.path.partition(":")
         options = _Options(scheme=CORPORA[name].scheme if colon and name in CORPORA else None)
         try:
             options = override(options, self.options)
-            empty = Corpus(
-                (),
-                scheme=options.scheme,
-                weight=options.weight,
-                annotates=options.annotates,
-                chainless=options.chainless,
-            )
+            names = "scheme", "weight", "annotates", "chainless"
+            empty = Corpus((), **{name: getattr(options, name) for name in names})
         except UsageError as error:
             raise UsageError(f"after {self.path}: {error}") from None
         return replace(empty, examples=as_key(files.read(locate(self.path), options)))

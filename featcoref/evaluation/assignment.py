@@ -34,7 +34,7 @@ def _dense(row: Any, column: Any, values: Any, shape: Pair) -> NDArray[np.int64]
 
 
 def _sparse(row: Any, column: Any, values: Any, shape: Pair) -> NDArray[np.int64]:
-    """Each connected block alone. Every row has a spare column, which stands for no match."""
+    """Solve each connected block alone. Every row has a spare column, which means no match."""
     from scipy.sparse import csr_array, eye_array, hstack
     from scipy.sparse.csgraph import connected_components, min_weight_full_bipartite_matching
 
@@ -53,10 +53,8 @@ def _sparse(row: Any, column: Any, values: Any, shape: Pair) -> NDArray[np.int64
             found = _dense(i, j, values[cells], (len(rows), len(columns)))
         else:
             table = hstack([csr_array((whole[cells], (i, j))), eye_array(len(rows))], format="csr")
-            table.indices, table.indptr = (
-                table.indices.astype("int32"),
-                table.indptr.astype("int32"),
-            )
+            table.indices = table.indices.astype("int32")
+            table.indptr = table.indptr.astype("int32")
             found = np.array(min_weight_full_bipartite_matching(table, maximize=True))
             found = found[:, found[1] < len(columns)]
         chosen.append(np.array([rows[found[0]], columns[found[1]]]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from featcoref.core.coreference import Mention
 from featcoref.core.document import Document, Span
 from featcoref.languages.language import Gender, Kind, Language, Profile
-from featcoref.languages.universal.zeros import Overt
+from featcoref.languages.universal.zeros import ZerosAsTokens
 from featcoref.syntax.heads import dependency_head
 
 _PRONOUN_TYPES = ("standard", "possessive", "reflexive")
@@ -28,7 +28,9 @@ class MentionTypes:
     """The types of a tagged document's spans."""
 
     def __init__(self, document: Document, language: Language) -> None:
-        self._overt = Overt(document) if language.is_universal and document.dependencies else None
+        self._overt = (
+            ZerosAsTokens(document) if language.is_universal and document.dependencies else None
+        )
         self.document = document = self._overt.document if self._overt else document
         self.language = language
         self.pronoun_types = (*_PRONOUN_TYPES, "zero") if language.is_universal else _PRONOUN_TYPES
@@ -55,7 +57,7 @@ class MentionTypes:
         return found
 
     def _place(self, mention: Mention) -> tuple[int, int, int]:
-        """Its start, end and head among the tokens of ``text``."""
+        """A mention's start, end and head among the tokens of ``text``."""
         if self._overt and (arcs := self.document.dependencies):
             start, end = self._overt.span(mention)
             return start, end, dependency_head(range(start, end), arcs)

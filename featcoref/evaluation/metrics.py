@@ -38,12 +38,8 @@ class Overlap:
     ) -> "Overlap":
         """Compare two clusterings, neither of which repeats a mention."""
         entity_of = {mention: k for k, entity in enumerate(key) for mention in entity}
-        shared = Counter(
-            (entity_of[mention], r)
-            for r, entity in enumerate(response)
-            for mention in entity
-            if mention in entity_of
-        )
+        pairs = ((mention, r) for r, entity in enumerate(response) for mention in entity)
+        shared = Counter((entity_of[mention], r) for mention, r in pairs if mention in entity_of)
         return cls([len(entity) for entity in key], [len(entity) for entity in response], shared)
 
 

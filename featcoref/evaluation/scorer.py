@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featcoref.core.coreference import Clustering, Example, Mention
-from featcoref.core.errors import FeatcorefError, InputError, some, unknown
+from featcoref.core.errors import FeatcorefError, InputError, short_list, unknown
 from featcoref.core.keys import as_key
 from featcoref.evaluation import metrics
 from featcoref.evaluation.matching import Match, Side, align, heads_of
@@ -47,7 +47,7 @@ class Scores:
 
     @property
     def conll_without_singletons(self) -> float | None:
-        """The same for links alone, where singletons were counted."""
+        """The CoNLL score of the links alone, if singletons were counted."""
         counts = self.counts_without_singletons
         return None if counts is None else float(metrics.f1(counts.sum(axis=0)))
 
@@ -99,10 +99,8 @@ class Scoring:
         if self.zeros == "dependency":
             zeros = align_zeros(key, gold.document, response, predicted.document)
             taken = set(zeros.values())
-            key, response = (
-                [m for m in key if m not in taken],
-                [m for m in response if m not in zeros],
-            )
+            key = [m for m in key if m not in taken]
+            response = [m for m in response if m not in zeros]
         if self.match == "exact":
             return zeros | {mention: mention for mention in set(key).intersection(response)}
         # One syntax finds the heads of both sides, so that equal spans have equal heads.
@@ -112,7 +110,7 @@ class Scoring:
         return zeros | align(*sides, self.match)
 
     def overlap(self, gold: Example, predicted: Example) -> metrics.Overlap:
-        """How many mentions each two of their clusters share."""
+        """How many mentions each cluster of a key shares with each of a response."""
         key, response = self.counted(gold), self.counted(predicted)
         if (self.match, self.zeros) == ("exact", "position"):
             return metrics.Overlap.of(key, response)
@@ -121,7 +119,7 @@ class Scoring:
         return metrics.Overlap.of(key, renamed)
 
     def counts(self, pairs: Sequence[tuple[Example, Example]]) -> NDArray[np.float64]:
-        """Shaped (documents, ``metrics.ROWS``, 4)."""
+        """Each document's counts, shaped (documents, ``metrics.ROWS``, 4)."""
         counts = np.zeros((len(pairs), len(metrics.ROWS), 4))
         for index, (gold, predicted) in enumerate(pairs):
             counts[index] = metrics.count(self.overlap(gold, predicted))
@@ -208,7 +206,7 @@ def _pair_by_id(
         pairs.append((gold, Example(gold.document) if found is None else waiting.pop(found)))
     if (missing or waiting) and not allow_missing:
         sides = (("only in the key", missing), ("only in the response", list(waiting)))
-        problem = "; ".join(f"{where}: {some(ids)}" for where, ids in sides if ids)
+        problem = "; ".join(f"{where}: {short_list(ids)}" for where, ids in sides if ids)
         fix = "make the ids agree, or pass --allow-missing"
         raise FeatcorefError(
             f"the key and the response hold different documents ({problem}); {fix}"
@@ -238,10 +236,8 @@ def _warn(pairs: Sequence[tuple[Example, Example]], scoring: Scoring) -> None:
     if match != "exact" and unmarked and not any(_has_syntax(e) for pair in pairs for e in pair):
         log.warning("some mentions have no head and there is no syntax: first words stand in")
     elif match != "exact" and any(_lacks_heads(gold) for gold, _ in pairs):
-        log.warning(
-            "the key marks no heads, so its syntax gives them; "
-            "CorefUD's own scorer would take first words, and give another score"
-        )
+        others = "CorefUD's own scorer would take first words, and give another score"
+        log.warning(f"the key marks no heads, so its syntax gives them; {others}")
     if any(gold.judged is not None for gold, _ in pairs):
         log.warning("the key is only partly annotated, so right links outside it count as wrong")
 

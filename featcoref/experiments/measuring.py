@@ -24,7 +24,15 @@ from featcoref.evaluation.scorer import pair_documents, score
 from featcoref.evaluation.words import aligned_only
 from featcoref.experiments.costs import clock, hardware, peak_megabytes
 from featcoref.experiments.results import RunResult, Scored
-from featcoref.experiments.task import TEST, Task, data_inputs, data_of, shown, splits, whole_digest
+from featcoref.experiments.task import (
+    TEST,
+    Task,
+    corpus_digest,
+    data_inputs,
+    data_of,
+    shown,
+    splits,
+)
 from featcoref.formats import files
 from featcoref.languages import get_language
 from featcoref.languages.identification import other_tags
@@ -52,7 +60,7 @@ class _Meter:
         self._totals.update({name: clock() - started})
 
     def train(self, examples: Sequence[Example], dev: Sequence[Example] = ()) -> Model:
-        """The model as a user would load it: with no cache to read from."""
+        """Train, save and reload a model, so that like a user's it reads from no cache."""
         task, trainer = self.task, self.task.trainer()
         work = task.work / str(self._models)
         with tempfile.TemporaryDirectory() as temporary:
@@ -80,7 +88,7 @@ class _Meter:
         return model
 
     def predict(self, model: Model, examples: Sequence[Example]) -> list[Example]:
-        """Some documents' answers."""
+        """Resolve some documents, and time that."""
         started = clock()
         predicted = list(model.predict(examples))
         self._resolving_seconds += clock() - started
@@ -92,7 +100,7 @@ class _Meter:
         return predicted
 
     def costs(self) -> dict[str, float]:
-        """The mean over the models."""
+        """The costs, as means over the models."""
         if not self._models:
             return {}
         costs = {name: total / self._models for name, total in self._totals.items()}
@@ -105,7 +113,7 @@ class _Meter:
 def _with_known_tags(
     documents: Sequence[Document], language: Language, parser: str | None
 ) -> list[Document]:
-    """For the analyses: with a parser's tags where the key has none that the rules know."""
+    """The documents, with a parser's tags where they have none that the analyses know."""
     annotator, found = None, []
     for document in documents:
         if document.words and (not language.tags_of(document) or other_tags([document], language)):
@@ -120,6 +128,11 @@ def _with_known_tags(
     return found
 
 
+def _by_metric(counts: Any, index: int) -> dict[str, list[float]]:
+    rows = [] if counts is None else counts[index].round(9).tolist()
+    return dict(zip(metrics.ROWS, rows, strict=False))
+
+
 def _scored(
     key: Sequence[Example], predicted: Sequence[Example], task: Task, trees: Mapping[str, Trees]
 ) -> tuple[str, list[Scored]]:
@@ -132,20 +145,14 @@ def _scored(
         given = tuple(tuple(aligned.get(m, m) for m in chain) for chain in scoring.counted(answer))
         breakdown = break_down(Example(tagged[index], scoring.counted(gold)), given, language)
         named, linked = (
-            {}
-            if counts is None
-            else dict(zip(metrics.ROWS, counts[index].round(9).tolist(), strict=True))
-            for counts in (scores.counts, scores.counts_without_singletons)
+            _by_metric(c, index) for c in (scores.counts, scores.counts_without_singletons)
         )
         chains = [[[m.start, m.end] for m in chain] for chain in answer.clusters]
         document = gold.document
         if document.trees and document.id in trees:
             breakdown["brackets"] = {"all": brackets.count(document.trees, trees[document.id])}
-        documents.append(
-            Scored(
-                document.id, document.genre, len(document.words), named, breakdown, chains, linked
-            )
-        )
+        about = document.id, document.genre, len(document.words)
+        documents.append(Scored(*about, named, breakdown, chains, linked))
     return scores.signature, documents
 
 
@@ -155,7 +162,7 @@ def _with_test(
     answer: Callable[[list[Example]], list[Example]],
     trees: Mapping[str, Trees],
 ) -> RunResult:
-    """The test documents are read only now, when there is nothing left to decide."""
+    """Add the test scores. Test is read only now, when there is nothing left to decide."""
     if not task.data.test:
         return result
     key = read_key(task.data.test)
@@ -163,10 +170,8 @@ def _with_test(
         return result
     if task.kept:
         _keep(key, predicted, task.kept.test_response)
-    inputs, documents = (
-        task.inputs() | result.inputs | {TEST: whole_digest(key)},
-        _scored(key, predicted, task, trees)[1],
-    )
+    inputs = task.inputs() | result.inputs | {TEST: corpus_digest(key)}
+    documents = _scored(key, predicted, task, trees)[1]
     return replace(result, inputs=inputs, test=describe(key), test_documents=documents)
 
 
@@ -201,7 +206,7 @@ def measure(task: Task) -> RunResult:
         model = load(task.kept.model, any_language=True)
         return _with_test(task.finished, task, answer, meter.trees)
     train, key = splits(data)
-    inputs = task.inputs() | data_inputs(train, key, data.language)
+    inputs = task.inputs() | data_inputs(train, key)
     if data.folds and not recipe.response:
         predicted = cross_validate(shown(train, task), data.folds, meter.train, meter.predict)
     else:
@@ -211,8 +216,7 @@ def measure(task: Task) -> RunResult:
     if task.kept:
         _keep(key, predicted, task.kept.response)
     result = RunResult(
-        {name: value for name, value in asdict(recipe).items() if value},
-        recipe.digest,
+        recipe.given,
         task.seed,
         data_of(data, train, key),
         signature,

@@ -16,18 +16,16 @@ from featcoref.report.tables import markdown_text
 
 def markdown(summary: Summary, pictures: Sequence[str]) -> str:
     """All the tables, as one page."""
-    parts = [
-        f"# {markdown_text(summary.experiment.title)}\n",
-        "Made by `featcoref experiment table`.\n",
-    ]
-    parts += [f"## {table.title}\n\n{table.markdown()}" for table in summary.tables()]
+    title = markdown_text(summary.experiment.title)
+    parts = [f"# {title}\n", "Made by `featcoref experiment table`.\n"]
+    parts += [f"## {table.title}\n\n{table.markdown()}" for table in summary.tables]
     return "\n".join([*parts, *(f"![{name}](tables/{name}.png)\n" for name in pictures)])
 
 
 def write_tables(summary: Summary, out: Path) -> None:
     """``table.md``, and in ``tables/`` each table's LaTeX and CSV, and the plots."""
     pictures = plots(summary)
-    for table in summary.tables():
+    for table in summary.tables:
         storage.write_text(out / "tables" / f"{table.name}.tex", table.latex())
         storage.write_text(out / "tables" / f"{table.name}.csv", table.csv())
     for name, picture in pictures.items():
@@ -37,7 +35,7 @@ def write_tables(summary: Summary, out: Path) -> None:
 
 
 def report(summary: Summary, key: Sequence[Example], pair: Sequence[str]) -> str:
-    """The page. Its document view sets the first seed of one run against that of a baseline."""
+    """The web page. Its document view compares the first seed of one run with a baseline's."""
     tested = [(one.baseline, one.name) for one in summary.comparisons.values() if one.baseline]
     names, documents = pair or (tested[-1] if tested else ()), []
     for name in set(names) - set(summary.results):
@@ -52,7 +50,7 @@ def report(summary: Summary, key: Sequence[Example], pair: Sequence[str]) -> str
             documents.append(changes.between(example, old.clusters, new.clusters))
     return page.template("report.html").render(
         title=summary.experiment.title,
-        tables=summary.tables(),
+        tables=summary.tables,
         plots={name: b64encode(picture).decode() for name, picture in plots(summary).items()},
         names=names,
         documents=documents,

@@ -7,18 +7,19 @@ from typing import Any
 
 from featcoref import storage
 from featcoref.core.coreference import Clustering, Mention
+from featcoref.core.digests import digest
 from featcoref.core.errors import InputError
 from featcoref.evaluation.breakdowns import Breakdown
 from featcoref.experiments.spec import Row
 
-FORMAT = 1
+FORMAT = 2
 _DOCUMENT_LISTS = ("documents", "test_documents")
 _RERUN = "delete it, and run the experiment again"
 
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """One document. ``counts`` has four for each of ``metrics.ROWS``; spans are of tokens."""
+    """A document's result. ``counts`` has four for each of ``metrics.ROWS``."""
 
     id: str
     genre: str | None
@@ -36,10 +37,9 @@ class Scored:
 
 @dataclass(frozen=True, slots=True)
 class RunResult:
-    """``costs`` has seconds and megabytes; one that could not be measured is absent."""
+    """One run of one seed. ``costs`` has the seconds and megabytes that could be measured."""
 
     recipe: dict[str, Any]
-    digest: str
     seed: int
     data: dict[str, Any]  # the size and hash of what was trained on, and of what was scored
     signature: str
@@ -52,34 +52,26 @@ class RunResult:
     test_documents: list[Scored] = field(default_factory=list)
 
     def write(self, path: Path) -> None:
-        """JSON, with a line for each document."""
+        """Write the result as JSON, with a line for each document."""
         fields = {"format": FORMAT, **asdict(self)}
         if not self.test:
             del fields["test"], fields["test_documents"]
         lists = {key: fields.pop(key) for key in _DOCUMENT_LISTS if key in fields}
         entries = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items()]
         for key, documents in lists.items():
-            for one in (one for one in documents if one["without_singletons"] is None):
-                del one["without_singletons"]
             lines = ",\n".join(json.dumps(one, separators=(",", ":")) for one in documents)
             entries.append(f'"{key}": [\n{lines}\n]')
         storage.write_text(path, "{\n" + ",\n".join(entries) + "\n}\n")
 
     def on_test(self) -> "RunResult":
-        """The same result, with the test documents as those that were scored."""
+        """A copy of the result, with the test documents as those that were scored."""
         return replace(self, data=self.data | {"scored": self.test}, documents=self.test_documents)
 
     @classmethod
     def read(cls, path: Path) -> "RunResult":
-        """Read what ``write`` wrote."""
-        fields = storage.read_json(path, _RERUN)
-        storage.check_format(path, fields.pop("format", None), FORMAT)
-        try:
-            for key in fields.keys() & _DOCUMENT_LISTS:
-                fields[key] = [Scored(**one) for one in fields[key]]
-            return cls(**fields)
-        except (KeyError, TypeError):
-            raise InputError(path, None, f"not a whole result file; {_RERUN}") from None
+        """Read a result file."""
+        stored = storage.read_json(path, dict[str, Any], _RERUN, newest=FORMAT)
+        return storage.convert(stored, cls, path, _RERUN)
 
 
 def result_path(out: Path, row: Row, seed: int) -> Path:
@@ -92,6 +84,6 @@ def finished(out: Path, row: Row) -> list[RunResult]:
     found = []
     for path in filter(Path.exists, (result_path(out, row, seed) for seed in row.seeds)):
         found.append(RunResult.read(path))
-        if found[-1].digest != row.recipe.digest:
+        if digest(**found[-1].recipe) != digest(**row.recipe.given):
             raise InputError(path, None, f"the run {row.name!r} has changed since; {_RERUN}")
     return found

@@ -1,6 +1,5 @@
 """Running whatever an experiment has not finished."""
 
-import hashlib
 import logging
 import shutil
 import subprocess
@@ -11,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from featcoref import storage
+from featcoref import migrations, storage
 from featcoref.annotate.other_parses import parses_of
-from featcoref.classical.features.probing import changed
+from featcoref.core.digests import changed, digest
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
 from featcoref.core.progress import track
 from featcoref.corpora.catalogue import read
@@ -25,12 +24,13 @@ from featcoref.experiments.task import (
     TEST,
     KeptFiles,
     Task,
+    corpus_digest,
     data_inputs,
     data_of,
     splits,
-    whole_digest,
 )
 from featcoref.formats.folders import matching
+from featcoref.languages import get_language
 from featcoref.pipeline.mixing import check_overlap
 from featcoref.pipeline.training import describe
 from featcoref.workers import in_own_process, workers
@@ -73,9 +73,8 @@ class _Identity:
         test = read_key(data.test) if data.test else []
         check_overlap(train, key if data.dev else (), "dev", data.allow_overlap)
         check_overlap(train, test, "test", data.allow_overlap)
-        inputs = data_inputs(train, key, data.language) | (
-            {TEST: whole_digest(test)} if test else {}
-        )
+        inputs = data_inputs(train, key) | ({TEST: corpus_digest(test)} if test else {})
+        inputs |= migrations.corpus_digest([*train, *key], get_language(data.language).is_universal)
         return cls(data_of(data, train, key), inputs, describe(test) if data.test else None)
 
 
@@ -100,8 +99,8 @@ def _waiting(
     for row in experiment.rows:
         done, tasks = {result.seed: result for result in finished(out, row)}, []
         for seed in row.seeds:
-            label = ascii((identity.data, str(out.absolute()), row.slug, row.recipe.digest, seed))
-            work = storage.home() / "runs" / hashlib.sha256(label.encode()).hexdigest()[:16]
+            run = identity.data, str(out.absolute()), row.slug, row.recipe.given, seed
+            migrations.work_folder(work := storage.home() / "runs" / digest(run=run), *run)
             kept, result = KeptFiles.under(out.absolute(), f"{row.slug}.{seed}"), done.get(seed)
             is_kept = keep or kept.model.exists()  # or a stale model would outlive its result
             task = Task(row.name, row.recipe, seed, data, folder, work, experiment.version)

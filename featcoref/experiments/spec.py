@@ -1,11 +1,10 @@
 """Experiment files: some data, and runs that each say how they differ from the defaults."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from featcoref import storage
 from featcoref.core.errors import InputError
@@ -18,7 +17,7 @@ FILE = "experiment.toml"
 
 @dataclass(frozen=True, slots=True)
 class Data:
-    """With ``folds``, train is cross-validated and there is no dev."""
+    """An experiment's corpora and scoring. With ``folds``, train is cross-validated."""
 
     train: tuple[str, ...]  # each as --train takes it
     dev: str | None = None
@@ -57,14 +56,9 @@ class Recipe:
     shuffle_trees: bool = False
 
     @property
-    def digest(self) -> str:
-        """A hash of what is set, which a field added in a later version leaves alone."""
-        given = sorted(
-            (k, sorted(v.items()) if isinstance(v, dict) else v)
-            for k, v in asdict(self).items()
-            if v
-        )
-        return hashlib.sha256(ascii(given).encode()).hexdigest()[:16]
+    def given(self) -> dict[str, Any]:
+        """The fields that are set. A result records these."""
+        return {name: value for name, value in asdict(self).items() if value}
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +79,7 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
-    """Paths inside the file are relative to its ``folder``."""
+    """An experiment file. The paths in it are relative to its ``folder``."""
 
     folder: Path
     title: str
@@ -95,71 +89,33 @@ class Experiment:
     version: int | None = FORMAT  # as the file states it
 
 
-_DATA = {
-    "corpus": str,
-    "train": list,
-    "dev": str,
-    "test": str,
-    "folds": int,
-    "language": str,
-    "match": str,
-    "singletons": str,
-    "zeros": str,
-    "allow_overlap": bool,
-    "any_language": bool,
-}
-_RECIPE = dict.fromkeys(["system", "feats", "deps", "parser", "syntax", "response"], str)
-_RECIPE_TYPES: dict[str, type] = _RECIPE | {"settings": dict, "select": dict, "plugin": list}
-_RECIPE_TYPES |= {"hide": list, "reparse": bool, "gold_mentions": bool, "shuffle_trees": bool}
-_ROW = _RECIPE_TYPES | {"name": str, "seeds": list, "against": str, "needs_gpu": bool}
-_TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list}
-_TOP |= {"plugin": list, "keep": bool}
+_DATA = get_type_hints(Data) | {"corpus": str}
+_RECIPE = get_type_hints(Recipe)
+_ROW = _RECIPE | {"name": str, "seeds": tuple[int, ...], "against": str, "needs_gpu": bool}
+_TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list[dict[str, Any]]}
+_TOP |= {"plugin": _RECIPE["plugin"], "keep": bool}
 _PATHS = ("train", "plugin")  # each may be one, or a list
 _HIDDEN = ("xpos", "feats", "lemmas", "entities", "speakers", "genre")
-_WANTED = {
-    str: "a string",
-    int: "a whole number",
-    bool: "true or false",
-    dict: "a table",
-    list: "a list",
-}
 
 
 class _File(storage.TomlFile):
-    def checked(self, table: Any, types: Mapping[str, type]) -> dict[str, Any]:
-        if not isinstance(table, dict):
-            raise self.error("run", "a run is a table; begin each with [[run]]")
-        for key, value in table.items():
-            self.check_key(key, types)
-            if key in _PATHS:
-                value = table[key] = value if isinstance(value, list) else [value]
-                if {type(path) for path in value} != {str}:
-                    raise self.error(key, f"{key} is {value!r}; give a path, or a list of them")
-            if type(value) is not types[key]:
-                raise self.error(key, f"{key} is {value!r}; make it {_WANTED[types[key]]}")
-        return table
+    def checked(self, table: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any]:
+        lists = {key: [table[key]] for key in _PATHS if isinstance(table.get(key), str)}
+        return self.convert({**table, **lists}, types)
 
     def row(self, defaults: Mapping[str, Any], run: Mapping[str, Any]) -> Row:
-        given = {
-            **defaults,
-            **run,
-            "settings": defaults.get("settings", {}) | run.get("settings", {}),
-            "plugin": tuple(
-                dict.fromkeys(
-                    p for table in (self.fields, defaults, run) for p in table.get("plugin", ())
-                )
-            ),
-        }
+        plugins = (p for table in (self.fields, defaults, run) for p in table.get("plugin", ()))
+        settings = defaults.get("settings", {}) | run.get("settings", {})
+        given = {**defaults, **run, "settings": settings, "plugin": tuple(dict.fromkeys(plugins))}
         if "name" not in run:
             raise self.error("[[run]]", 'a run has no name; add name = "..."')
         seeds = given.get("seeds", [0])
-        if {type(seed) for seed in seeds} != {int} or len(set(seeds)) < len(seeds):
-            raise self.error("seeds", f"seeds is {seeds!r}; list different whole numbers")
-        given["hide"] = tuple(given.get("hide", ()))
-        for name in given["hide"]:
+        if not seeds or len(set(seeds)) < len(seeds):
+            raise self.error("seeds", f"seeds is {list(seeds)!r}; list different whole numbers")
+        for name in given.get("hide", ()):
             if name not in _HIDDEN:
                 raise self.error(name, f"cannot hide {name!r}; choose from: {', '.join(_HIDDEN)}")
-        recipe = Recipe(**{key: value for key, value in given.items() if key in _RECIPE_TYPES})
+        recipe = Recipe(**{key: value for key, value in given.items() if key in _RECIPE})
         against = given.get("against") if given.get("against") != run["name"] else None
         return Row(
             run["name"], recipe, tuple(seeds), against or None, given.get("needs_gpu", False)
@@ -187,7 +143,8 @@ def read(path: Path) -> Experiment:
     if file.fields.get("test") is True and "corpus" in file.fields:
         file.fields["test"] = f"{file.fields['corpus']}:test"
     file.enter("")
-    fields, data, rows = file.checked(file.fields, _TOP), file.data(), []
+    fields = file.fields = file.checked(file.fields, _TOP)
+    data, rows = file.data(), []
     file.enter("defaults")
     defaults = file.checked(fields.get("defaults", {}), _ROW)
     for index, run in enumerate(fields.get("run", [])):

@@ -48,7 +48,7 @@ def _against(row: Comparison) -> list[str]:
 
 
 class Summary:
-    """A row's seeds are pooled: each document's counts are their mean."""
+    """An experiment's tables. Seeds are pooled: each document's counts are their mean."""
 
     def __init__(self, experiment: Experiment, out: Path, is_test: bool = False) -> None:
         self.experiment, self.rows = experiment, experiment.rows
@@ -73,12 +73,12 @@ class Summary:
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        """By CoNLL score."""
+        """Each row's CoNLL score, with its tests against its baseline."""
         return {one.name: one for one in compare(self.counts, self._baselines)}
 
     @cached_property
     def on_test(self) -> "Summary | None":
-        """The same on the test documents, if any run has scored them."""
+        """The summary of the test documents, if any run has scored them."""
         results = (result for seeds in self.results.values() for result in seeds)
         is_tested = not self._is_test and any(result.test for result in results)
         return Summary(self.experiment, self._out, is_test=True) if is_tested else None
@@ -88,12 +88,12 @@ class Summary:
         return {row.name: row.against for row in self.rows if row.against}
 
     def cost(self, name: str, kind: str) -> float | None:
-        """The best of the seeds: one of them fills the caches, and a busy machine only slows."""
+        """A row's best cost over its seeds: one fills the caches, and a busy machine slows."""
         values = [result.costs[kind] for result in self.results[name] if kind in result.costs]
         return (max if kind == "tokens_a_second" else min)(values, default=None)
 
     def _analysis(self, name: str, analysis: str) -> dict[str, Counts]:
-        """For each of its rows, (documents, counts). Documents that lack it are left out."""
+        """An analysis's counts by row, each (documents, counts), where documents have it."""
         found = [
             [one.breakdown[analysis] for one in result.documents if analysis in one.breakdown]
             for result in self.results[name]
@@ -135,13 +135,8 @@ class Summary:
                 baseline, gain, over_documents, _ = _against(self.comparisons[pair[0]])
                 over_both = shown_interval(interval(ours - other))
                 rows.append([pair[0], baseline, gain, over_documents, over_both])
-        headings = [
-            "System",
-            "Against",
-            "Gain",
-            "95% over documents",
-            "95% over documents and seeds",
-        ]
+        headings = ["System", "Against", "Gain", "95% over documents"]
+        headings += ["95% over documents and seeds"]
         note = "The last column adds, to the bootstrap, Student's t for each row's mean over seeds."
         title = "Gains, with the noise of seeds"
         return Table("gains", title, f"{note} {self.caption}", headings, rows) if rows else None
@@ -150,8 +145,7 @@ class Summary:
     def _without_singletons(self) -> dict[str, float]:
         """Each row's score for its links alone, if singletons were counted and all rows know it."""
         rows = {
-            name: [one for result in seeds for one in result.documents]
-            for name, seeds in self.results.items()
+            name: [d for r in seeds for d in r.documents] for name, seeds in self.results.items()
         }
         every = [one.without_singletons for documents in rows.values() for one in documents]
         if None in every or not any(every):
@@ -164,7 +158,7 @@ class Summary:
         return found
 
     def _bracket_f1(self, name: str) -> str:
-        """Of the trees that a row saw in place of the corpus's own."""
+        """The bracket F1 of the trees that a row saw in place of the corpus's own."""
         if (counts := self._analysis(name, "brackets").get("all")) is None:
             return ""
         both, gold, parsed = counts.sum(axis=0)
@@ -226,7 +220,7 @@ class Summary:
         )
 
     def costs(self) -> Table:
-        """Time and space."""
+        """The table of time and memory."""
 
         def cells(name: str) -> list[str]:
             values = (self.cost(name, kind) for kind in _COSTS)
@@ -245,14 +239,10 @@ class Summary:
             for name in self.results
         ]
         if found and found[0]:
-            rows = [
-                [
-                    row,
-                    *([] if gold is None else [f"{counts[gold]:.0f}"]),
-                    *(cell(by_row[row]) if by_row else _TOO_FEW for by_row in found),
-                ]
-                for row, counts in found[0].items()
-            ]
+            rows = []
+            for row, counts in found[0].items():
+                cells = (cell(by_row[row]) if by_row else _TOO_FEW for by_row in found)
+                rows.append([row, *([] if gold is None else [f"{counts[gold]:.0f}"]), *cells])
             headings = [title, *([] if gold is None else ["Gold"]), *self.results]
             yield Table(analysis, title, f"{note} {self.caption}", headings, rows)
 
@@ -263,35 +253,19 @@ class Summary:
             group: np.array(groups) == group for group in order if group in groups
         }
         gold = next(iter(self.counts.values()))[:, metrics.ROWS["mentions"], 1]
-        rows = [
-            [
-                group,
-                str(is_member.sum()),
-                f"{(mentions := gold[is_member].sum()):.0f}",
-                *(
-                    f"{metrics.f1(c[is_member].sum(axis=0)):.1f}"
-                    if mentions >= _FEWEST
-                    else _TOO_FEW
-                    for c in self.counts.values()
-                ),
-            ]
-            for group, is_member in members.items()
-        ]
-        return Table(
-            name,
-            title,
-            f"CoNLL score. {self.caption}",
-            [title, "Documents", "Gold mentions", *self.results],
-            rows,
-        )
+        rows = []
+        for group, is_member in members.items():
+            mentions = gold[is_member].sum()
+            scores = (metrics.f1(counts[is_member].sum(axis=0)) for counts in self.counts.values())
+            cells = (f"{score:.1f}" if mentions >= _FEWEST else _TOO_FEW for score in scores)
+            rows.append([group, str(is_member.sum()), f"{mentions:.0f}", *cells])
+        headings = [title, "Documents", "Gold mentions", *self.results]
+        return Table(name, title, f"CoNLL score. {self.caption}", headings, rows)
 
+    @cached_property
     def tables(self) -> list[Table]:
-        """Every table that the results allow, and then the same on the test documents."""
-        tested = (
-            [table for table in self.on_test._tables() if table.name != "costs"]
-            if self.on_test
-            else []
-        )
+        """Every table that the results allow: on dev, and then on the test documents."""
+        tested = [t for t in self.on_test._tables() if t.name != "costs"] if self.on_test else []
         renamed = (replace(t, name=f"test-{t.name}", title=f"{t.title}, on test") for t in tested)
         return [*self._tables(), *renamed]
 

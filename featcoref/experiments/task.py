@@ -2,20 +2,19 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
-from dataclasses import astuple, dataclass, fields, replace
-from operator import attrgetter
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
 from featcoref import storage
 from featcoref.annotate.other_parses import parses_of
 from featcoref.classical.features.plugins import FEATURES, load_plugin
-from featcoref.classical.features.probing import evidence
+from featcoref.classical.features.probing import digests
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.system import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.core.coreference import Example, text_order
-from featcoref.core.document import Document
+from featcoref.core.digests import Digests, digest
 from featcoref.core.errors import UsageError
 from featcoref.core.settings import override
 from featcoref.core.system import Options
@@ -29,7 +28,7 @@ from featcoref.pipeline.mixing import mixed, scorable
 from featcoref.pipeline.training import Trainer, describe
 from featcoref.syntax.shuffling import with_shuffled_trees
 
-TEST = "the test file"  # among a result's inputs
+TEST = "the test corpus"  # among a result's inputs
 _PARSED_LAYERS = ("tags", "lemmas", "trees", "dependencies", "entities", "upos", "feats")
 
 
@@ -50,7 +49,7 @@ class KeptFiles:
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """The recipe's paths are relative to ``folder``. ``work`` holds what a killed run needs."""
+    """One run of one seed. Paths are relative to ``folder``; ``work`` lets a killed run resume."""
 
     name: str
     recipe: Recipe
@@ -85,20 +84,17 @@ class Task:
         parser, encoder = (recipe.parser or "").partition(":")[2], recipe.settings.get("encoder")
         for name in filter(None, (recipe.response, recipe.syntax, *recipe.plugin, encoder)):
             if (path := self.folder / split_options(str(name), self.folder)[0]).exists():
-                found[str(name)] = storage.digest(path)
+                found[str(name)] = storage.checksum(path)
         for name in filter(None, (parser, encoder)):  # which may also be in the working folder
             if str(name) not in found and Path(str(name)).is_dir():
-                found[str(name)] = storage.digest(Path(str(name)))
+                found[str(name)] = storage.checksum(Path(str(name)))
         plugins = {(self.folder / name).absolute() for name in recipe.plugin}
-        names = [
-            name
-            for name, feature in FEATURES.items()
-            if Path(feature.function.__code__.co_filename).absolute() in plugins
-        ]
-        return found | (evidence(names, get_language(self.data.language), earlier) if names else {})
+        files = {name: Path(one.function.__code__.co_filename) for name, one in FEATURES.items()}
+        names = [name for name, file in files.items() if file.absolute() in plugins]
+        return found | digests(names, get_language(self.data.language), earlier)
 
     def trainer(self, feats: str | None = None) -> Trainer:
-        """The recipe, checked."""
+        """The trainer that the recipe describes, checked."""
         recipe = self.recipe
         feats = feats or (recipe.feats and self._located(recipe.feats))
         settings = dict(recipe.settings)
@@ -154,38 +150,14 @@ def splits(data: Data) -> tuple[list[Example], list[Example]]:
     return train, read_key(data.dev) if data.dev else [train[i] for i in scorable(train)]
 
 
-def layers_digest(examples: Sequence[Example], language: str) -> str:
-    """A hash of what ``data_of`` leaves out: the annotation that systems read."""
-    digest = hashlib.sha256()
-    for document in (example.document for example in examples):
-        trees = document.trees and (document.trees.labels, document.trees.parents)
-        arcs = document.dependencies and attrgetter("governors", "relations")(document.dependencies)
-        entities = [(entity.start, entity.end, entity.label) for entity in document.entities or ()]
-        columns = attrgetter("sentence_starts", "tags", "lemmas", "speakers", "genre")(document)
-        digest.update(ascii((columns, trees, arcs, entities)).encode())
-        if get_language(language).is_universal:  # older results' digests are without these
-            digest.update(ascii((document.upos, document.feats, document.empty_nodes)).encode())
-    return digest.hexdigest()[:16]
-
-
-def whole_digest(examples: Sequence[Example]) -> str:
+def corpus_digest(examples: Sequence[Example]) -> str:
     """A hash of everything that was read: every layer, and every mention's pieces and head."""
-    digest = hashlib.sha256()
-    for example in examples:
-        values = ((one.name, getattr(example.document, one.name)) for one in fields(Document))
-        layers = [pair for pair in values if pair[1]]  # so that a new layer changes no hash
-        chains = [[astuple(mention) for mention in chain] for chain in example.clusters]
-        digest.update(ascii((layers, chains, sorted(example.judged or ()))).encode())
-    return digest.hexdigest()[:16]
+    return digest(examples=[example.digest for example in examples])
 
 
-def data_inputs(train: Sequence[Example], key: Sequence[Example], language: str) -> dict[str, str]:
+def data_inputs(train: Sequence[Example], key: Sequence[Example]) -> Digests:
     """The hashes by which a result knows its training and scored documents."""
-    return {
-        "the corpus": layers_digest([*train, *key], language),
-        "the training data": whole_digest(train),
-        "the key": whole_digest(key),
-    }
+    return {"the training corpus": corpus_digest(train), "the scored corpus": corpus_digest(key)}
 
 
 def data_of(data: Data, train: Sequence[Example], key: Sequence[Example]) -> dict[str, Any]:

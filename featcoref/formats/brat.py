@@ -41,7 +41,7 @@ class _Span(NamedTuple):
         return is_inside and "".join(self.text.split()) in ("", "".join(quoted.split()))
 
     def without_doubles(self, doubles: list[int]) -> "_Span":
-        """From UTF-16's units to characters, given the units at which a character takes two."""
+        """Convert offsets from UTF-16 units, given where a character takes two of them."""
         extents = [
             (s - bisect_left(doubles, s), e - bisect_left(doubles, e)) for s, e in self.extents
         ]
@@ -76,10 +76,8 @@ def parse(chunk: Chunk) -> Example:
     from featcoref.formats.segmenting import Segmented
 
     spans, links, triggers = _scan(chunk)
-    has_chains, by_types = (
-        chunk.reading.layer != WITHOUT_CHAINS.layer,
-        chunk.reading.layer == _TYPES,
-    )
+    has_chains = chunk.reading.layer != WITHOUT_CHAINS.layer
+    by_types = chunk.reading.layer == _TYPES
     links = [
         link._replace(
             first=triggers.get(link.first, link.first),
@@ -112,7 +110,7 @@ def parse(chunk: Chunk) -> Example:
 
 
 def _links_by_type(spans: list[_Span]) -> list[Relation]:
-    """Between the spans of each type that has a number, as in ``Anna-3``."""
+    """Link the spans of each type that has a number, as in ``Anna-3``."""
     latest, links = dict[str, str](), []
     for span in (span for span in spans if _NUMBERED.search(span.type)):
         if span.type in latest:
@@ -122,7 +120,7 @@ def _links_by_type(spans: list[_Span]) -> list[Relation]:
 
 
 def _as_annotated(text: str, spans: list[_Span]) -> Iterator[tuple[str, list[_Span]]]:
-    """What the offsets may count.
+    """The versions of a text that a file's offsets may refer to.
 
     Git and editors change line ends and byte-order marks, and JavaScript counts an emoji twice.
     """

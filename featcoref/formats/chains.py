@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from featcoref.core.coreference import Clustering, Example, Mention, in_text_order
 from featcoref.core.document import Span
-from featcoref.core.errors import InputError, some
+from featcoref.core.errors import InputError, short_list
 from featcoref.formats.reading import STRICT, ReadOptions
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class ChainReader:
         self._open.setdefault(name, []).append((position, bracket))
 
     def is_open(self, name: str) -> bool:
-        """Whether a bracket of this name is."""
+        """Whether a bracket of this name is open."""
         return bool(self._open.get(name))
 
     def fault(self, brackets: Sequence[Bracket], problem: str, fix: str) -> None:
@@ -84,7 +84,7 @@ class ChainReader:
         return in_text_order(clusters.values())
 
     def _report(self, repeats: Sequence[tuple[int, str]]) -> None:
-        line, texts = repeats[0][0], some((repr(text[:60]) for _, text in repeats), 3)
+        line, texts = repeats[0][0], short_list((repr(text[:60]) for _, text in repeats), 3)
         problem = f"the span {texts} is" if len(repeats) == 1 else f"the spans {texts} are"
         if self._reading.is_only_copy:
             fix = "only one copy would be written. Write another file, or add --lose repeats"

@@ -7,17 +7,9 @@ from dataclasses import dataclass
 from featcoref.core.coreference import Example, Mention, Source, Unread
 from featcoref.core.document import Document, NamedEntity, Trees
 from featcoref.core.errors import InputError
+from featcoref.formats import layers
 from featcoref.formats.chains import Bracket, ChainReader, plain_spans
-from featcoref.formats.layers import (
-    BLANKS,
-    Chunk,
-    check_words,
-    genre_of,
-    layer,
-    one_line,
-    title_parts,
-    unnamed_id,
-)
+from featcoref.formats.layers import BLANKS, Chunk, layer, one_line
 from featcoref.formats.writer import Writer, Written
 from featcoref.syntax.trees import TreeBuilder, TreeError, token_brackets
 
@@ -72,7 +64,7 @@ def _is_content(line: str) -> bool:
 
 
 def _split(line: str) -> list[str]:
-    """Tabs separate cells if there are any, so that a word or speaker may hold a space."""
+    """Split a row: at tabs if it has any, so that a word or speaker may hold a space."""
     line = line.strip(" \t")
     if "\t" in line:
         cells = [cell.strip(" ") or "-" for cell in line.split("\t")]
@@ -84,7 +76,7 @@ def _split(line: str) -> list[str]:
 
 
 def _word_column(cells: Sequence[str]) -> int:
-    """The word follows whichever of the document, part and word number the layout has."""
+    """The words' column, after whichever of document, part and word number the layout has."""
     if len(cells) > _WORD and cells[1].isdigit() and cells[2].isdigit():
         return _WORD
     if len(cells) > 2 and cells[1].isdigit() and not cells[0].isdigit():
@@ -93,7 +85,7 @@ def _word_column(cells: Sequence[str]) -> int:
 
 
 def _evident_word_column(lines: Sequence[str]) -> int | None:
-    """The first column that holds neither one name throughout nor numbers, if that is telling."""
+    """The first column that holds neither one name nor numbers, if that is clear."""
     rows = [_split(line) for line in lines[:200] if line.strip() and line.lstrip()[:1] != "#"]
     for column in range(min(_WORD + 1, *map(len, rows)) if len(rows) > 3 else 0):
         cells = [row[column] for row in rows]
@@ -161,10 +153,10 @@ def _read_document(chunk: Chunk) -> Example:
     lines, path, first_line = chunk.lines, chunk.path, chunk.line
     rows, word_column = _rows(lines, path, first_line)
     begin, title = next((i, m[1]) for i, line in enumerate(lines) if (m := BEGIN.match(line)))
-    given_name, part = title_parts(title)
-    name = given_name or unnamed_id(path, chunk.number)
+    given_name, part = layers.title_parts(title)
+    name = given_name or layers.unnamed_id(path, chunk.number)
     words = tuple(row.cells[word_column] for row in rows)
-    check_words(words, path, rows[0].line if rows else first_line)
+    layers.check_words(words, path, rows[0].line if rows else first_line)
 
     def column(index: int) -> list[str]:
         return [
@@ -181,7 +173,9 @@ def _read_document(chunk: Chunk) -> Example:
         speakers=layer(column(_SPEAKER)),
         trees=_read_trees(rows, column(_PARSE), tags, path),
         entities=_read_entities(rows, column(_ENTITY), path),
-        genre=next((m[1] for line in lines[:begin] if (m := _GENRE.match(line))), genre_of(name)),
+        genre=next(
+            (m[1] for line in lines[:begin] if (m := _GENRE.match(line))), layers.genre_of(name)
+        ),
         part=part,
     )
     chains = _read_chains(rows, chunk)
@@ -286,7 +280,7 @@ def _mended(
 
 
 class ConllWriter(Writer[Example]):
-    """A document read from this format changes only in its last column."""
+    """Writes CoNLL-2012. A document read from it changes only in its last column."""
 
     name = NAME
 
@@ -329,7 +323,7 @@ def _with_cell(line: str, row: _Row, cell: str) -> str:
 def _new_lines(example: Example) -> Iterator[str]:
     document = example.document
     size = len(document.words)
-    if document.genre and document.genre != genre_of(document.id):
+    if document.genre and document.genre != layers.genre_of(document.id):
         yield f"# meta::genre = {one_line(document.genre)}"  # where scorers do not look
     yield f"#begin document ({one_line(document.name)}); part {document.part:03d}"
     bits, entities = ["-"] * size, ["*"] * size

@@ -7,17 +7,9 @@ from dataclasses import dataclass, field, replace
 from featcoref.core.coreference import Example, Source, Unread
 from featcoref.core.document import Dependencies, Document, EmptyNode, NamedEntity, Trees
 from featcoref.core.errors import InputError
+from featcoref.formats import layers
 from featcoref.formats.entity_attribute import FIELDS, Node, edited, from_stanza, read_clusters
-from featcoref.formats.layers import (
-    BLANKS,
-    Chunk,
-    check_words,
-    checked_dependencies,
-    genre_of,
-    layer,
-    number_in,
-    unnamed_id,
-)
+from featcoref.formats.layers import BLANKS, Chunk, layer, number_in
 from featcoref.syntax.trees import TreeBuilder, TreeError
 
 NAME = "conllu"
@@ -152,9 +144,9 @@ def _read_document(chunk: Chunk) -> Example:
     sentences = [sentence for sentence in sentences if sentence.rows]
     rows = [row for sentence in sentences for row in sentence.rows]
     words = tuple(row[_FORM] for row in rows)
-    check_words(words, path, first_line)
+    layers.check_words(words, path, first_line)
     given_id = opening.comment("newdoc id") or opening.comment("newdoc_id")
-    document_id = given_id or unnamed_id(path, chunk.number)
+    document_id = given_id or layers.unnamed_id(path, chunk.number)
     tags = layer([row[_UPOS] if row[_XPOS] in BLANKS else row[_XPOS] for row in rows])
     tags = None if tags and set(tags) == {"X"} else tags  # as we write an untagged document
     upos, feats = layer([row[_UPOS] for row in rows]), layer([row[_FEATS] for row in rows])
@@ -176,7 +168,7 @@ def _read_document(chunk: Chunk) -> Example:
         trees=trees,
         dependencies=_read_dependencies(sentences, opening.comment("meta::dependencies"), path),
         entities=_read_entities([_attribute(row[_MISC], "NER=") for row in rows]),
-        genre=opening.comment("meta::genre") or genre_of(document_id),
+        genre=opening.comment("meta::genre") or layers.genre_of(document_id),
         part=number_in(opening.comment("meta::part")) or 0,
         upos=upos if tags and not is_guessed else None,
         feats=feats,
@@ -194,7 +186,7 @@ def _read_document(chunk: Chunk) -> Example:
 
 
 def _empty_nodes(sentence: _Sentence) -> Iterator[EmptyNode]:
-    """An arc from no node of the sentence is left out."""
+    """A document's empty nodes. An arc from outside their sentence is left out."""
     if not sentence.empty_rows:
         return
     positions: dict[str, float] = {cells[0]: position for position, cells in sentence.empty_rows}
@@ -254,7 +246,7 @@ def _read_dependencies(
                 raise InputError(path, line, f"{problem}; give 0 to {len(sentence.rows)}")
             governors.append(sentence.start + head - 1 if head else -1)
     lines = [line for sentence in sentences for line in sentence.lines]
-    return checked_dependencies(governors, relations, path, lines)
+    return layers.checked_dependencies(governors, relations, path, lines)
 
 
 def _read_entities(marks: Sequence[str]) -> tuple[NamedEntity, ...] | None:

@@ -1,19 +1,18 @@
-"""Paths in, paths out: finding files, telling their formats apart, and writing safely."""
+"""Reading the corpus files that a path names, and writing one safely."""
 
 import gzip
 import logging
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, filterfalse
+from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import IO
 
 from featcoref import storage
 from featcoref.core.coreference import Example
-from featcoref.core.errors import InputError, UsageError, some, unknown
-from featcoref.core.text_files import check_decoded, open_text, plain_line, whole_lines
+from featcoref.core.errors import InputError, UsageError, short_list, unknown
+from featcoref.core.text_files import check_decoded, open_text
 from featcoref.formats import (
     brat,
     conll2012,
@@ -30,6 +29,7 @@ from featcoref.formats.corefud_writer import CorefudWriter
 from featcoref.formats.json_layouts import TOKEN_FIELDS
 from featcoref.formats.layers import Chunk
 from featcoref.formats.reading import STRICT, ReadOptions
+from featcoref.formats.sniffing import Sniffed, format_of_name, format_to_write, sniff
 from featcoref.formats.writer import Writer, Written
 
 log = logging.getLogger(__name__)
@@ -51,49 +51,6 @@ _TITLES = {
     "webanno": "WebAnno TSV",
     "ptb": "bracketed trees",
 }
-_CONLLU_COMMENT = re.compile(r"# (newdoc$|(newdoc[ _]id|sent_id|global\.\w+) *=)", re.IGNORECASE)
-# With spaces for tabs, it takes features and enhanced arcs, or their blanks, to make a row.
-_CONLLU_ROW = re.compile(
-    r"\d[\d.-]*(\t[^\t]*){9}|1(-\d+)?( +\S+){4} +(_|\S+=\S+) +(\d+|_) +\S+ +(_|\S+:\S+) +\S+$"
-)
-_CONLL_ROW = re.compile(r"\t|\s[-_*]$|\(\d|\d\)$|\*|^\S+$|^(\S+ +)?\d+ +\S")
-_HEAD = 1_000_000  # characters in which a format must show
-_SUFFIX = re.compile(r"[._](conll|conllu|jsonlines|jsonl)(\.gz)?$", re.IGNORECASE)
-
-
-def format_of_name(path: str | PathLike[str]) -> str | None:
-    """The format that a file's name announces. OntoNotes' ``*_gold_conll`` counts."""
-    suffix = _SUFFIX.search(Path(path).name)
-    return {"jsonl": "jsonlines"}.get(suffix[1].lower(), suffix[1].lower()) if suffix else None
-
-
-def format_to_write(path: str | PathLike[str]) -> str | None:
-    """The same for a new file. One that we read as ``.tsv`` may be any table."""
-    is_table = str(path).lower().removesuffix(".gz").endswith(".tsv")
-    return webanno.NAME if is_table else format_of_name(path)
-
-
-def detect(lines: Sequence[str]) -> str | None:
-    """The format of a file's content. Prose may have a line that looks like a header or a row."""
-    announced = None
-    for text in map(str.strip, lines):
-        if webanno.FORMAT.match(text):
-            return webanno.NAME
-        if conll2012.BEGIN.match(text):
-            if text[1:2].strip():  # "# Begin document review" is a heading
-                return conll2012.NAME
-            announced = conll2012.NAME
-        elif _CONLLU_COMMENT.match(text):
-            announced = announced or corefud.NAME
-        elif text and not text.startswith("#"):
-            if announced == conll2012.NAME:
-                return announced if _CONLL_ROW.search(text) else None
-            if ptb.OPENING.match(text):
-                return ptb.NAME
-            if text.startswith("{"):
-                return jsonlines.NAME
-            return corefud.NAME if _CONLLU_ROW.match(text) else announced
-    return announced
 
 
 def read(
@@ -127,7 +84,7 @@ def paths(
 def format_of_file(file: str) -> str | None:
     """The format of a file, by its content."""
     with open_text(file) as stream:
-        return detect(head(map(plain_line, whole_lines(stream, file)), 1))
+        return sniff(stream, file).format
 
 
 def chunks(file: str, reading: ReadOptions = STRICT) -> Iterator[Chunk]:
@@ -140,21 +97,7 @@ def _chunks(file: str, encoding: str | None) -> Iterator[Chunk]:
         yield brat.chunk_of(annotations, encoding)
         return
     with open_text(file, encoding) as stream:
-        lines = map(plain_line, whole_lines(stream, file))
-        first = head(lines, 1)
-        yield from split(chain(first, lines), file, detect(first))
-
-
-def head(lines: Iterator[str], wanted: int) -> list[str]:
-    """The first lines, until ``wanted`` of them are neither blank nor a comment."""
-    taken, size = [], 0
-    for line in lines:
-        taken.append(line)
-        size += len(line) + 1
-        wanted -= plain_line(line).lstrip()[:1] not in ("", "#")
-        if not wanted or size > _HEAD:
-            break
-    return taken
+        yield from split(sniff(stream, file), file)
 
 
 def parse(chunk: Chunk) -> Example:
@@ -173,7 +116,7 @@ def among(
     is_output: Callable[[Path], bool] | None = None,
     is_wanted: Callable[[Path], bool] = lambda _: False,
 ) -> Iterator[str]:
-    """Of the files ``found``: the corpus files, those with some ``suffixes``, and those wanted."""
+    """Pick from a folder's files the corpus files, some ``suffixes``, and those wanted."""
     is_empty, skipped, treebank, pairs = True, list[str](), list[str](), set[Path]()
     for file in filterfalse(is_output, found) if is_output else found:
         pair = brat.annotations_of(str(file))
@@ -199,7 +142,7 @@ def among(
         kinds = ", ".join([*suffixes[:1], "CoNLL-2012", "CoNLL-U", "jsonlines", "WebAnno or brat"])
         raise InputError(folder, None, f"no {kinds} files; check the folder")
     if skipped:
-        log.warning("%s: skipped files of other kinds: %s", folder, some(skipped))
+        log.warning("%s: skipped files of other kinds: %s", folder, short_list(skipped))
 
 
 def _looks_like_corpus(file: Path) -> bool:
@@ -207,17 +150,17 @@ def _looks_like_corpus(file: Path) -> bool:
         return not file.with_name(file.name.removesuffix("skel") + "conll").exists()
     try:
         with open_text(file) as stream:
-            lines = list(map(plain_line, stream.read(1 << 16).split("\n")))
+            found, head, _ = sniff(stream, str(file))
     except InputError:
         return False
-    found = detect(lines)
     if found == jsonlines.NAME:
-        return any(f'"{name}"' in "".join(lines[:2]) for name in TOKEN_FIELDS)
+        return any(f'"{name}"' in "".join(head) for name in TOKEN_FIELDS)
     return found not in (None, ptb.NAME)  # beside a corpus, trees are its syntax
 
 
-def split(lines: Iterable[str], path: str, found: str | None) -> Iterator[Chunk]:
-    """The documents of a file, in which ``detect`` has ``found`` a format or none."""
+def split(sniffed: Sniffed, path: str) -> Iterator[Chunk]:
+    """The documents of a corpus file. A file of no known format is refused."""
+    found, lines = sniffed.format, sniffed.lines
     if found is None:
         first = next((number for number, line in enumerate(lines, 1) if line.strip()), None)
         if first is None:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any
 
 from featcoref.core.document import Span
-from featcoref.core.errors import InputError, some
+from featcoref.core.errors import short_list
 from featcoref.formats.layers import Chunk
 from featcoref.formats.reading import WITHOUT_CHAINS
 
@@ -39,7 +39,7 @@ Chains = list[list[list[int]]]
 
 
 def normalised(fields: Any, chunk: Chunk) -> Any:
-    """The same object, if it is in no other layout."""
+    """An object in our own layout. One that is already in it is returned as it is."""
     if not isinstance(fields, dict):
         return fields
     layout, sentences = _Layout(fields, chunk), fields.get("sentences")
@@ -58,8 +58,8 @@ def chain_names(fields: Fields, chunk: Chunk) -> dict[str, str]:
     """The object's own names for its gold chains and its predicted ones, if it has them."""
     if (chosen := chunk.reading.layer) not in ("", WITHOUT_CHAINS.layer):
         if chosen not in fields:
-            problem = f"no field {chosen!r}; give layer= one of: {some(fields, 20)}"
-            raise InputError(chunk.path, chunk.line, problem)
+            problem = f"no field {chosen!r}; give layer= one of: {short_list(fields, 20)}"
+            raise chunk.error(problem)
         return {GOLD: chosen}
     has_objects = bool(fields.get("sentences")) and _is_list_of(fields["sentences"], dict)
     fits = {"coref_chains": has_objects, "span_clusters": "cased_words" in fields}
@@ -121,13 +121,11 @@ class _Layout:
     def _list(self, name: str, kind: type) -> list[Any]:
         if not _is_list_of(self.fields.get(name), kind):
             wanted = {str: "strings", int: "whole numbers", list: "lists"}[kind]
-            raise InputError(
-                self.chunk.path, self.chunk.line, f'"{name}" must be a list of {wanted}; correct it'
-            )
+            raise self.chunk.error(f'"{name}" must be a list of {wanted}; correct it')
         return list(self.fields[name])
 
     def _chains(self, shape: str, span_of: Callable[..., Span | None]) -> dict[str, Chains]:
-        """Gold and predicted, with inclusive ends. ``span_of`` gives ``None`` for no span."""
+        """Gold and predicted chains, with inclusive ends. A bad ``span_of`` is ``None``."""
 
         def spans(name: str, chain: Sequence[Any]) -> Iterator[list[int]]:
             for numbers in chain:
@@ -140,17 +138,15 @@ class _Layout:
                         self.chunk.path, self.chunk.line, problem, f"write {shape}"
                     )
 
-        return {
-            ours: [list(spans(name, chain)) for chain in self._list(name, list)]
-            if self.fields[name]
-            else []
-            for ours, name in self.names.items()
+        given = {
+            k: self._list(name, list) if self.fields[name] else [] for k, name in self.names.items()
         }
+        return {k: [list(spans(self.names[k], chain)) for chain in given[k]] for k in given}
 
     def _ours(
         self, id_field: str, starts: Sequence[int], columns: Mapping[str, Sequence[Any]]
     ) -> Fields:
-        """``columns`` have a cell for each word."""
+        """The fields of our own layout, from ``columns`` that have a cell for each word."""
         edges = list(zip(starts, [*starts[1:], None], strict=False))
         nested = {name: [list(cells[a:b]) for a, b in edges] for name, cells in columns.items()}
         name = self.fields.get("doc_key", self.fields.get(id_field))
@@ -158,7 +154,7 @@ class _Layout:
         return others | {"doc_key": name} | nested
 
     def preco(self) -> Fields:
-        """PreCo. A sentence of one space parts its paragraphs."""
+        """Convert PreCo's layout, in which a sentence of one space separates paragraphs."""
         rows: list[list[Any]] = [
             [] if row == [" "] else row for row in self._list("sentences", list)
         ]
@@ -191,7 +187,7 @@ class _Layout:
                     spans[entity].append([number, *ends])
         except (KeyError, TypeError, ValueError):
             problem = 'a sentence is neither a list of words nor an object with "words"'
-            raise InputError(self.chunk.path, self.chunk.line, f"{problem}; correct it") from None
+            raise self.chunk.error(f"{problem}; correct it") from None
         if spans and GOLD not in self.names:
             self.fields = self.fields | {"coref_spans": list(spans.values())}
             self.names[GOLD] = "coref_spans"
@@ -223,7 +219,7 @@ class _Layout:
         *starts, size = accumulate(sizes, initial=0)
         if size != len(words):
             problem = '"sent_id" and "cased_words" differ in length; give one number a word'
-            raise InputError(self.chunk.path, self.chunk.line, problem)
+            raise self.chunk.error(problem)
         names = {"speakers": "speaker", "pos": "pos"}
         columns = {k: self._list(name, str) for k, name in names.items() if self.fields.get(name)}
         fields = self._ours("document_id", starts, {"sentences": words, **columns})
@@ -251,9 +247,7 @@ class _Layout:
         from featcoref.formats.segmenting import Segmented
 
         if not isinstance(text := self.fields["text"], str):
-            raise InputError(
-                self.chunk.path, self.chunk.line, '"text" must be a string; correct it'
-            )
+            raise self.chunk.error('"text" must be a string; correct it')
 
         def extent_of(start: int, end: int) -> Span | None:
             return (

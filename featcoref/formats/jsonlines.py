@@ -8,18 +8,9 @@ from typing import Any
 
 from featcoref.core.coreference import Clustering, Example, Mention, Source, Unread
 from featcoref.core.document import Dependencies, Document, NamedEntity, Trees
-from featcoref.core.errors import InputError
-from featcoref.formats import json_layouts
+from featcoref.formats import json_layouts, layers
 from featcoref.formats.chains import Bracket, ChainReader, plain_spans
-from featcoref.formats.layers import (
-    Chunk,
-    check_words,
-    checked_dependencies,
-    genre_of,
-    layer,
-    title_parts,
-    unnamed_id,
-)
+from featcoref.formats.layers import Chunk, layer
 from featcoref.formats.sizes import check_tokens
 from featcoref.formats.writer import Writer, Written
 from featcoref.syntax.trees import TreeBuilder, TreeError, to_brackets
@@ -48,10 +39,10 @@ def parse(chunk: Chunk) -> Example:
         given = json.loads(chunk.lines[0])
     except (ValueError, RecursionError) as error:
         problem = f"not valid JSON ({getattr(error, 'msg', error)}); write one whole object a line"
-        raise InputError(chunk.path, chunk.line, problem) from None
+        raise chunk.error(problem) from None
     fields = json_layouts.normalised(given, chunk)
     record = _Record(fields, chunk)
-    document = record.document(unnamed_id(chunk.path, chunk.number))
+    document = record.document(layers.unnamed_id(chunk.path, chunk.number))
     is_predicted, judged = _PREDICTED in fields, record.judged()
     clusters = record.clusters(_PREDICTED if is_predicted else _GOLD, document.words)
     has_both = is_predicted and fields.get(_GOLD) is not None
@@ -60,7 +51,7 @@ def parse(chunk: Chunk) -> Example:
         fields.setdefault(unread, given[unread])  # so that a copy has it too
     if fields is not given and chunk.reading.is_only_copy:
         problem = "it would be written back in our layout, without the fields that we do not read"
-        raise InputError(chunk.path, chunk.line, f"{problem}; write another file")
+        raise chunk.error(f"{problem}; write another file")
     source = Source(
         NAME,
         chunk.path,
@@ -80,12 +71,8 @@ class _Record:
     """One line's fields, each checked as it is taken."""
 
     def __init__(self, fields: Any, chunk: Chunk) -> None:
-        self.fields, self.path, self.line, self.reading = (
-            fields,
-            chunk.path,
-            chunk.line,
-            chunk.reading,
-        )
+        self.fields, self.error, self.reading = fields, chunk.error, chunk.reading
+        self.path, self.line = chunk.path, chunk.line
         sentences = fields.get("sentences") if isinstance(fields, dict) else None
         if not isinstance(sentences, list) or not all(isinstance(s, list) for s in sentences):
             raise self.error('expected {"sentences": [["A", "word", ...], ...]}; add that field')
@@ -96,9 +83,6 @@ class _Record:
         self.lengths = [len(sentence) for sentence in sentences]
         self.size = sum(self.lengths)
         check_tokens(self.size, self.path, self.line)
-
-    def error(self, message: str) -> InputError:
-        return InputError(self.path, self.line, message)
 
     def items(self, name: str) -> list[Any]:
         value = self.fields.get(name) or []
@@ -139,11 +123,11 @@ class _Record:
 
     def document(self, default_id: str) -> Document:
         words = tuple(self.column("sentences"))
-        check_words(words, self.path, self.line)
+        layers.check_words(words, self.path, self.line)
         document_id = default_id if self.key is None else str(self.key)
         part, genre = self.fields.get("part"), self.fields.get("genre")
         if _TITLE.fullmatch(document_id):
-            name, part = title_parts(document_id)
+            name, part = layers.title_parts(document_id)
             document_id = f"{name}_{part}" if part else name
         starts = [
             s for s, n in zip(accumulate([0, *self.lengths]), self.lengths, strict=False) if n
@@ -160,7 +144,7 @@ class _Record:
             trees=trees,
             dependencies=self.dependencies(),
             entities=tuple(entities) or None,
-            genre=str(genre) if genre else genre_of(document_id),
+            genre=str(genre) if genre else layers.genre_of(document_id),
             part=part if type(part) is int and 0 < part < 10**9 else 0,
             upos=upos,
             feats=layer(self.column("feats")),
@@ -192,7 +176,7 @@ class _Record:
                 if not 0 <= head <= length:
                     raise self.error(f'"heads" holds {head}; count from 1 in each sentence')
                 governors.append(start + head - 1 if head else -1)
-        return checked_dependencies(governors, relations, self.path, [self.line] * self.size)
+        return layers.checked_dependencies(governors, relations, self.path, [self.line] * self.size)
 
     def clusters(self, name: str, words: Sequence[str]) -> Clustering:
         if "subtoken_map" in self.fields:
@@ -250,7 +234,7 @@ def line(example: Example) -> str:
 
 
 class JsonlinesWriter(Writer[Example]):
-    """A line for each document."""
+    """Writes a line for each document."""
 
     name = NAME
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from featcoref.core.document import Dependencies
@@ -23,7 +23,11 @@ class Chunk:
     number: int  # among the file's documents, from 1
     lines: tuple[str, ...]
     header: str = ""  # a declaration in force, or the text that standoff lines point into
-    reading: ReadOptions = field(default=STRICT, repr=False)  # stopped runs hold hashes of the repr
+    reading: ReadOptions = STRICT
+
+    def error(self, message: str) -> InputError:
+        """An error at the document's first line."""
+        return InputError(self.path, self.line, message)
 
 
 def layer(cells: Sequence[str]) -> tuple[str, ...] | None:
@@ -65,7 +69,7 @@ def unnamed_id(path: str, number: int) -> str:
 
 
 def check_words(words: Sequence[str], path: str, line: int) -> None:
-    """Refuse OntoNotes' skeleton files."""
+    """Refuse OntoNotes' skeleton files, which have no words."""
     if words and all(word == "[WORD]" for word in words):
         problem = "the words are missing: this is a skeleton file, with [WORD] for each"
         fix = "fill them in from OntoNotes 5.0 (LDC2013T19) with the CoNLL-2012 skeleton2conll.sh"

@@ -2,10 +2,8 @@
 
 import json
 import logging
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -13,33 +11,19 @@ from featcoref.core import limits
 from featcoref.core.coreference import Example
 from featcoref.core.errors import FeatcorefError, InputError
 from featcoref.core.raw_text import RawText
-from featcoref.core.text_files import (
-    check_decoded,
-    is_decoded,
-    open_text,
-    peek,
-    plain_line,
-    whole_lines,
-)
-from featcoref.formats import brat, files, folders, jsonlines, tables, webanno
+from featcoref.core.text_files import check_decoded, is_decoded, open_text
+from featcoref.formats import brat, files, folders, jsonlines, sniffing, tables, webanno
 from featcoref.formats.json_layouts import TOKEN_FIELDS
 from featcoref.formats.layers import Chunk
 from featcoref.formats.reading import WITHOUT_CHAINS
+from featcoref.formats.sniffing import MARKDOWN, TEXT, parse_json, suffix_of
 from featcoref.formats.tables import Fields
 
 log = logging.getLogger(__name__)
 
-TEXT, MARKDOWN, ROW = "text", "markdown", "row"
-_MARKDOWN, _TABLES = (".md", ".markdown"), (".csv", ".tsv", ".parquet")
+ROW = "row"  # the format of a record from a table
 _IN_FOLDERS = (".txt", ".ndjson")
 _AS_USUAL = Fields()
-_SNIFFED = 5  # lines, in case the first of some JSON Lines is broken
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-# An array of objects, an indented object, or an array of strings.
-_ONE_VALUE = re.compile(
-    rf"\s*(\[\s*\{{\s*{_STRING}\s*:|\{{ *\r?\n\s*{_STRING}\s*:"
-    rf"|\[\s*{_STRING}\s*(,\s*{_STRING}|\]\s*$))"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +32,7 @@ class Failure:
 
     id: str | int
     message: str
-    is_row: bool = field(default=False, repr=False)
+    is_row: bool = False
 
 
 Record = Chunk | Failure
@@ -67,10 +51,10 @@ def records(
     """
 
     def is_wanted(file: Path) -> bool:
-        """Beside a corpus lie its README, and tables of other things."""
-        if suffix_of(str(file)) in _MARKDOWN:
+        """Whether a file holds texts. A folder may also have a README, and other tables."""
+        if suffix_of(str(file)) in sniffing.MARKDOWN_SUFFIXES:
             return "*" in path or not file.name.lower().startswith("readme")
-        if suffix_of(str(file)) not in (*_TABLES, ".json"):
+        if suffix_of(str(file)) not in (*sniffing.TABLE_SUFFIXES, ".json"):
             return False
         if "*" in path or fields.text:
             return True
@@ -86,11 +70,6 @@ def records(
             yield from _file(file, as_corpus, fields, encoding)
     except InputError as error:
         yield Failure(path, str(error))
-
-
-def suffix_of(path: str) -> str:
-    """In lower case, and under any ``.gz``."""
-    return Path(path.lower().removesuffix(".gz")).suffix
 
 
 def _is_row(record: Record | None) -> bool:
@@ -112,26 +91,19 @@ def _file(path: str, as_corpus: bool, fields: Fields, encoding: str | None) -> I
 
 
 def _stream(stream: IO[str], path: str, fields: Fields) -> Iterator[Record]:
-    opening, suffix = peek(stream), suffix_of(path)
-    is_array = opening.lstrip().startswith("[")
-    if suffix in _MARKDOWN:
-        yield Chunk(MARKDOWN, path, 1, 1, (stream.read(4 * limits.CHARACTERS),))
-    elif _ONE_VALUE.match(opening) or (is_array and suffix == ".json"):
-        yield from _rows(tables.json_rows(stream, path, is_array), path, fields)
-    elif _is_table(opening, path, fields):
+    sniffed = sniffing.sniff(stream, path, texts=True, has_text_field=bool(fields.text))
+    if (found := sniffed.format) in (TEXT, MARKDOWN):
+        text = "".join(sniffed.head) + stream.read(4 * limits.CHARACTERS)
+        yield Chunk(found, path, 1, 1, (text,))
+    elif found in (sniffing.JSON_ARRAY, sniffing.JSON_OBJECTS):
+        yield from _rows(tables.json_rows(stream, path, found == sniffing.JSON_ARRAY), path, fields)
+    elif found == sniffing.TABLE:
         yield from _rows(tables.csv_rows(stream, path, fields), path, fields)
     else:
-        for chunk in _chunks(stream, path):
-            is_asked = fields != _AS_USUAL and chunk.format == jsonlines.NAME
-            is_asked = is_asked and is_decoded(chunk.lines[0])
-            row = _json(chunk.lines[0]) if is_asked else None
+        has_fields = fields != _AS_USUAL and found == jsonlines.NAME
+        for chunk in files.split(sniffed, path):
+            row = parse_json(chunk.lines[0]) if has_fields and is_decoded(chunk.lines[0]) else None
             yield from _rows([(chunk.line, row)], path, fields) if row else [chunk]
-
-
-def _is_table(opening: str, path: str, fields: Fields) -> bool:
-    is_piped = bool(fields.text) and not suffix_of(path) and not opening.lstrip().startswith("{")
-    may_be = is_piped or suffix_of(path) in _TABLES
-    return may_be and files.detect(list(map(plain_line, opening.split("\n")))) is None
 
 
 def _rows(rows: Iterable[tables.Row], path: str, fields: Fields) -> Iterator[Record]:
@@ -147,45 +119,11 @@ def _rows(rows: Iterable[tables.Row], path: str, fields: Fields) -> Iterator[Rec
             yield Failure(f"{path}:{line}", message, is_row=isinstance(row, FeatcorefError))
 
 
-def _chunks(stream: IO[str], path: str) -> Iterator[Chunk]:
-    lines = whole_lines(stream, path)
-    head = files.head(lines, 1)
-    if not any(map(_is_record, head)):  # a pipe may keep us waiting for more
-        head += files.head(lines, _SNIFFED - 1)
-    plain, announced = list(map(plain_line, head)), files.format_of_name(path)
-    found = files.detect(plain)
-    if found in (None, jsonlines.NAME):  # prose, too, may begin with a brace
-        is_named = suffix_of(path) in (".json", ".ndjson") or announced == jsonlines.NAME
-        found = jsonlines.NAME if is_named or _is_json_lines(plain) else None
-    if found is None and not announced:
-        yield Chunk(TEXT, path, 1, 1, ("".join(head) + stream.read(4 * limits.CHARACTERS),))
-    else:
-        yield from files.split(map(plain_line, chain(head, lines)), path, found)
-
-
-def _is_json_lines(head: Sequence[str]) -> bool:
-    filled = [line for line in head if line.strip()]
-    are_objects = bool(filled) and all(isinstance(_json(line), dict) for line in filled)
-    return are_objects or any(map(_is_record, filled))
-
-
-def _is_record(line: str) -> bool:
-    fields = _json(line) if "{" in line[:100] else None
-    return isinstance(fields, dict) and bool(fields.keys() & {"text", "turns", *TOKEN_FIELDS})
-
-
-def _json(line: str) -> object:
-    try:
-        return json.loads(plain_line(line))
-    except (ValueError, RecursionError):
-        return None
-
-
 def is_raw(chunk: Chunk) -> bool:
     """Whether a document is text, and not tokens. A broken JSON line counts as text."""
     if chunk.format != jsonlines.NAME:
         return chunk.format in (TEXT, MARKDOWN, ROW)
-    return not _has_tokens(_json(chunk.lines[0]))
+    return not _has_tokens(parse_json(chunk.lines[0]))
 
 
 def _has_tokens(fields: object) -> bool:
@@ -210,7 +148,7 @@ def read(record: Record) -> RawText | Example | Failure:
             row = json.loads(record.lines[0], parse_constant=lambda _: None)  # JSON has no NaN
             name = name if row["id"] is None else row["id"]
             return replace(RawText.of(row, str(name)), kept=row.get("fields"))
-        fields = _json(record.lines[0]) if record.format == jsonlines.NAME else None
+        fields = parse_json(record.lines[0]) if record.format == jsonlines.NAME else None
         if not isinstance(fields, dict) or _has_tokens(fields):
             return _example(record)
         check_decoded(record.lines, record.path, record.line)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from featcoref.core.coreference import Clustering, Mention
-from featcoref.core.errors import InputError, some
+from featcoref.core.errors import InputError, short_list
 from featcoref.formats.chains import Bracket, ChainReader
 from featcoref.formats.layers import Chunk
 
@@ -36,7 +36,7 @@ def denies_identity(label: str) -> bool:
 
 
 def means_identity(label: str) -> bool:
-    """Whether it is like *coref*, or absent. It may also deny that."""
+    """Whether a label is like *coref*, or absent. See also ``denies_identity``."""
     return label == UNLABELLED or bool(_IDENTITY.search(_words(label)))
 
 
@@ -61,7 +61,9 @@ def _chosen(labels: Collection[str], chunk: Chunk) -> set[str]:
     named = {name.strip().lower() for name in re.split("[+,]", chunk.reading.relations)}
     kept = {label for label in labels if label.lower() in named}
     if labels and not kept:
-        log.warning("%s: none of its relations is chosen; it has %s", chunk.path, some(labels, 20))
+        log.warning(
+            "%s: none of its relations is chosen; it has %s", chunk.path, short_list(labels, 20)
+        )
         return kept
     absent = sorted(named - {label.lower() for label in kept})
     for label in labels:
@@ -81,7 +83,7 @@ def identities(relations: Sequence[Relation], chunk: Chunk) -> list[Relation]:
         if first := next((one for one in relations if one.label in unclear), None):
             problem = f"whether {first.label} means coreference is unclear"
             example = "+".join(label for label in labels if label in kept - unclear) or first.label
-            fix = f"choose from {some(labels, 20)}, as in PATH,relations={example}"
+            fix = f"choose from {short_list(labels, 20)}, as in PATH,relations={example}"
             raise InputError(chunk.path, first.line, f"{problem}; {fix}")
     return [relation for relation in relations if relation.label in kept]
 

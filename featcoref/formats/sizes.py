@@ -45,7 +45,7 @@ def check_tokens(tokens: int, path: str, line: int) -> None:
 
 
 def check_rows(chunk: Chunk) -> None:
-    """The same from its rows, since reading so many would take seconds."""
+    """Refuse a document with too many rows, before spending seconds on reading them."""
     if len(chunk.lines) > limits.TOKENS:
         rows = sum(line[:1] not in ("", "#") for line in chunk.lines)
         check_tokens(rows, chunk.path, chunk.line)
@@ -54,7 +54,7 @@ def check_rows(chunk: Chunk) -> None:
 def check_example(example: Example) -> None:
     """Refuse too long a sentence or chain, and too deep a dependency tree."""
     document = example.document
-    with example.blamed():
+    with example.located_errors():
         for number, (start, end) in enumerate(document.sentences(), 1):
             if end - start > limits.SENTENCE:
                 what, fix = f"sentence {number}", "mark where its sentences end"

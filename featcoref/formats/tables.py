@@ -14,7 +14,7 @@ from typing import IO, Any
 from more_itertools import peekable
 
 from featcoref.core import limits
-from featcoref.core.errors import FeatcorefError, InputError, some
+from featcoref.core.errors import FeatcorefError, InputError, short_list
 from featcoref.core.text_files import check_decoded, whole_lines
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Fields:
         return {self.text or "text": "text"} | asked
 
     def among(self, names: Sequence[str], may_lack: bool = False) -> dict[str, str]:
-        """The real name of each that is there. With ``may_lack``, only the text's must be."""
+        """The real name of each wanted field. With ``may_lack``, only the text's must exist."""
         found = {}
         for wanted in {*self._asked, self.id or "id"}:
             alike = [name for name in names if name.strip().lower() == wanted.lower()]
@@ -59,7 +59,7 @@ class Fields:
             if may_lack and option != "text":
                 log.warning("some records have no field %r, which --%s-field names", name, option)
                 continue
-            known = some(map(repr, names), 12) or "none"
+            known = short_list(map(repr, names), 12) or "none"
             raise FeatcorefError(f"no field {name!r}; give --{option}-field one of: {known}")
         return found
 
@@ -101,7 +101,7 @@ def _header(top: Sequence[str], text_field: str) -> tuple[int, str]:
 
 
 def csv_rows(stream: IO[str], path: str, fields: Fields) -> Iterator[Row]:
-    """Rows under a header, parted by whichever usual sign leaves a column for the text."""
+    """The rows under a header. The delimiter is the one that leaves a column for the text."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     lines = whole_lines(stream, path)
     if not "".join(top := list(islice(lines, _TOP))).strip():
@@ -138,7 +138,7 @@ def _quoted_row(lines: "peekable[str]", delimiter: str) -> tuple[list[str], list
 
 
 def _tabbed_row(lines: "peekable[str]", width: int) -> tuple[list[str], list[str] | None]:
-    """Some programs quote a TSV's cells and others never do, so a quote may be part of the text.
+    """The next row of a TSV, in which a quote may be quoting or part of the text.
 
     It is, if quoting makes no row of the right width, or would swallow a line that is a whole row.
     """
@@ -179,7 +179,7 @@ def _checked(fields: Fields, names: Sequence[str], path: str, line: int | None) 
 
 
 def parquet_rows(path: str, fields: Fields) -> Iterator[Row]:
-    """Only the columns that are wanted, a row at a time, since any row may be a book."""
+    """Read the wanted columns of a Parquet file, a row at a time: any row may be a book."""
     if not find_spec("pyarrow"):
         raise InputError(path, None, 'Parquet needs pyarrow; run: pip install ".[parquet]"')
     from pyarrow import ArrowException, parquet
@@ -235,7 +235,7 @@ def json_rows(stream: IO[str], path: str, is_array: bool) -> Iterator[Row]:
         if fault:
             line += text.count("\n", start, getattr(fault, "pos", start))
             problem = f"not valid JSON after item {number} ({getattr(fault, 'msg', fault)})"
-            raise InputError(path, line, f"{problem}; mend it there")
+            raise InputError(path, line, f"{problem}; correct it there")
         number += 1
         yield number, _undecoded(text[start:end], path, line) or item
         line, at = line + text.count("\n", start, end), end

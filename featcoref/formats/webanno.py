@@ -14,13 +14,7 @@ from featcoref.formats import relations
 from featcoref.formats import webanno_table as tsv
 from featcoref.formats.layers import Chunk, checked_dependencies, genre_of, layer, unnamed_id
 from featcoref.formats.reading import STRICT, WITHOUT_CHAINS
-from featcoref.formats.relations import (
-    UNLABELLED,
-    Marked,
-    Relation,
-    denies_identity,
-    means_identity,
-)
+from featcoref.formats.relations import Marked, Relation
 from featcoref.formats.webanno_table import Layer, Row, Table
 
 log = logging.getLogger(__name__)
@@ -34,7 +28,7 @@ Spans = dict[Hashable, list[Row]]
 
 
 def split(lines: Iterable[str], path: str) -> Iterator[Chunk]:
-    """A file is one document, unless several were joined."""
+    """The documents of a file: one, unless several files were joined."""
     held, first, number, has_begun = list[str](), 1, 1, False
     for line in lines:
         if FORMAT.match(line):
@@ -74,7 +68,7 @@ def parse(chunk: Chunk) -> Example:
 
 
 def _dependencies(table: Table, chunk: Chunk) -> Dependencies | None:
-    """Those of a document in which every token has a basic arc inside its sentence."""
+    """A document's dependencies, if every token has a basic arc inside its sentence."""
     if not (arcs := table.layer(tsv.DEPENDENCY)) or len(arcs.features) < 2:
         return None
     token_at, found = {row.address: row.token for row in table.rows}, {}
@@ -93,7 +87,7 @@ def _dependencies(table: Table, chunk: Chunk) -> Dependencies | None:
 
 
 def _chosen_layers(table: Table, chunk: Chunk) -> list[Layer]:
-    """Those that the user names; else the only one in use; else the only one named as such."""
+    """The layers that the user names; else the only one in use; else the one named so."""
     layers = [one for one in table.layers if one.kind != tsv.SPAN and one.type != tsv.DEPENDENCY]
     if chunk.reading.layer:
         return [
@@ -105,9 +99,11 @@ def _chosen_layers(table: Table, chunk: Chunk) -> list[Layer]:
             )
             for name in dict.fromkeys(re.split("[+,]", chunk.reading.layer))
         ]
-    if not (found := [one for one in layers if not denies_identity(one.name)]):
+    if not (found := [one for one in layers if not relations.denies_identity(one.name)]):
         return []
-    found = [one for one in found if means_identity(one.name) or one.kind == tsv.CHAIN] or found
+    found = [
+        one for one in found if relations.means_identity(one.name) or one.kind == tsv.CHAIN
+    ] or found
     found = list(filter(table.is_used, found)) or found[:1]
     return [_only(found, "which layer holds the coreference is unclear", layers, chunk)]
 
@@ -120,15 +116,17 @@ def _only(found: Sequence[Layer], problem: str, layers: Sequence[Layer], chunk: 
     fix = "export it with one"
     if names:
         fix = f"choose from {', '.join(names)}, as in PATH,layer={names[0]} or layer=A+B"
-    raise InputError(chunk.path, chunk.line, f"{problem}; {fix}")
+    raise chunk.error(f"{problem}; {fix}")
 
 
 def _links(table: Table, chosen: Layer, chunk: Chunk) -> tuple[Spans, list[Relation]]:
     if chosen.kind == tsv.CHAIN:
         return _chain_links(table, chosen, chunk)
     spans, links = _relation_links(table, chosen, chunk)
-    is_asked = means_identity(chosen.name) or chunk.reading.layer or chunk.reading.relations
-    if not is_asked and (bare := next((k for k in links if k.label == UNLABELLED), None)):
+    is_asked = (
+        relations.means_identity(chosen.name) or chunk.reading.layer or chunk.reading.relations
+    )
+    if not is_asked and (bare := next((k for k in links if k.label == relations.UNLABELLED), None)):
         problem = f"whether the unlabelled links of {chosen.name} mean coreference is unclear"
         fix = f"if they do, add PATH,layer={chosen.name}; layer=none takes no chains"
         raise InputError(chunk.path, bare.line, f"{problem}; {fix}")
@@ -163,7 +161,7 @@ def _clusters(table: Table, chunk: Chunk) -> Clustering:
 
 
 def _chain_links(table: Table, chains: Layer, chunk: Chunk) -> tuple[Spans, list[Relation]]:
-    """``coref->3-2`` is the second span of chain 3, with the label of its link to the next."""
+    """A chain layer's links. ``coref->3-2`` is span 2 of chain 3, with its link's label."""
     spans, labels = Spans(), dict[tuple[int, int], tuple[str, int]]()
     for row in table.rows:
         entries = [entry for column in chains.columns for entry in row.entries(column)]
@@ -173,7 +171,7 @@ def _chain_links(table: Table, chains: Layer, chunk: Chunk) -> tuple[Spans, list
             chunk.reading.fault(chunk.path, row.line, problem, "write it as *->CHAIN-PLACE")
         for label, chain, place in (link.groups() for link in found):
             spans.setdefault(f"{int(chain)}-{int(place)}", []).append(row)
-            labels[int(chain), int(place)] = tsv.unescaped(label) or UNLABELLED, row.line
+            labels[int(chain), int(place)] = tsv.unescaped(label) or relations.UNLABELLED, row.line
     links = [
         Relation(f"{first[0]}-{first[1]}", f"{second[0]}-{second[1]}", *labels[first])
         for first, second in pairwise(sorted(labels))
@@ -183,17 +181,17 @@ def _chain_links(table: Table, chains: Layer, chunk: Chunk) -> tuple[Spans, list
 
 
 def _span_name(address: str, number: str) -> str:
-    """A span that is alone on one token needs no number."""
+    """A span's name in the file. One that is alone on one token needs no number."""
     return address if number in ("", "0") else f"[{number}]"
 
 
 def _relation_links(table: Table, links: Layer, chunk: Chunk) -> tuple[Spans, list[Relation]]:
-    """A relation is on its target's first token: ``2-3[7_4]`` leads from span 7, at 2-3, to 4."""
+    """A relation layer's links. ``2-3[7_4]`` leads from span 7, at 2-3, to span 4."""
     if not (base := table.layer(links.features[-1].removeprefix("BT_"))):
         problem = (
             f"the layer {links.name} joins spans of {links.features[-1]!r}, which is no layer here"
         )
-        raise InputError(chunk.path, chunk.line, f"{problem}; export it with both")
+        raise chunk.error(f"{problem}; export it with both")
     spans, found = Spans(), []
     for row in table.rows:
         for entry in row.entries(base.first_column):
@@ -214,6 +212,10 @@ def _relation_links(table: Table, links: Layer, chunk: Chunk) -> tuple[Spans, li
 
 
 def _label(values: Sequence[str]) -> str:
-    """Of a relation's features, the one that tells most about identity."""
-    known = [tsv.unescaped(value) for value in values if value != UNLABELLED] or [UNLABELLED]
-    return max(known, key=lambda label: (denies_identity(label), means_identity(label)))
+    """A relation's label: the feature that says most about identity."""
+    known = [tsv.unescaped(value) for value in values if value != relations.UNLABELLED] or [
+        relations.UNLABELLED
+    ]
+    return max(
+        known, key=lambda label: (relations.denies_identity(label), relations.means_identity(label))
+    )

@@ -1,4 +1,4 @@
-"""Telling that a document is not in a model's language. Only plain evidence counts."""
+"""Detecting that a document is not in a model's language. Only clear evidence counts."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 from featcoref.core.document import Document
-from featcoref.core.errors import some
+from featcoref.core.errors import short_list
 from featcoref.languages import better_language
 from featcoref.languages.language import Language, word_set
 from featcoref.languages.ud_labels import TAGS
@@ -59,7 +59,7 @@ def _sample(document: Document) -> list[str]:
 
 
 def _common_words(words: Sequence[str]) -> Iterator[str]:
-    """In lower case, without names and what joins their parts: *Mies van der Rohe*."""
+    """The words in lower case, without names and their particles: *Mies van der Rohe*."""
     for at, word in enumerate(words):
         before, after = words[max(at - 2, 0) : at], words[at + 1 : at + 3]
         is_particle = word in _PARTICLES and all(any(map(str.istitle, s)) for s in (before, after))
@@ -98,7 +98,7 @@ def _other_words(counts: Counter[str], language: Language) -> str | None:
     has_signs = len(signs) >= _FEWEST_SIGNS and not _OF_CLAUSES[name].isdisjoint(signs)
     is_outweighed = sum(map(counts.__getitem__, signs)) > 4 * native
     if has_signs and is_outweighed and unknown >= max(2, 0.4 * len(longer)):
-        return f"with such words as {some(signs[:3])}, it seems to be {name}"
+        return f"with such words as {short_list(signs[:3])}, it seems to be {name}"
     # Prose in any language repeats its small words, and a list of names does not.
     repeats = sum(count for word, count in counts.items() if count > 1 and not language.knows(word))
     is_prose = len(counts) >= _FEWEST_UNKNOWN and repeats > counts.total() / 10
@@ -112,4 +112,4 @@ def other_tags(documents: Sequence[Document], language: Language) -> str | None:
     foreign = [tag for tag in tags if tag not in language.universal_tags and tag not in TAGS]
     if language.is_universal or len(foreign) <= max(len(tags) / 2, _FEWEST_SIGNS):
         return None
-    return f"such tags as {some(list(dict.fromkeys(foreign))[:3])} are not its treebank's"
+    return f"such tags as {short_list(list(dict.fromkeys(foreign))[:3])} are not its treebank's"

@@ -15,7 +15,7 @@ _PREFIX = "coref_clusters_"
 
 
 class Component:
-    """A model that reads syntax takes the pipeline's. A span group's ``attrs`` say more of it."""
+    """Adds chains to a ``Doc``. A model that reads syntax takes the pipeline's own parse."""
 
     def __init__(
         self,
@@ -56,14 +56,8 @@ class Component:
         words = tuple(plain(token.text, annotator.language) for token in tokens)
         layout = Layout.of(raw, annotator.language)
         speakers, verbatim = layout.speakers_of(offsets), layout.verbatim + layout.hidden
-        document = Document(
-            "doc",
-            words,
-            (),
-            speakers=speakers,
-            offsets=offsets,
-            verbatim=touching(offsets, verbatim),
-        )
+        code = touching(offsets, verbatim)
+        document = Document("doc", words, (), speakers=speakers, offsets=offsets, verbatim=code)
         (document,) = annotator.complete([with_parse(document, iter([doc]), annotator.language)])
         return self._model.result(raw, document, self._min_confidence)
 
@@ -73,10 +67,8 @@ class Component:
             del doc.spans[stale]
         chains = zip(result.clusters, result.representatives, strict=True)
         for number, (phrases, best) in enumerate(chains, 1):
-            attrs = {
-                "confidences": [phrase.confidence for phrase in phrases],
-                "representative": phrases.index(best),
-            }
+            confidences = [phrase.confidence for phrase in phrases]
+            attrs = {"confidences": confidences, "representative": phrases.index(best)}
             spans: Any = [doc.char_span(p.start, p.end, alignment_mode="expand") for p in phrases]
             name = f"{_PREFIX}{number}"
             doc.spans[name] = SpanGroup(doc, name=name, attrs=attrs, spans=spans)
@@ -98,5 +90,5 @@ def make(
     rewriting: dict[str, Any],
     any_language: bool,
 ) -> Component:
-    """``model`` is a folder or a shipped model, and ``rewriting`` has options for that."""
+    """Make the component. ``model`` is a folder or a name; ``rewriting`` has options."""
     return Component(model, min_confidence, rewriting, any_language)

@@ -3,9 +3,10 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path, PureWindowsPath
-from typing import Any, get_args
+from typing import Any
 
 from featcoref import shipped, storage
 from featcoref.annotate.syntax import Deps
@@ -15,23 +16,28 @@ from featcoref.core.settings import override
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-_REQUIRED = {
-    "system": str,
-    "language": str,
-    "parser": str,
-    "seed": int,
-    "settings": dict,
-    "files": dict,
-}
+
+
+@dataclass(frozen=True, slots=True)
+class _Manifest:
+    """The entries of a manifest that opening a model depends on."""
+
+    system: str
+    language: str
+    parser: str
+    seed: int
+    deps: Deps | None
+    settings: dict[str, Any]
+    files: dict[str, str]
+    rules: dict[str, int] = field(default_factory=dict)
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    edit_calibration: tuple[float, float] = (1.0, 0.0)
 
 
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
-    """Write it, with a checksum of every file that the folder holds."""
-    files = {
-        path.relative_to(folder).as_posix(): _checksum(path)
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-    }
+    """Write a model's manifest, with a checksum of every file that the folder holds."""
+    paths = filter(Path.is_file, sorted(folder.rglob("*")))
+    files = {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
     storage.write_json(folder / MANIFEST, {**manifest, "files": files})
 
 
@@ -94,23 +100,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if not path.is_file():
         problem = f"not a model: it has no {MANIFEST}" if folder.exists() else "no such folder"
         raise InputError(folder, None, f"{problem}; make one with featcoref train --out")
-    manifest = storage.read_json(path)
-    storage.check_format(path, manifest.get("format"), FORMAT)
-    for key, kind in _REQUIRED.items():
-        if not isinstance(manifest.get(key), kind):
-            raise InputError(path, None, f"{key!r} is missing or damaged; {storage.RESTORE}")
-    for key in ("rules", "columns"):  # which the first release did not write
-        if not isinstance(manifest.get(key, {}), dict):
-            raise InputError(path, None, f"{key!r} is damaged; {storage.RESTORE}")
-    line = manifest.get("edit_calibration", [1.0, 0.0])
-    if not isinstance(line, list) or list(map(type, line)) != [float, float]:
-        raise InputError(path, None, f"'edit_calibration' is damaged; {storage.RESTORE}")
-    for name in manifest["files"]:
+    manifest = storage.read_json(path, dict[str, Any], newest=FORMAT)
+    for name in storage.convert(manifest, _Manifest, path).files:
         if not _is_inside(name):
             problem = f"it names {name!r}, which is outside the model's folder"
             raise InputError(path, None, f"{problem}; {storage.RESTORE}")
-    if manifest.get("deps", "") not in (None, *get_args(Deps)):
-        raise InputError(path, None, f"'deps' is damaged; {storage.RESTORE}")
     return manifest
 
 

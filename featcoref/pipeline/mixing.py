@@ -9,7 +9,7 @@ from pathlib import Path
 from featcoref.core.coreference import Example, Mention
 from featcoref.core.corpus import Annotates, Corpus
 from featcoref.core.document import Document
-from featcoref.core.errors import FeatcorefError, UsageError, some
+from featcoref.core.errors import FeatcorefError, UsageError, short_list
 from featcoref.languages.language import Animacy, Language
 
 log = logging.getLogger(__name__)
@@ -26,10 +26,8 @@ def mixed(data: TrainingData, language: Language) -> list[Example]:
         _check_ids(gold)
         if annotates == "all" and corpus.scheme not in (None, corpora[0].scheme):
             annotates = "marked"
-            log.info(
-                "The scheme %s is not the first corpus's, so only its links are learnt",
-                corpus.scheme,
-            )
+            message = "The scheme %s is not the first corpus's, so only its links are learnt"
+            log.info(message, corpus.scheme)
         for example in gold:
             judged = _judged(example, annotates, language)
             examples.append(replace(example, judged=judged, weight=example.weight * corpus.weight))
@@ -63,7 +61,7 @@ def _judged(
 
 
 def _check_ids(examples: Sequence[Example]) -> None:
-    """A document that a program repeats on purpose comes from one place, and is let through."""
+    """Refuse a document that is there twice, unless a program repeated it on purpose."""
     first_with: dict[str, Example] = {}
     for example in examples:
         if not (example.source and example.source.named and example.document.words):
@@ -94,23 +92,23 @@ def text_of(document: Document) -> str:
 def check_overlap(
     train: Sequence[Example], scored: Sequence[Example], split: str, is_allowed: bool
 ) -> int:
-    """How many scored documents are also trained on. They flatter the model, so are refused.
+    """Count the scored documents that are also trained on, and refuse them.
 
     A few short texts may be the same by chance, under other ids. Those are only counted.
     """
     id_of = {text_of(example.document): example.document.id for example in train}
     found = [e.document for e in scored if (text := text_of(e.document)) and text in id_of]
     are_short = all(len(d.words) < _SHORT and d.id != id_of[text_of(d)] for d in found)
-    shared, is_allowed = (
-        [d.id for d in found],
-        is_allowed or (are_short and len(found) < len(scored) / 3),
-    )
+    shared = [d.id for d in found]
+    is_allowed = is_allowed or (are_short and len(found) < len(scored) / 3)
     problem = f"{len(shared)} of {len(scored)} {split} documents are also training documents"
     if shared and not is_allowed:
         fix = "remove them from one side, or add --allow-overlap"
-        raise FeatcorefError(f"{problem} ({some(shared)}), so the score would be too high; {fix}")
+        raise FeatcorefError(
+            f"{problem} ({short_list(shared)}), so the score would be too high; {fix}"
+        )
     if shared:
-        log.warning("%s (%s), so the score is too high", problem, some(shared))
+        log.warning("%s (%s), so the score is too high", problem, short_list(shared))
     return len(shared)
 
 

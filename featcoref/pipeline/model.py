@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, overload
 
+from featcoref import migrations
 from featcoref.annotate.annotator import Annotator
 from featcoref.annotate.parser import TAGGER
 from featcoref.core.batches import Pause, batches
@@ -47,7 +48,7 @@ class _Item(NamedTuple):
 
 
 class Model:
-    """Made by ``featcoref.train`` or ``featcoref.load``.
+    """A trained model, as ``featcoref.train`` and ``featcoref.load`` give it.
 
     ``manifest`` records the system, its settings, the training data and the library versions.
     """
@@ -63,8 +64,6 @@ class Model:
         self._language = get_language(manifest["language"], rules_of(manifest))
         parser = parser or manifest["parser"]
         expected = manifest.get("parser_sha256") if parser == manifest["parser"] else None
-        # A model that lists no relations learnt UD's, unless its parser gave others.
-        assumes_ud = self._language.is_universal and not manifest["parser"]
         self.annotator = Annotator(
             self._language,
             manifest["deps"],
@@ -72,7 +71,7 @@ class Model:
             expected=expected,
             any_language=any_language,
             reparses=manifest.get("reparse", False),
-            relations=manifest.get("relations", () if assumes_ud else None),
+            relations=manifest.get("relations"),
         )
         slope, intercept = manifest.get("edit_calibration", (1.0, 0.0))
         self._edit_calibration = Calibration((slope,), (intercept,))
@@ -141,7 +140,7 @@ class Model:
                 yield (result, item.context) if as_tuples else result
 
     def _prepared(self, number: int, item: object, as_tuples: bool) -> _Item:
-        """A bad item becomes an empty text, which keeps its place."""
+        """Tokenize an item. A bad one becomes an empty text, which keeps its place."""
         text, context = item, None
         if as_tuples:
             if not (isinstance(item, tuple | list) and len(item) == 2):
@@ -168,10 +167,6 @@ class Model:
         )
         return [self._cut(whole, min_confidence) for whole in wholes]
 
-    def resolution(self, complete: Document, min_confidence: float = 0) -> Resolution:
-        """The same, for one."""
-        return self.resolutions([complete], min_confidence)[0]
-
     def _without_code(self, document: Document, found: Resolution) -> Resolution:
         if not (code := set(document.verbatim)):
             return found
@@ -184,7 +179,7 @@ class Model:
     def results(
         self, raws: Sequence[RawText], complete: Sequence[Document], min_confidence: float = 0
     ) -> list[Result]:
-        """The same, for documents with offsets into raw texts."""
+        """Resolve annotated documents, and give the results as offsets into their raw texts."""
         resolver, language, calibration = self._resolver, self._language, self._edit_calibration
         return [
             Result(raw, d, self._cut(whole, min_confidence), resolver, language, whole, calibration)
@@ -192,17 +187,17 @@ class Model:
         ]
 
     def result(self, raw: RawText, complete: Document, min_confidence: float = 0) -> Result:
-        """The same, for one."""
+        """Resolve one annotated document, and give the result as offsets into its raw text."""
         return self.results([raw], [complete], min_confidence)[0]
 
     def resolve(self, document: Document) -> Resolution:
         """The clusters of a document that comes as tokens, and the links that made them."""
         if not isinstance(document, Document):
             raise _wrong_call("resolve", "a Document", document)
-        return self.resolution(self.annotator.complete([document])[0])
+        return self.resolutions(self.annotator.complete([document]))[0]
 
     def predict(self, examples: Iterable[Example]) -> Iterator[Example]:
-        """The same examples with predicted clusters, ready to be written or scored."""
+        """Copies of the examples with predicted clusters, ready to be written or scored."""
         if isinstance(examples, str | Mapping | Example | Document):
             raise _wrong_call("predict", "many examples", examples)
         return self._predicted(examples)
@@ -218,7 +213,7 @@ class Model:
             for example in track(examples, "Resolving"):
                 if not isinstance(example, Example):
                     raise _wrong_call("predict", "examples, as featcoref.read gives them", example)
-                with example.blamed():
+                with example.located_errors():
                     (document,) = self.annotator.complete([example.document])
                 yield example, document
         except Exception:
@@ -275,9 +270,11 @@ def open_model(
     folder: Path, manifest: dict[str, Any], parser: str | None, any_language: bool
 ) -> Model:
     """The model of a folder whose files have been checked."""
-    system, language, settings = manifest["system"], manifest["language"], manifest["settings"]
+    system, language = manifest["system"], manifest["language"]
     try:
-        options = Options(system, None, language, settings, manifest["seed"], rules_of(manifest))
+        rules = rules_of(manifest)
+        manifest = migrations.manifest(manifest, folder, get_language(language, rules).is_universal)
+        options = Options(system, None, language, manifest["settings"], manifest["seed"], rules)
         resolver = system_type(system).load(options, folder, manifest)
     except UsageError as error:
         raise InputError(folder / MANIFEST, None, f"{error}; upgrade featcoref") from None

@@ -11,7 +11,7 @@ from typing import Any
 from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Mention, Resolution
 from featcoref.core.document import Document, Span
-from featcoref.core.editing import SAFE, Editing
+from featcoref.core.editing import SAFE, RewriteOptions
 from featcoref.core.errors import UsageError
 from featcoref.core.explanation import MentionAccount
 from featcoref.core.raw_text import RawText
@@ -19,7 +19,7 @@ from featcoref.core.system import Resolver
 from featcoref.languages import get_language
 from featcoref.languages.language import Language, Text
 from featcoref.languages.universal.profiles import ZERO
-from featcoref.languages.universal.zeros import Overt
+from featcoref.languages.universal.zeros import ZerosAsTokens
 from featcoref.pipeline.naming import Namer, representative, third_person_pronouns
 from featcoref.pipeline.rewriting import Edit, Proposal, Rewriter, rewritten
 from featcoref.pipeline.views import Account, Option, Phrase, Rewriting
@@ -35,16 +35,15 @@ class Result:
         resolution: Resolution,
         resolver: Resolver,
         language: Language,
-        whole: Resolution | None = None,
-        edit_calibration: Calibration | None = None,
+        whole: Resolution,
+        edit_calibration: Calibration,
     ) -> None:
         assert document.offsets is not None
         self.raw, self.document, self.resolution = raw, document, resolution
         self.id, self.text = raw.id, raw.text
         self.error: str | None = None  # why ``pipe`` passed over the text
         self._offsets, self._resolver, self._language = document.offsets, resolver, language
-        self._whole = whole or resolution
-        self._edit_calibration = edit_calibration or Calibration.none(1)
+        self._whole, self._edit_calibration = whole, edit_calibration
         self._link_of = {link.anaphor: link for link in resolution.links}
         self._zeros = {node.position: node.offsets for node in document.empty_nodes if node.offsets}
 
@@ -82,7 +81,7 @@ class Result:
 
     @property
     def pronouns(self) -> list[Mention]:
-        """Those of the third person, linked or not."""
+        """The third-person pronouns, linked or not."""
         return [Mention(at, at + 1) for at in third_person_pronouns(self._text, self._language)]
 
     def rewriting(
@@ -131,14 +130,14 @@ class Result:
         return self._by_default.unresolved
 
     def rewrite(self) -> str:
-        """The text with its safe edits made. Turns are parted by a blank line."""
+        """The text with its safe edits made. Turns are separated by a blank line."""
         return self._by_default.text
 
     def in_trees(self, *mentions: Mention) -> tuple[Document, list[Mention]]:
         """``document`` with phrases, and with zeros among its words; and some mentions in that."""
         if not self._language.is_universal:
             return self.document, list(mentions)
-        overt = Overt(self.document)
+        overt = ZerosAsTokens(self.document)
         spans = [Mention(*overt.span(mention)) for mention in mentions]
         return self._language.with_trees(overt.document), spans
 
@@ -147,11 +146,9 @@ class Result:
         return self._by_default.original_offset(offset, turn)
 
     def find(self, words: str) -> list[Mention]:
-        """Wherever whole tokens spell these words, in any letter case."""
-        starts, ends = (
-            {edge: i for i, edge in enumerate(side)}
-            for side in ([s for s, _ in self._offsets], [e for _, e in self._offsets])
-        )
+        """The mentions whose whole tokens spell these words, in any letter case."""
+        starts = {start: token for token, (start, _) in enumerate(self._offsets)}
+        ends = {end: token for token, (_, end) in enumerate(self._offsets)}
         if words.strip() == ZERO:
             return [Mention.over([position], position) for position in self._zeros]
         pattern = r"\s+".join(map(re.escape, words.split()))
@@ -161,11 +158,11 @@ class Result:
         ]
 
     def accounts(self, mentions: Sequence[Mention]) -> list[Account]:
-        """The reasons behind several mentions of ``document``, for the price of one."""
+        """Explain several mentions of ``document`` at once, for about the cost of one."""
         return list(self.each_account(mentions))
 
     def each_account(self, mentions: Sequence[Mention]) -> Iterator[Account]:
-        """The same, a few at a time, since a book's would fill the memory."""
+        """Explain mentions lazily, since a whole book's explanations would fill the memory."""
         return map(
             self._account, self._resolver.explain(self.document, mentions) if mentions else ()
         )
@@ -215,7 +212,7 @@ class Result:
         zeros = (at for at, (start, _) in self._zeros.items() if start == phrase.start + shift)
         return next((Mention.over([position], position) for position in zeros), None)
 
-    def to_dict(self, rewrite: bool | Editing = False) -> dict[str, Any]:
+    def to_dict(self, rewrite: bool | RewriteOptions = False) -> dict[str, Any]:
         """What ``resolve --to json`` prints."""
         record: dict[str, Any] = {"id": self.id}
         if self.error:
@@ -225,7 +222,7 @@ class Result:
         record["clusters"] = [list(map(_present, cluster)) for cluster in self.clusters]
         record["representatives"] = self._chosen
         if rewrite:
-            found = self.rewriting(**asdict(rewrite) if isinstance(rewrite, Editing) else {})
+            found = self.rewriting(**asdict(rewrite) if isinstance(rewrite, RewriteOptions) else {})
             record["rewritten"] = found.turns if self.raw.turn_starts else found.turns[0]
             record["edits"] = list(map(_present, found.edits))
             record["unresolved"] = list(map(_present, found.unresolved))
@@ -240,7 +237,7 @@ def _present(record: Phrase | Edit) -> dict[str, Any]:
     return {k: round(v, 3) if isinstance(v, float) else v for k, v in fields if v is not None}
 
 
-def spelt_out(document: Document, language: str) -> tuple[RawText, Document]:
+def as_raw_text(document: Document, language: str) -> tuple[RawText, Document]:
     """A text for a document that came as tokens: a sentence a line, and a sign for each zero."""
     rules = get_language(language)
     nodes = document.empty_nodes if rules.is_universal else ()

@@ -117,16 +117,12 @@ def _sizes(examples: Sequence[Example]) -> dict[str, int]:
 
 
 def _nodes(examples: Sequence[Example]) -> dict[str, int] | None:
-    """Of the mentions in documents with trees, how many are each kind of node, or none."""
+    """Count the mentions by the label of their tree node, in documents that have trees."""
     counts = Counter[str]()
     for example in examples:
         if trees := example.document.trees:
-            nodes = zip(
-                zip(trees.starts, trees.ends, strict=True),
-                trees.labels,
-                trees.children(),
-                strict=True,
-            )
+            spans = zip(trees.starts, trees.ends, strict=True)
+            nodes = zip(spans, trees.labels, trees.children(), strict=True)
             # Of nodes with one span, the lowest phrase comes last.
             labels = {span: label for span, label, children in nodes if children}
             for mention in (mention for cluster in example.clusters for mention in cluster):
@@ -138,7 +134,7 @@ def _nodes(examples: Sequence[Example]) -> dict[str, int] | None:
 
 
 def _oddities(examples: Sequence[Example], language: Language) -> Iterator[str]:
-    """What reads well, but is probably not what the annotators meant."""
+    """Annotations that can be read, but are probably not what the annotators meant."""
     ids, texts = Counter[str](), dict[tuple[str, ...], str]()
     is_annotated = any(example.clusters for example in examples)
     if examples and not is_annotated:

@@ -34,7 +34,7 @@ from featcoref.version import __version__
 
 
 class Trainer:
-    """A recipe. Making one checks every option, so a slip shows before any corpus is read."""
+    """Trains models. Making one checks every option, before any corpus is read."""
 
     def __init__(
         self,
@@ -72,18 +72,14 @@ class Trainer:
         deps = self.deps or default_deps(filled[0].document, self.language)
         # Such a model is for raw text, and a parser's tags may not be the corpus's.
         reparses = self.language.is_universal and bool(self.parser) and self.deps != "given"
+        needed = deps if self.system.needs_syntax else None
         annotator = Annotator(
-            self.language,
-            deps if self.system.needs_syntax else None,
-            self.parser,
-            cached=True,
-            any_language=True,
-            reparses=reparses,
+            self.language, needed, self.parser, cached=True, any_language=True, reparses=reparses
         )
         return self._completed(filled, annotator), annotator
 
     def _check_language(self, examples: Sequence[Example]) -> None:
-        """A corpus is judged as a whole, since one of its documents may well be foreign."""
+        """Refuse a corpus in another language. One foreign text is not enough."""
         documents, language = [example.document for example in examples], self.language
         reason = other_language(documents, language)
         reason = reason or (other_tags(documents, language) if self.system.needs_syntax else None)
@@ -98,7 +94,7 @@ class Trainer:
         for example in track(examples, "Syntax"):
             if self.deps == "given" and not example.document.dependencies:
                 raise FeatcorefError(f"{example.place} has no dependencies; leave out --deps")
-            with example.blamed():
+            with example.located_errors():
                 (document,) = annotator.complete([example.document])
             completed.append(replace(example, document=document))
         return completed
@@ -111,11 +107,7 @@ class Trainer:
     ) -> Model:
         """Train on all the examples. A system sees ``dev`` only if its settings ask to."""
         annotated, annotator = self.annotate(examples)
-        dev = [
-            example
-            for example in as_key(dev if self.system.uses_dev else ())
-            if example.document.words
-        ]
+        dev = [one for one in as_key(dev if self.system.uses_dev else ()) if one.document.words]
         if self.system.uses_dev and not dev:
             raise UsageError("choose=dev needs dev documents; give --dev and no --folds")
         run = Run(checkpoints, self._completed(dev, annotator))

@@ -19,15 +19,13 @@ class Piece:
 
 
 def pieces(result: Result, lone: Sequence[Mention] = ()) -> Iterator[Piece]:
-    """The pieces always nest: a mention that crosses another is closed and opened again.
+    """Split a text into pieces that nest: a crossing mention is closed and reopened.
 
     The ``lone`` mentions are marked too, with cluster -1.
     """
     opening: dict[int, list[tuple[int, int, Mention]]] = {}
-    edges, speakers = (
-        {0, len(result.text)},
-        dict(zip(result.raw.turn_starts, result.raw.speakers, strict=True)),
-    )
+    edges = {0, len(result.text)}
+    speakers = dict(zip(result.raw.turn_starts, result.raw.speakers, strict=True))
     for cluster, mentions in enumerate([lone, *result.resolution.clusters], -1):
         for mention in mentions:
             start, end = result.extent(mention)

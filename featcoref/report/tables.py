@@ -20,12 +20,6 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "→": r"$\rightarrow$",
     "–": "--",
 }
-# Programs read CSV by its headings, so those stay as they were first released.
-_IN_CSV = {
-    "95% interval": "95%",
-    "95% interval of gain": "Its 95%",
-    "95% over documents and seeds": "And over seeds",
-}
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -36,7 +30,7 @@ def markdown_text(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """The first column names the rows. ``name`` is for files."""
+    """A table of strings, whose first column names the rows. ``name`` is for its files."""
 
     name: str
     title: str
@@ -45,45 +39,33 @@ class Table:
     rows: Sequence[Sequence[str]]
 
     def markdown(self) -> str:
-        """The table, and its caption below."""
+        """The table as Markdown, with its caption below."""
         text = markdown_text
         lines = ["| " + " | ".join(map(text, row)) + " |" for row in (self.headings, *self.rows)]
         lines.insert(1, "|---|" + "--:|" * (len(self.headings) - 1))
         return "\n".join([*lines, "", text(self.caption), ""])
 
     def latex(self) -> str:
-        """A float for the package booktabs."""
+        """The table as a LaTeX float, for the package booktabs."""
 
         def text(cell: str) -> str:
             return " ".join(cell.split()).translate(str.maketrans(_LATEX))
 
         head, *body = (" & ".join(map(text, row)) + r" \\" for row in (self.headings, *self.rows))
         tabular = r"\begin{tabular}{l" + "r" * (len(self.headings) - 1) + "}"
-        lines = [
-            r"\begin{table*}",
-            r"\centering\small",
-            tabular,
-            r"\toprule",
-            head,
-            r"\midrule",
-            *body,
-        ]
-        lines += [
-            r"\bottomrule",
-            r"\end{tabular}",
-            rf"\caption{{{text(f'{self.title}. {self.caption}')}}}",
-        ]
+        caption = text(f"{self.title}. {self.caption}")
+        lines = [r"\begin{table*}", r"\centering\small", tabular, r"\toprule", head, r"\midrule"]
+        lines += [*body, r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}"]
         return "\n".join([*lines, r"\end{table*}", ""])
 
     def csv(self) -> str:
-        """A cell that a spreadsheet would take for a formula gets a leading apostrophe."""
+        """The table as CSV. A cell that looks like a formula gets a leading apostrophe."""
 
         def text(cell: str) -> str:
             is_formula = cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell)
             return f"'{cell}" if is_formula else cell
 
-        headings = [_IN_CSV.get(heading, heading) for heading in self.headings]
-        rows = (list(map(text, row)) for row in (headings, *self.rows))
+        rows = (list(map(text, row)) for row in (self.headings, *self.rows))
         csv.writer(stream := io.StringIO(), lineterminator="\n").writerows(rows)
         return stream.getvalue()
 

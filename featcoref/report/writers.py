@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from featcoref.core.editing import Editing
+from featcoref.core.editing import RewriteOptions
 from featcoref.formats.writer import Writer, Written
 from featcoref.pipeline.result import Result
 from featcoref.report import colours, page
@@ -15,7 +15,7 @@ class JsonWriter(Writer[Result]):
 
     name, suffixes = "json", (".json",)
     rewrite: bool = False
-    editing: Editing = field(default_factory=Editing)
+    editing: RewriteOptions = field(default_factory=RewriteOptions)
 
     def document(self, item: Result, written: Written) -> str:
         return json.dumps(item.to_dict(self.rewrite and self.editing), ensure_ascii=False) + "\n"
@@ -29,7 +29,7 @@ class TextWriter(Writer[Result]):
     """The text, with its pronouns rewritten."""
 
     name, suffixes = "text", (".txt",)
-    editing: Editing = field(default_factory=Editing)
+    editing: RewriteOptions = field(default_factory=RewriteOptions)
 
     def document(self, item: Result, written: Written) -> str:
         text = item.rewriting(**asdict(self.editing)).text

@@ -18,7 +18,7 @@ class Word(NamedTuple):
 
     tag: str
     relation: str
-    governs: frozenset[str]  # those relations of its dependents that are ``telling``
+    governs: frozenset[str]  # those relations of its dependents that are ``watched_relations``
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +50,9 @@ class ProjectionRules:
         self,
         shells: Callable[[Word, tuple[Word, ...], tuple[Word, ...]], Shells],  # word, left, right
         trim: Callable[[int, int, Sequence[str]], Span],
-        telling: frozenset[str],
+        watched_relations: frozenset[str],
     ) -> None:
-        self._shells, self.trim, self.telling = shells, trim, telling
+        self._shells, self.trim, self.watched_relations = shells, trim, watched_relations
         # Most words have dependents like those of an earlier one.
         self.word = lru_cache(maxsize=1 << 13)(Word)
         self.made = lru_cache(maxsize=1 << 14)(self._made)
@@ -88,7 +88,7 @@ def to_phrases(
     """Project every sentence. Crossing arcs are lifted first, as no tree can hold them."""
     governs = [frozenset[str]()] * len(tags)
     for governor, relation in zip(dependencies.governors, dependencies.relations, strict=True):
-        if relation in rules.telling and governor >= 0:
+        if relation in rules.watched_relations and governor >= 0:
             governs[governor] |= {relation}
     words = list(map(rules.word, tags, dependencies.relations, governs))
     nodes: list[Node] = []

@@ -1,7 +1,6 @@
 """The pretrained encoder, run over windows: whole, or in a frozen half and a tuned one."""
 
 import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,32 +11,31 @@ import torch
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from featcoref.core.errors import FeatcorefError, UsageError
+from featcoref.core.digests import digest
+from featcoref.core.errors import FeatcorefError, UsageError, first_line
 from neuralcoref_gat.encoder import pretrained
-from neuralcoref_gat.inputs.batches import Reading, reading_of
+from neuralcoref_gat.inputs.batches import Batches, batches_of
 from neuralcoref_gat.inputs.subwords import Splitter
 from neuralcoref_gat.inputs.windows import Pieces, Windows
 from neuralcoref_gat.settings import Settings
 
+_CHOOSE = "choose an encoder that docs/neural.md lists as tested"
 _PROBE = "It is a Café".split()
 
 
 @dataclass(frozen=True, slots=True)
-class HalfRead:
-    """One window, as the frozen layers leave it."""
+class FrozenOutput:
+    """The frozen layers' output for one window, from which the tuned layers go on."""
 
-    reading: Reading[Tensor]
+    reading: Batches[Tensor]
     state: Tensor  # (1, length, width): the input of the first tuned layer
     vectors: Tensor  # (n, layers, width), for those mixed layers that are frozen
 
 
 class Encoder(nn.Module):
-    """A Transformers encoder, cut to ``depth``. Layer 0 is the embeddings.
+    """A Transformers encoder, cut to ``depth``. Layer 0 is the embeddings."""
 
-    Without ``spaces``, a tokenizer that drops them is left so, as a stored model may have learnt.
-    """
-
-    def __init__(self, source: str, depth: float, settings: Settings, spaces: bool = True) -> None:
+    def __init__(self, source: str, depth: float, settings: Settings) -> None:
         super().__init__()
         self.network, self.tokenizer = pretrained.load(source, depth, settings.keep_case)
         config, self.is_from_folder = self.network.config, Path(source).exists()
@@ -53,15 +51,16 @@ class Encoder(nn.Module):
         limit -= 2 * hasattr(getattr(self.network, "embeddings", None), "padding_idx")
         definition, unknown = self.tokenizer.backend_tokenizer.to_str(), self.tokenizer.unk_token_id
         self.splitter = Splitter(definition, unknown, min(settings.window, limit), self._is_half)
-        self.source, self.spaces = source, spaces
-        self.adds_spaces = spaces and not self.splitter.sees_spaces()
-        if self.adds_spaces:
+        if settings.add_spaces and not self.splitter.sees_spaces():
             self.splitter.add_spaces()
+            if not self.splitter.sees_spaces():
+                problem = f"the tokenizer of {source} splits words differently from running text"
+                raise FeatcorefError(f"{problem}; {_CHOOSE}")
         # All that decides its output, beside the weights.
         vocabulary, pieces = self.tokenizer.get_vocab(), self.splitter.pieces(_PROBE, None).ids
-        described = pretrained.configuration(source), vocabulary, pieces.tolist()
-        self.setup = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:32]
-        self._check_whole()
+        stated = pretrained.configuration(source)
+        self.setup = digest(configuration=stated, vocabulary=vocabulary, pieces=pieces)
+        self._check_whole(source)
         for name, weight in self.network.named_parameters():
             weight.requires_grad_(settings.fine_tune and not pretrained.is_unused(name))
         if settings.fine_tune and settings.recompute:
@@ -76,28 +75,28 @@ class Encoder(nn.Module):
             getattr(*self._place_of_layers())[self.last_frozen :].requires_grad_(True)
 
     def train(self, mode: bool = True) -> Self:
-        """Only an encoder that is trained whole has dropout."""
+        """Set the mode. Only an encoder that is trained whole has dropout."""
         return super().train(mode and self._drops_out)
 
     @property
     def _stack(self) -> Any:
         return self.network.get_encoder() if self._is_half else self.network
 
-    def reading(
+    def batches(
         self, pieces: Pieces, windows: Windows, first: int, last: int, by_word: bool
-    ) -> Reading[Tensor]:
+    ) -> Batches[Tensor]:
         """The windows that own the words ``first:last``."""
-        found = reading_of(self.splitter, pieces, windows, (first, last), by_word)
+        found = batches_of(self.splitter, pieces, windows, (first, last), by_word)
         batches, owned = (
             tuple(map(torch.from_numpy, arrays)) for arrays in (found.batches, found.owned)
         )
-        return Reading(batches, owned, torch.from_numpy(found.token), torch.from_numpy(found.sizes))
+        return Batches(batches, owned, torch.from_numpy(found.token), torch.from_numpy(found.sizes))
 
     def _states(self, batch: Tensor) -> Sequence[Tensor]:
         return self._stack(input_ids=batch, output_hidden_states=True).hidden_states
 
     def _owned(self, states: Sequence[Tensor], layers: Sequence[int], owned: Tensor) -> Tensor:
-        """(pieces, layers, width)."""
+        """Some layers' vectors of the pieces that the windows own: (pieces, layers, width)."""
         kept = [states[layer].flatten(0, 1).index_select(0, owned) for layer in layers]
         if not kept:
             return states[0].new_zeros(len(owned), 0, self.width)
@@ -105,9 +104,9 @@ class Encoder(nn.Module):
         # T5's states grow with depth, until a few pieces would outweigh the rest of their words.
         return _normalised(pieces) if self._is_half else pieces
 
-    def forward(self, source: Reading[Tensor] | tuple[HalfRead, ...]) -> Tensor:
+    def forward(self, source: Batches[Tensor] | tuple[FrozenOutput, ...]) -> Tensor:
         """Token vectors, (n, layers, width). A word is the mean of its pieces."""
-        if not isinstance(source, Reading):
+        if not isinstance(source, Batches):
             return torch.cat([self._finish(window) for window in source])
         return _tokens(torch.cat(list(map(self.pieces, source.batches, source.owned))), source)
 
@@ -116,16 +115,16 @@ class Encoder(nn.Module):
         return self._owned(self._states(batch), self.layers, owned)
 
     @torch.no_grad()
-    def begin(self, reading: Reading[Tensor]) -> HalfRead:
+    def begin(self, reading: Batches[Tensor]) -> FrozenOutput:
         """Run the frozen layers over one window."""
         # One layer more, because the last state of a stack may be normalised.
         with self._only(range(self.last_frozen + 1)):
             states = self._states(*reading.batches)
         frozen = [layer for layer in self.layers if layer <= self.last_frozen]
         vectors = _tokens(self._owned(states, frozen, *reading.owned), reading)
-        return HalfRead(reading, states[self.last_frozen], vectors.half())
+        return FrozenOutput(reading, states[self.last_frozen], vectors.half())
 
-    def _finish(self, window: HalfRead) -> Tensor:
+    def _finish(self, window: FrozenOutput) -> Tensor:
         every, reading = getattr(*self._place_of_layers()), window.reading
         tuned = range(self.last_frozen, self.depth)
         # T5's first layer makes the position biases of all the others.
@@ -160,25 +159,21 @@ class Encoder(nn.Module):
         finally:
             setattr(parent, name, every)
 
-    def _probe(self) -> Reading[Tensor]:
+    def _probe(self) -> Batches[Tensor]:
         pieces = self.splitter.pieces(["It", "is", "a"], None)
-        return self.reading(pieces, Windows.disjoint(pieces, [(0, 3)]), 0, 3, True)
+        return self.batches(pieces, Windows.disjoint(pieces, [(0, 3)]), 0, 3, True)
 
     @torch.no_grad()
-    def _check_whole(self) -> None:
-        """Architectures are many, so each proves that it reads a few words."""
-        fix = "choose an encoder that docs/neural.md lists as tested"
-        if self.spaces and not self.splitter.sees_spaces():
-            problem = f"the tokenizer of {self.source} splits words otherwise than running text"
-            raise FeatcorefError(f"{problem}; {fix}")
+    def _check_whole(self, source: str) -> None:
+        """Refuse an architecture that cannot encode a few words."""
         try:
             self.eval()(self._probe())
         except Exception as error:
-            problem = f"the encoder {self.source} ({self.network.config.model_type}) cannot be run"
-            raise FeatcorefError(f"{problem} ({str(error).partition(chr(10))[0]}); {fix}") from None
+            problem = f"the encoder {source} ({self.network.config.model_type}) cannot be run"
+            raise FeatcorefError(f"{problem} ({first_line(error)}); {_CHOOSE}") from None
 
     def _check_halves(self, source: str) -> None:
-        """And that its two halves make the whole."""
+        """Refuse an encoder whose frozen and tuned layers, run apart, give another output."""
         reading = self._probe()
         # The whole goes first: Transformers will only report the layers that it meets now.
         whole = self.eval()(reading)
@@ -192,11 +187,11 @@ class Encoder(nn.Module):
 
     def fingerprint(self, whole: bool = False) -> str:
         """A hash of the weights that are never trained, or of all as they are now."""
-        digest = hashlib.sha256()
+        found = hashlib.sha256()
         for weight in self.network.parameters():
             if whole or not weight.requires_grad:
-                digest.update(weight.detach().cpu().contiguous().numpy().data)
-        return digest.hexdigest()[:32]
+                found.update(weight.detach().cpu().contiguous().numpy().data)
+        return found.hexdigest()[:32]
 
     def save(self, folder: Path) -> None:
         """Write a folder that opens as an encoder again."""
@@ -210,7 +205,7 @@ class Encoder(nn.Module):
             raise OSError(str(error)) from None
 
 
-def _tokens(pieces: Tensor, reading: Reading[Tensor]) -> Tensor:
+def _tokens(pieces: Tensor, reading: Batches[Tensor]) -> Tensor:
     sums = pieces.new_zeros(len(reading.sizes), *pieces.shape[1:])
     return sums.index_add(0, reading.token, pieces) / reading.sizes[:, None, None]
 

@@ -15,8 +15,8 @@ _BATCH = 8  # windows
 
 
 @dataclass(frozen=True, slots=True)
-class Reading(Generic[Array]):
-    """In NumPy's arrays, or PyTorch's."""
+class Batches(Generic[Array]):
+    """The encoder's input for some words, in NumPy's arrays or PyTorch's."""
 
     batches: tuple[Array, ...]  # each (windows, length), so none needs padding
     owned: tuple[Array, ...]  # for each batch, the positions to keep from its flattened output
@@ -24,14 +24,14 @@ class Reading(Generic[Array]):
     sizes: Array  # (n,) pieces in each token
 
 
-def reading_of(
+def batches_of(
     splitter: Splitter,
     pieces: Pieces,
     windows: Windows,
     words: Span,
     by_word: bool,
     most: int = _BATCH,
-) -> Reading[Ints]:
+) -> Batches[Ints]:
     """The windows that own some words, at ``most`` so many to a batch."""
     positions, word = pieces.of_words(*words)
     owner, batches, owned = windows.owner[positions], [], []
@@ -44,4 +44,4 @@ def reading_of(
         column = positions[in_batch] - windows.starts[owner[in_batch]] + len(before)
         owned.append((owner[in_batch] - batch[0]) * batches[-1].shape[1] + column)
     token = word - words[0] if by_word else np.arange(len(word))
-    return Reading(tuple(batches), tuple(owned), token, np.bincount(token))
+    return Batches(tuple(batches), tuple(owned), token, np.bincount(token))

@@ -19,7 +19,7 @@ _ANAPHORS = 512  # scored at a time, which bounds memory
 
 
 @dataclass(frozen=True, slots=True)
-class Facts(Generic[Array]):
+class TokenInfo(Generic[Array]):
     """What each token belongs to, numbered through the document. Each is shaped (n,)."""
 
     word: Array
@@ -90,26 +90,28 @@ class Inputs:
         """How many kinds of word string matches tell apart."""
         return min(int(self.forms.max()) + 1, MOST_FORMS)
 
-    def facts(self, first: int, last: int) -> Facts[Ints]:
-        """Of the tokens of the words ``first:last``."""
+    def token_info(self, first: int, last: int) -> TokenInfo[Ints]:
+        """What each token of the words ``first:last`` belongs to."""
         if self.settings.unit == "word":
             position, word = self.pieces.starts[first:last], np.arange(first, last)
         else:
             position, word = self.pieces.of_words(first, last)
         of_words = (values[word] for values in (self.forms, self.sentences, self.speakers))
         form, sentence, speaker = of_words
-        return Facts(word, form, sentence, speaker, self.windows.owner[position])
+        return TokenInfo(word, form, sentence, speaker, self.windows.owner[position])
 
-    def candidates(self, facts: Facts[Ints]) -> NDArray[np.bool_]:
+    def candidates(self, token_info: TokenInfo[Ints]) -> NDArray[np.bool_]:
         """(n, W): which spans lie inside one sentence."""
-        room = facts.sentence.searchsorted(facts.sentence, "right") - np.arange(len(facts.word))
+        room = token_info.sentence.searchsorted(token_info.sentence, "right") - np.arange(
+            len(token_info.word)
+        )
         return np.arange(self.settings.widest_span) < room[:, None]
 
-    def chosen(self, facts: Facts[Ints]) -> Ints | None:
+    def chosen(self, token_info: TokenInfo[Ints]) -> Ints | None:
         """The spans to keep, if they are not to be pruned by score."""
         if self.likely_spans is None:
             return None
-        found = span_indices(self.likely_spans, facts.word, self.settings.widest_span)
+        found = span_indices(self.likely_spans, token_info.word, self.settings.widest_span)
         return np.unique(found[found >= 0] if any(found >= 0) else [0])
 
 

@@ -7,18 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from neuralcoref_gat.inputs.document import Facts, reaches
-from neuralcoref_gat.network import matching
-from neuralcoref_gat.network.layers import (
-    BUCKETS,
-    Dropout,
-    Scorer,
-    bucket,
-    embedding,
-    exactly,
-    linear,
-    take,
-)
+from neuralcoref_gat.inputs.document import TokenInfo, reaches
+from neuralcoref_gat.network import layers, matching
+from neuralcoref_gat.network.layers import Dropout, bucket, embedding, linear, take
 from neuralcoref_gat.network.spans import Spans
 from neuralcoref_gat.settings import Settings
 
@@ -41,7 +32,7 @@ class KeptSpans:
 
     @classmethod
     def joined(cls, parts: Sequence["KeptSpans"]) -> "KeptSpans":
-        """Those of consecutive passages."""
+        """Concatenate the kept spans of consecutive passages."""
         return cls(*(torch.cat([getattr(part, one.name) for part in parts]) for one in fields(cls)))
 
 
@@ -55,7 +46,7 @@ class Choices:
 
 
 class AntecedentScorer(nn.Module):
-    """A bilinear score picks a few antecedents, and a feed-forward one corrects it for those."""
+    """Coarse to fine: a bilinear score picks antecedents, and a network corrects it."""
 
     def __init__(self, span_width: int, genres: int, settings: Settings) -> None:
         super().__init__()
@@ -63,41 +54,40 @@ class AntecedentScorer(nn.Module):
         width, feature = settings.span_size or span_width, settings.feature_size
         self.narrow = linear(span_width, width) if settings.span_size else nn.Identity()
         self.bilinear = linear(width, width)
-        self.prior_distances, self.prior = embedding(BUCKETS, feature), linear(feature, 1)
+        self.prior_distances, self.prior = embedding(layers.BUCKETS, feature), linear(feature, 1)
         self.coarse_match = linear(matching.FEATURES, 1) if settings.string_match else None
-        sizes = {"genre": genres, "distance": BUCKETS, "windows": 3}
+        sizes = {"genre": genres, "distance": layers.BUCKETS, "windows": 3}
         sizes |= {"speaker": 2} if settings.same_speaker else {}
-        sizes |= {"sentences": BUCKETS, "nested": 2} if settings.text_distance else {}
+        sizes |= {"sentences": layers.BUCKETS, "nested": 2} if settings.text_distance else {}
         self.features = nn.ModuleDict({name: embedding(n, feature) for name, n in sizes.items()})
         features = feature * len(sizes) + matching.FEATURES * settings.string_match
         self.parts = [width, width, width, features]
-        self.fine = Scorer(sum(self.parts), settings.hidden_size, settings.dropout)
+        self.fine = layers.Scorer(sum(self.parts), settings.hidden_size, settings.dropout)
 
-    def keep(self, spans: Spans, facts: Facts[Tensor]) -> KeptSpans:
+    def keep(self, spans: Spans, token_info: TokenInfo[Tensor]) -> KeptSpans:
         """All that pairing needs to know of some spans."""
         first, last = spans.first, spans.last
         inside = first[:, None] + torch.arange(spans.attention.shape[1], device=first.device)
-        forms = facts.form[inside.minimum(last[:, None])].masked_fill(inside > last[:, None], -1)
+        forms = token_info.form[inside.minimum(last[:, None])].masked_fill(
+            inside > last[:, None], -1
+        )
         return KeptSpans(
             self.narrow(spans.vectors),
             spans.scores,
             spans.attention,
             forms,
-            facts.word[first],
-            facts.word[last],
-            facts.sentence[first],
-            facts.speaker[first],
-            facts.window[first],
+            token_info.word[first],
+            token_info.word[last],
+            token_info.sentence[first],
+            token_info.speaker[first],
+            token_info.window[first],
         )
 
     def forward(self, kept: KeptSpans, genre: Tensor, forms: int, first: int = 0) -> Choices:
         """Score every kept span from the ``first`` on, against those before it."""
         s, parts = self.settings, []
-        count = min(
-            s.training_antecedents if self.training else s.antecedents,
-            len(kept.scores),
-            s.most_kept,
-        )
+        wanted = s.training_antecedents if self.training else s.antecedents
+        count = min(wanted, len(kept.scores), s.most_kept)
         for reach, start in reaches(len(kept.scores), count, s.most_kept, first):
             near = KeptSpans(*(getattr(kept, field.name)[reach] for field in fields(KeptSpans)))
             best, coarse, scores = self.score(near, start - reach.start, count, genre, forms)
@@ -113,7 +103,9 @@ class AntecedentScorer(nn.Module):
         distance = anaphor[:, None] - antecedent  # (anaphors, options), as are the coarse scores
         prior = self.prior(self.dropout(self.prior_distances.weight)).squeeze(1).float()
         coarse = kept.scores[start:, None] + kept.scores + take(prior, bucket(distance))
-        coarse = coarse + exactly(self.dropout(self.bilinear(anaphors)), self.dropout(options).T)
+        coarse = coarse + layers.matmul_fp32(
+            self.dropout(self.bilinear(anaphors)), self.dropout(options).T
+        )
         matches = None
         if self.coarse_match:
             matches = _MATCH_SCALE * matching.matches(kept.forms, kept.attention, start, forms)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from featcoref.core.errors import FeatcorefError
-from neuralcoref_gat.network.layers import Dropout, exactly, take
+from neuralcoref_gat.network.layers import Dropout, matmul_fp32, take
 from neuralcoref_gat.settings import Backend
 
 
@@ -76,7 +76,7 @@ class GraphAttention(nn.Module):
         By default they are the sources themselves. Other targets take no part in the attention.
         """
         values = self.project(self.dropout(sources)).float().unflatten(1, (self.heads, -1))
-        as_source, as_target = exactly(values, self.attention.view(2, -1).T).unbind(-1)
+        as_source, as_target = matmul_fp32(values, self.attention.view(2, -1).T).unbind(-1)
         residual, outputs = sources if targets is None else targets, []
         for edges in edge_sets:
             logits = take(as_source, edges[0])  # (edges, heads)

@@ -29,14 +29,14 @@ def take(rows: Tensor, index: Tensor) -> Tensor:
     return rows.index_select(0, index.flatten()).unflatten(0, index.shape)
 
 
-def exactly(left: Tensor, right: Tensor) -> Tensor:
+def matmul_fp32(left: Tensor, right: Tensor) -> Tensor:
     """``left @ right`` in fp32, whatever the precision of training. bf16 has only eight bits."""
     with torch.autocast("cuda" if left.is_cuda else "cpu", enabled=False):
         return left.float() @ right.float()
 
 
 def bucket(distance: Tensor) -> Tensor:
-    """0, 1, 2, 3, 4, 5–7, 8–15, 16–31, 32–63, 64 and more."""
+    """The bucket of each distance: 0, 1, 2, 3, 4, 5–7, 8–15, 16–31, 32–63, or 64 and more."""
     logarithmic = (distance.clamp(min=1) + 0.5).log2().long() + 3
     return torch.where(distance <= 4, distance, logarithmic).clamp(0, BUCKETS - 1)
 
@@ -70,8 +70,15 @@ class Scorer(nn.Module):
 
     def finish(self, hidden: Tensor) -> Tensor:
         """The rest of the scorer, for callers that compute ``hidden``, which it overwrites."""
-        return exactly(self.dropout(hidden.relu_()), self.output.weight[0]) + self.output.bias
+        return matmul_fp32(self.dropout(hidden.relu_()), self.output.weight[0]) + self.output.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(..., inputs) → (...)."""
         return self.finish(self.hidden(inputs))
+
+
+def classifier(inputs: int, hidden: int, dropout: float, labels: int) -> nn.Module:
+    """A network with one hidden layer, and a logit for each label."""
+    return nn.Sequential(
+        linear(inputs, hidden), nn.ReLU(), Dropout(dropout), linear(hidden, labels)
+    )

@@ -10,33 +10,25 @@ from torch import Tensor
 
 from featcoref.core.document import Document, Span
 from featcoref.languages.language import Language
-from neuralcoref_gat.cache import FrozenLayers
-from neuralcoref_gat.encoder.model import Encoder, HalfRead
-from neuralcoref_gat.inputs.batches import Reading
-from neuralcoref_gat.inputs.document import Facts, Inputs
-from neuralcoref_gat.inputs.graph import Graph, Nodes, labels_of
+from neuralcoref_gat.encoder.frozen import FrozenLayers
+from neuralcoref_gat.encoder.model import Encoder, FrozenOutput
+from neuralcoref_gat.inputs.batches import Batches
+from neuralcoref_gat.inputs.document import Inputs, TokenInfo
+from neuralcoref_gat.inputs.graph import Graph, Nodes
 from neuralcoref_gat.inputs.windows import Windows
 from neuralcoref_gat.settings import Settings
 
-Vocabularies = Mapping[str, Sequence[str]]  # of genres and of each kind of label
+Vocabularies = Mapping[
+    str, Sequence[str]
+]  # of genres, and of each kind of tree's and head's labels
 # To be encoded, half encoded, or (n, layers, width).
-Source = Reading[Tensor] | tuple[HalfRead, ...] | Tensor
+Source = Batches[Tensor] | tuple[FrozenOutput, ...] | Tensor
 
 
-def _as_read(document: Document, settings: Settings, language: Language) -> Document:
+def with_trees(document: Document, settings: Settings, language: Language) -> Document:
+    """The document, with phrase-structure trees if the settings need them."""
     uses_trees = "constituents" in settings.graphs or settings.tree_filter
     return language.with_trees(document) if uses_trees else document
-
-
-def learn_vocabularies(
-    documents: Sequence[Document], settings: Settings, language: Language
-) -> Vocabularies:
-    """Entry 0 of each stands for whatever training did not see."""
-    seen = {"genres": {document.genre or "" for document in documents}}
-    documents = [_as_read(document, settings, language) for document in documents]
-    for kind in settings.graphs:
-        seen[kind] = {label for document in documents for label in labels_of(document, kind)}
-    return {name: ["", *sorted(values - {""})] for name, values in seen.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +36,7 @@ class Passage:
     """The model's input. Span (s, w) is the tokens s to s + w, and its index is s * W + w."""
 
     source: Source
-    facts: Facts[Tensor]
+    token_info: TokenInfo[Tensor]
     forms: int  # the columns in which strings are matched
     genre: Tensor  # a scalar
     graphs: tuple[Graph, ...]
@@ -81,23 +73,21 @@ class Passages:
 
     def prepare(self, document: Document) -> Prepared:
         """Split the words, and lay out the windows and the trees."""
-        document, genres = (
-            _as_read(document, self.settings, self.language),
-            self.vocabularies["genres"],
-        )
+        document = with_trees(document, self.settings, self.language)
+        genres = self.vocabularies["genres"]
         return Prepared(
             Inputs.of(document, self.settings, self.language, self.encoder.splitter, genres),
             tuple(Nodes.of(document, kind, self._ids[kind]) for kind in self.settings.graphs),
         )
 
     def excerpt(self, inputs: Inputs, random: np.random.Generator) -> Span:
-        """A few consecutive segments, for one training step."""
+        """A random run of consecutive segments, for one training step."""
         count, segments = self.settings.segments, inputs.segments
         run = segments[random.integers(max(len(segments) - count, 0) + 1) :][:count]
         return run[0][0], run[-1][1]
 
     def runs(self, inputs: Inputs) -> list[Span]:
-        """A whole document, in as few such runs as will do, of about one length."""
+        """Divide a whole document into excerpts of about equal length."""
         count = math.ceil(len(inputs.segments) / self.settings.segments)
         runs = np.array_split(np.array(inputs.segments), count)
         return [(int(run[0, 0]), int(run[-1, 1])) for run in runs]
@@ -109,37 +99,36 @@ class Passages:
         return next((start for start in earlier if first - start <= reach), earlier[-1]), first
 
     def source(self, inputs: Inputs, first: int, last: int) -> Source:
-        """A frozen encoder reads whole blocks, so that all excerpts share one cache entry."""
+        """The encoder's input for some words, or as much of its output as is frozen."""
 
-        def reading(block: Span, windows: Windows = inputs.windows) -> Reading[Tensor]:
+        def reading(block: Span, windows: Windows = inputs.windows) -> Batches[Tensor]:
             by_word = self.settings.unit == "word"
-            return self.encoder.reading(inputs.pieces, windows, *block, by_word)
+            return self.encoder.batches(inputs.pieces, windows, *block, by_word)
 
         if self.frozen is None or (self.settings.tuned_layers and not self.frozen.cached):
             return reading((first, last))
         if self.settings.tuned_layers:  # they train on disjoint windows, at half the cost
             disjoint = Windows.disjoint(inputs.pieces, inputs.segments)
             segments = (segment for segment in inputs.segments if first <= segment[0] < last)
-            return tuple(self.frozen.half_read(reading(one, disjoint)) for one in segments)
+            return tuple(self.frozen.frozen_output(reading(one, disjoint)) for one in segments)
+        # Whole blocks are encoded, so that all the excerpts of one share its cache entry.
         blocks = [block for block in inputs.blocks if block[0] < last and block[1] > first]
-        word = inputs.facts(blocks[0][0], blocks[-1][1]).word
+        word = inputs.token_info(blocks[0][0], blocks[-1][1]).word
         vectors = torch.cat([self.frozen.vectors(reading(block)) for block in blocks])
         return vectors[int(word.searchsorted(first)) : int(word.searchsorted(last))]
 
     def passage(self, prepared: Prepared, first: int, last: int) -> Passage:
-        """The words ``first:last``."""
+        """The network's input for the words ``first:last``."""
         inputs = prepared.inputs
-        facts = inputs.facts(first, last)
-        word_edges, chosen = (
-            facts.word.searchsorted(np.arange(first, last + 1)),
-            inputs.chosen(facts),
-        )
+        token_info = inputs.token_info(first, last)
+        word_edges = token_info.word.searchsorted(np.arange(first, last + 1))
+        chosen = inputs.chosen(token_info)
         return Passage(
             self.source(inputs, first, last),
-            Facts(*map(torch.from_numpy, astuple(facts))),
+            TokenInfo(*map(torch.from_numpy, astuple(token_info))),
             inputs.form_columns,
             torch.tensor(inputs.genre),
             tuple(Graph.of(nodes, first, word_edges, self.settings) for nodes in prepared.nodes),
-            torch.from_numpy(inputs.candidates(facts)),
+            torch.from_numpy(inputs.candidates(token_info)),
             None if chosen is None else torch.from_numpy(chosen),
         )

@@ -1,4 +1,4 @@
-"""Tracing the parts of a ``span`` model into the ONNX graphs that ``portable`` runs."""
+"""Tracing the parts of a ``span`` model into the ONNX graphs that ``runtime`` runs."""
 
 import json
 import warnings
@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from featcoref import storage
-from featcoref.core.errors import FeatcorefError, UsageError, require
+from featcoref.core.errors import FeatcorefError, UsageError, first_line, require
 from featcoref.languages.universal.pronoun_forms import Clashes
 from neuralcoref_gat.encoder import pretrained
 from neuralcoref_gat.encoder.model import Encoder
-from neuralcoref_gat.inputs.document import Facts
+from neuralcoref_gat.inputs.document import TokenInfo
 from neuralcoref_gat.network.antecedents import KeptSpans
 from neuralcoref_gat.network.model import SpanRanker
 from neuralcoref_gat.network.passages import Passages
@@ -39,25 +39,14 @@ class _Part(nn.Module):
 
 
 def _trace(part: _Part, inputs: Sequence[Tensor], path: Path, axis: int | None = 0) -> None:
-    """Along ``axis``, the graph will take inputs of any size."""
+    """Write a part as an ONNX graph, which takes inputs of any size along ``axis``."""
     names = [f"x{place}" for place in range(len(inputs))]
     pairs = zip(names, inputs, strict=True)
-    axes = {
-        name: {axis: f"{name}_{axis}"}
-        for name, tensor in pairs
-        if axis is not None and tensor.dim() > axis
-    }
+    axes = {k: {axis: f"{k}_{axis}"} for k, x in pairs if axis is not None and x.dim() > axis}
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # of every shape that is known to be constant
-        torch.onnx.export(
-            part.eval(),
-            tuple(inputs),
-            path,
-            input_names=names,
-            dynamic_axes=axes,
-            opset_version=_OPSET,
-            dynamo=False,
-        )
+        options: Any = {"input_names": names, "dynamic_axes": axes, "opset_version": _OPSET}
+        torch.onnx.export(part.eval(), tuple(inputs), path, dynamo=False, **options)
 
 
 def _window(encoder: Encoder, length: int) -> tuple[Tensor, Tensor]:
@@ -69,7 +58,7 @@ def _window(encoder: Encoder, length: int) -> tuple[Tensor, Tensor]:
 
 
 def _export_encoder(encoder: Encoder, path: Path) -> None:
-    """A trace keeps only the branches that it took, so it must prove itself at other lengths."""
+    """Trace the encoder, and check it at other lengths: a trace keeps only one branch."""
     from neuralcoref_gat.onnx.runtime import Graph
 
     refusal = f"the encoder ({encoder.network.config.model_type}) cannot be exported"
@@ -86,7 +75,7 @@ def _export_encoder(encoder: Encoder, path: Path) -> None:
             windows = [_window(encoder, length) for length in {1, min(_EXAMPLE, full), full}]
             found = [graph(*(part.numpy() for part in window))[0] for window in windows]
         except Exception as error:  # the exporter and the runtime have many kinds
-            raise FeatcorefError(f"{refusal} ({str(error).partition(chr(10))[0]}); {fix}") from None
+            raise FeatcorefError(f"{refusal} ({first_line(error)}); {fix}") from None
         for window, vectors in zip(windows, found, strict=True):
             wanted = read(*window)
             is_shaped = vectors.shape == wanted.shape
@@ -104,42 +93,40 @@ def export(model: SpanRanker, passages: Passages, clashes: Clashes, folder: Path
     if settings.graphs or settings.tree_filter:
         raise UsageError("only a model that needs no syntax can be exported; train --system span")
     require(("onnx", "onnxruntime"), "exporting", "export")
-    from neuralcoref_gat.onnx import quantizing
-    from neuralcoref_gat.onnx import runtime as portable
+    from neuralcoref_gat.onnx import quantizing, runtime
 
     model.cpu().eval()
     encoder, spans, antecedents = passages.encoder.cpu().eval(), model.spans, model.antecedents
     _export_encoder(encoder, folder / "encoder.onnx")
     vectors = torch.zeros(_EXAMPLE, *model.mixer.mean.shape)
     _trace(_Part(model.mixer, model.mixer), [vectors], folder / "tokens.onnx")
-    tokens = torch.zeros(portable.ROWS + spans.widest - 1, model.mixer.width)
-    every = _Part(spans, lambda tokens: spans.score_all(tokens, portable.ROWS))
+    tokens = torch.zeros(runtime.ROWS + spans.widest - 1, model.mixer.width)
+    every = _Part(spans, lambda tokens: spans.score_all(tokens, runtime.ROWS))
     _trace(every, [tokens], folder / "mentions.onnx", axis=None)
 
-    def keep(tokens: Tensor, indices: Tensor, *facts: Tensor) -> list[Tensor]:
-        kept = antecedents.keep(spans(tokens, indices), Facts(*facts))
-        return [getattr(kept, field.name) for field in fields(KeptSpans)]
+    def keep(tokens: Tensor, indices: Tensor, *token_info: Tensor) -> list[Tensor]:
+        kept = antecedents.keep(found := spans(tokens, indices), TokenInfo(*token_info))
+        return [*(getattr(kept, one.name) for one in fields(kept)), *model.classify(found).values()]
 
     def link(start: Any, count: Any, genre: Tensor, forms: Any, *kept: Tensor) -> Sequence[Tensor]:
         return antecedents.score(KeptSpans(*kept), start, count, genre, forms)[::2]
 
-    facts = [torch.arange(len(tokens)) for _ in fields(Facts)]
-    given = tokens, torch.arange(9) * spans.widest, *facts
-    head = nn.ModuleList([spans, antecedents])
+    token_info = [torch.arange(len(tokens)) for _ in fields(TokenInfo)]
+    given = tokens, torch.arange(9) * spans.widest, *token_info
+    head = nn.ModuleList([spans, antecedents, model.heads])
     _trace(_Part(head, keep), given, folder / "spans.onnx")
     numbers = map(torch.tensor, (2, 3, 0, len(tokens)))
     with torch.no_grad():
-        _trace(_Part(head, link), [*numbers, *keep(*given)], folder / "antecedents.onnx")
+        kept = keep(*given)[: runtime.KEPT]
+        _trace(_Part(head, link), [*numbers, *kept], folder / "antecedents.onnx")
 
-    for name in portable.GRAPHS:
+    for name in runtime.GRAPHS:
         (quantizing.encoder if name == "encoder" else quantizing.head)(folder / f"{name}.onnx")
     definition = json.loads(splitter.tokenizer.to_str())
-    storage.write_json(folder / portable.TOKENIZER, definition, indent=None)
+    storage.write_json(folder / runtime.TOKENIZER, definition, indent=None)
     options = {name: getattr(splitter, name) for name in ("unknown", "length", "running_text")}
-    network = {
-        "format": portable.FORMAT,
-        "splitter": options,
-        "genres": passages.vocabularies["genres"],
-        "clashes": clashes,
-    }
-    storage.write_json(folder / portable.NETWORK, network)
+    heads = {name: passages.vocabularies[name] for name in model.heads}
+    network = runtime.Network(
+        runtime.FORMAT, options, passages.vocabularies["genres"], clashes, heads
+    )
+    storage.write_json(folder / runtime.NETWORK, network)

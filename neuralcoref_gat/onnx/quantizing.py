@@ -44,7 +44,7 @@ def _store(path: Path, rounded: Callable[[onnx.NodeProto, NDArray[Any]], Stored 
 
 
 def head(path: Path) -> None:
-    """Half precision on disk. It still computes in single."""
+    """Store a graph's weights in half precision. It still computes in single precision."""
     _store(path, lambda _, weights: (weights.astype(np.float16), None))
 
 
@@ -70,19 +70,16 @@ def _scale_by_token(path: Path) -> None:
                 helper.make_node("Max", [f"{tokens}.most", "least"], [f"{tokens}.scale"]),
                 helper.make_node("Div", [tokens, f"{tokens}.scale"], [f"{tokens}.scaled"]),
             ]
-        nodes += [
-            helper.make_node(
-                "MatMul", [f"{tokens}.scaled", matrix], [f"{product}.scaled"], node.name
-            ),
-            helper.make_node("Mul", [f"{product}.scaled", f"{tokens}.scale"], [product]),
-        ]
+        inputs, output = [f"{tokens}.scaled", matrix], f"{product}.scaled"
+        nodes.append(helper.make_node("MatMul", inputs, [output], node.name))
+        nodes.append(helper.make_node("Mul", [output, f"{tokens}.scale"], [product]))
     graph.ClearField("node")
     graph.node.extend(nodes)
     onnx.save(model, path)
 
 
 def encoder(path: Path) -> None:
-    """Eight-bit weights and arithmetic."""
+    """Give an encoder's graph eight-bit weights and arithmetic."""
     _store(path, lambda node, table: _eight_bits(table) if node.op_type == "Gather" else None)
     _scale_by_token(path)
     logging.disable(logging.WARNING)  # it advises the root logger to optimise the graph first

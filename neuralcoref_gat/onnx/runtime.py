@@ -1,7 +1,8 @@
 """An exported ``span`` model in use: five ONNX graphs, with NumPy between them and no PyTorch."""
 
 import shutil
-from dataclasses import astuple
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 from featcoref import storage
 from featcoref.core.document import Document, Span
 from featcoref.languages.language import Language
-from neuralcoref_gat import calibration as held_out
+from featcoref.languages.universal.pronoun_forms import Clashes
+from neuralcoref_gat.calibration import saved_calibration
 from neuralcoref_gat.decoding import Floats, SpanResolver, SpanScores
-from neuralcoref_gat.inputs.batches import reading_of
+from neuralcoref_gat.inputs.batches import batches_of
 from neuralcoref_gat.inputs.document import Inputs, reaches
 from neuralcoref_gat.inputs.subwords import Splitter
 from neuralcoref_gat.inputs.windows import Ints
@@ -24,11 +26,23 @@ FORMAT = 1
 NETWORK, TOKENIZER = "network.json", "tokenizer.json"
 GRAPHS = ("encoder", "tokens", "mentions", "spans", "antecedents")
 ROWS = 64  # the graph `mentions` scores the spans that begin at this many tokens
-_SCORE, _FIRST_WORD, _LAST_WORD = 1, 4, 5  # among the outputs of `spans`, which are those of Kept
+KEPT = 9  # the graph `spans` gives this many fields of KeptSpans, and then each head's logits
+_SCORE, _FIRST_WORD, _LAST_WORD = 1, 4, 5  # among those fields
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    """What an exported folder says of its graphs."""
+
+    format: int
+    splitter: dict[str, Any]
+    genres: Sequence[str]
+    clashes: Clashes = field(default_factory=dict)
+    heads: dict[str, Sequence[str]] = field(default_factory=dict)  # each one's labels
 
 
 class Graph:
-    """Called with its inputs in order. One thread: more documents at once use cores better."""
+    """An ONNX graph as a function. It has one thread: parallel documents use cores better."""
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
@@ -63,44 +77,38 @@ def prune(scores: Floats, candidates: NDArray[np.bool_], count: int) -> Ints:
     return np.sort(kept)
 
 
-class PortableResolver(SpanResolver):
-    """What ``featcoref export`` wrote."""
+class OnnxResolver(SpanResolver):
+    """Runs a model that ``featcoref export`` wrote."""
 
     def __init__(self, folder: Path, settings: Settings, language: Language) -> None:
-        network, calibration = (
-            storage.read_json(folder / NETWORK),
-            held_out.saved_calibration(folder),
-        )
-        super().__init__(settings, language, calibration, network.get("clashes", {}))
-        storage.check_format(folder / NETWORK, network.get("format"), FORMAT)
-        definition = (folder / TOKENIZER).read_text("utf-8")
-        self._splitter, self._genres = (
-            Splitter(definition, **network["splitter"]),
-            network["genres"],
-        )
+        network = storage.read_json(folder / NETWORK, Network, newest=FORMAT)
+        labels = {"genres": network.genres, **network.heads}
+        super().__init__(settings, language, saved_calibration(folder), network.clashes, labels)
+        self._splitter = Splitter((folder / TOKENIZER).read_text("utf-8"), **network.splitter)
+        self._heads = list(network.heads)
         self._graphs = {name: Graph(folder / f"{name}.onnx") for name in GRAPHS}
         self._folder = folder.absolute()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the folder for itself."""
-        return PortableResolver, (self._folder, self.settings, self.language)
+        return OnnxResolver, (self._folder, self.settings, self.language)
 
     def describe(self) -> dict[str, Any]:
-        """Its manifest is that of the model that it was made from."""
+        """Nothing for the manifest, which is that of the model that was exported."""
         return {}
 
     def save(self, folder: Path) -> None:
-        """Copy its files."""
+        """Copy the model's files into a folder."""
         names = NETWORK, TOKENIZER, *(f"{name}.onnx" for name in GRAPHS)
         for name in names:
             shutil.copyfile(self._folder / name, folder / name)
         if self.calibration:
-            storage.write_calibration(folder, self.calibration)
+            storage.write_json(folder / storage.CALIBRATION, self.calibration)
 
     def _tokens(self, inputs: Inputs, block: Span) -> Floats:
         # A window at a time: eight-bit activations are scaled by their whole batch.
         by_word = self.settings.unit == "word"
-        reading = reading_of(self._splitter, inputs.pieces, inputs.windows, block, by_word, 1)
+        reading = batches_of(self._splitter, inputs.pieces, inputs.windows, block, by_word, 1)
         outputs = map(self._graphs["encoder"], map(np.ravel, reading.batches), reading.owned)
         pieces, sizes = np.concatenate([output for (output,) in outputs]), reading.sizes
         vectors = np.add.reduceat(pieces, sizes.cumsum() - sizes)
@@ -114,16 +122,16 @@ class PortableResolver(SpanResolver):
         return np.concatenate([self._graphs["mentions"](run)[0] for run in runs])[: len(tokens)]
 
     def _kept(self, inputs: Inputs, block: Span) -> list[NDArray[Any]]:
-        tokens, facts = self._tokens(inputs, block), inputs.facts(*block)
-        if (indices := inputs.chosen(facts)) is None:
+        tokens, token_info = self._tokens(inputs, block), inputs.token_info(*block)
+        if (indices := inputs.chosen(token_info)) is None:
             count = self.settings.spans_kept(len(tokens))
-            indices = prune(self._mention_scores(tokens), inputs.candidates(facts), count)
-        return self._graphs["spans"](tokens, indices, *astuple(facts))
+            indices = prune(self._mention_scores(tokens), inputs.candidates(token_info), count)
+        return self._graphs["spans"](tokens, indices, *astuple(token_info))
 
     def scores(self, document: Document) -> SpanScores:
         """Prune block by block, then link across all of them."""
         s, parts = self.settings, []
-        inputs = Inputs.of(document, s, self.language, self._splitter, self._genres)
+        inputs = Inputs.of(document, s, self.language, self._splitter, self.vocabularies["genres"])
         blocks = (self._kept(inputs, block) for block in inputs.blocks)
         kept = [np.concatenate(column) for column in zip(*blocks, strict=True)]
         size = len(kept[_SCORE])
@@ -131,8 +139,11 @@ class PortableResolver(SpanResolver):
         for reach, start in reaches(size, count, s.most_kept):
             numbers = start - reach.start, count, inputs.genre, inputs.form_columns
             best, scores = self._graphs["antecedents"](
-                *numbers, *(column[reach] for column in kept)
+                *numbers, *(column[reach] for column in kept[:KEPT])
             )
             parts.append((best + reach.start, scores))
         antecedents, scores = map(np.concatenate, zip(*parts, strict=True))
-        return SpanScores(kept[_FIRST_WORD], kept[_LAST_WORD], kept[_SCORE], antecedents, scores)
+        first = kept[_FIRST_WORD]
+        last = kept[_LAST_WORD]
+        heads = zip(self._heads, kept[KEPT:], strict=True)
+        return SpanScores(first, last, kept[_SCORE], antecedents, scores, dict(heads))

@@ -3,32 +3,33 @@
 Random numbers are seeded by the step, and rates follow from it, so neither is stored.
 """
 
-import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import load, save
 from torch import Tensor
 from torch.optim import Optimizer
 
-from featcoref import storage
-from featcoref.core.coreference import Example
+from featcoref import migrations, storage
+from featcoref.core.digests import Digests, changed
 from featcoref.core.errors import InputError
 from neuralcoref_gat.cache import checksum
 from neuralcoref_gat.history import CURVE, LOG, History
 from neuralcoref_gat.network.model import SpanRanker
-from neuralcoref_gat.settings import AS_FIRST_RELEASED, Settings
+from neuralcoref_gat.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 CHECKPOINT = "checkpoint.safetensors"
 FROZEN_STAGE = "frozen"  # the folder, inside a tuned run's, of the run that it starts from
 _START_AFRESH = "delete it to start afresh, or name another folder with --checkpoints"
+_DAMAGED = f"damaged checkpoint; {_START_AFRESH}"
+_HARMLESS = ("recompute", "graph_backend", "fewest_kept")  # settings that leave the weights alone
 
 
 def discard(folder: Path) -> None:
@@ -42,49 +43,45 @@ def discard(folder: Path) -> None:
         folder.rmdir()
 
 
-def recipe(
-    settings: Settings, encoder: str | None, seed: int, steps: int, examples: Iterable[Example]
-) -> str:
-    """A hash of all that a run's weights depend on. A new setting leaves older hashes alone."""
-    # These leave the weights alone, except the precision, which is among a checkpoint's inputs.
-    settings = replace(settings, fewest_kept=0)
-    values = asdict(replace(settings, recompute=False, precision="auto", graph_backend="torch"))
-    shown = (f"{k}={v!a}" for k, v in values.items() if (k, v) not in AS_FIRST_RELEASED.items())
-    digest = hashlib.sha256(
-        f"(Settings({', '.join(shown)}), {encoder!a}, {seed}, {steps})".encode()
-    )
-    for example in examples:
-        weight = "" if example.weight == 1 else example.weight
-        judged = example.judged and sorted(example.judged)  # a set has no order to print in
-        digest.update(f"{replace(example, judged=None)!a}{judged or ''}{weight}".encode())
-    return digest.hexdigest()
+@dataclass(frozen=True, slots=True)
+class _About:
+    """A checkpoint's metadata."""
+
+    format: int
+    settings: dict[str, Any]
+    defaults: dict[str, Any]  # those of the release that began the run, where they are not ours
+    inputs: Digests
+    history: list[dict[str, int | float]]
+    checksum: int | None = None
 
 
-def _about(folder: Path) -> dict[str, Any] | None:
-    faults = OSError, SafetensorError, KeyError, TypeError, ValueError
-    with suppress(*faults), safe_open(folder / CHECKPOINT, "pt") as file:
-        return dict(json.loads(file.metadata()["featcoref"]))
-    return None
+def _about(path: Path) -> _About:
+    try:
+        with safe_open(path, "pt") as file:
+            stored = json.loads(file.metadata()["featcoref"])
+        storage.check_format(path, stored["format"], FORMAT)
+        return msgspec.convert(migrations.checkpoint(stored), _About)
+    except (SafetensorError, KeyError, TypeError, ValueError):
+        raise InputError(path, None, _DAMAGED) from None
 
 
-def is_from_first_release(folder: Path) -> bool:
-    """Whether the folder has a checkpoint that knows none of the later settings."""
-    return (about := _about(folder)) is not None and "settings" not in about
+def defaults_of(folder: Path | None) -> dict[str, Any]:
+    """The default settings that a folder's unfinished run began with, where they are not ours."""
+    paths = (folder / CHECKPOINT, folder / FROZEN_STAGE / CHECKPOINT) if folder else ()
+    return next((_about(path).defaults for path in paths if path.exists()), {})
 
 
-def has_spaces(folder: Path) -> bool:
-    """Whether a run mends a tokenizer that drops spaces. One that began without goes on so."""
-    about = _about(folder) or _about(folder / FROZEN_STAGE)
-    return about is None or bool(about.get("spaces"))
+def weight_settings(settings: Settings) -> dict[str, Any]:
+    """The settings that a run's weights depend on."""
+    return {name: value for name, value in asdict(settings).items() if name not in _HARMLESS}
 
 
 @dataclass(slots=True)
 class Progress:
-    """The state of a run. ``recipe`` is a hash of its data and settings."""
+    """The state of a run. ``inputs`` is all that its weights depend on, beside the settings."""
 
-    recipe: str
-    inputs: dict[str, str]  # hashes of all else that the weights depend on
-    spaces: bool
+    inputs: Digests
+    defaults: dict[str, Any]
     model: SpanRanker
     optimizer: Optimizer
     history: History = field(default_factory=History)
@@ -99,39 +96,27 @@ class Progress:
         tensors = {
             f"{part}/{k}": v.cpu() for part, state in parts.items() for k, v in state.items()
         }
-        about = {"format": FORMAT, "recipe": self.recipe, "history": self.history.records}
-        about |= {"inputs": self.inputs, "checksum": checksum(tensors), "spaces": self.spaces}
-        if any(getattr(self.model.settings, k) != v for k, v in AS_FIRST_RELEASED.items()):
-            about["settings"] = asdict(self.model.settings)
+        settings, records = asdict(self.model.settings), self.history.records
+        about = _About(FORMAT, settings, self.defaults, self.inputs, records, checksum(tensors))
         with storage.new_file(folder / CHECKPOINT) as stream:
-            stream.write(save(tensors, {"featcoref": json.dumps(about)}))
+            stream.write(save(tensors, {"featcoref": json.dumps(asdict(about))}))
 
-    def resume(self, folder: Path) -> None:
-        """Take up the folder's checkpoint, if it has one."""
+    def resume(self, folder: Path, released: Digests) -> None:
+        """Load the folder's checkpoint. ``released`` is how earlier releases knew this run."""
         path, parts = folder / CHECKPOINT, defaultdict[str, dict[str, Tensor]](dict)
-        if not path.exists():
-            return
-        try:
-            with safe_open(path, "pt") as file:
-                about = json.loads(file.metadata()["featcoref"])
-                storage.check_format(path, about["format"], FORMAT)
-                if about["recipe"] != self.recipe:
-                    problem = "it belongs to a run with other data, settings or processes"
-                    raise InputError(path, None, f"{problem}; {_START_AFRESH}")
-                for name, then in about.get("inputs", {}).items():
-                    if self.inputs[name] != then:
-                        problem = f"it belongs to a run in which {name} differed"
-                        raise InputError(path, None, f"{problem}; {_START_AFRESH}")
-                keys = file.keys()
-                tensors = {key: file.get_tensor(key).clone() for key in keys}
-            if about.get("checksum") not in (None, checksum(tensors)):
-                raise ValueError
-        except (SafetensorError, KeyError, TypeError, ValueError):
-            raise InputError(path, None, f"damaged checkpoint; {_START_AFRESH}") from None
+        about = _about(path)
+        name = changed(about.settings, weight_settings(self.model.settings))
+        what = f"the setting {name}" if name else changed(about.inputs, self.inputs | released)
+        if what:
+            problem = f"it belongs to a run in which {what} differed"
+            raise InputError(path, None, f"{problem}; {_START_AFRESH}")
+        tensors = load(path.read_bytes())
+        if about.checksum not in (None, checksum(tensors)):
+            raise InputError(path, None, _DAMAGED)
         for key, tensor in tensors.items():
             part, _, name = key.partition("/")
             parts[part][name] = tensor
         self.model.restore(parts.pop("model"))
-        self.best, self.history.records[:] = parts.pop("best", {}), about["history"]
+        self.best, self.history.records[:] = parts.pop("best", {}), about.history
         moments = {int(index): state for index, state in parts.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})

@@ -11,7 +11,7 @@ from neuralcoref_gat import cache
 from neuralcoref_gat.devices import from_first_process, memory_advice, own_random_numbers
 from neuralcoref_gat.resolver import NeuralResolver
 from neuralcoref_gat.settings import Settings
-from neuralcoref_gat.training.checkpoints import CHECKPOINT, FROZEN_STAGE, has_spaces
+from neuralcoref_gat.training.checkpoints import CHECKPOINT, FROZEN_STAGE
 from neuralcoref_gat.training.trainer import Training
 
 log = logging.getLogger("featcoref")
@@ -28,11 +28,10 @@ def train(
 ) -> NeuralResolver:
     """Train a model, leaving the caller's random numbers as they were."""
     with memory_advice("training", _ADVICE), own_random_numbers():
-        spaces = not run.checkpoints or has_spaces(run.checkpoints)
-        training = Training(examples, settings, language, seed, spaces)
+        training = Training(examples, settings, language, seed)
         is_resumed = run.checkpoints and (run.checkpoints / CHECKPOINT).exists()
         if settings.tuned_layers and not from_first_process(is_resumed):
-            frozen = Training(examples, settings.frozen_stage, language, seed, spaces)
+            frozen = Training(examples, settings.frozen_stage, language, seed)
             training.model.restore(_head(frozen, run))
             del frozen
         return _finished(training, run)
@@ -41,13 +40,13 @@ def train(
 def _finished(training: Training, run: Run) -> NeuralResolver:
     resolver = training.run(run)
     if training.model.encoder is None and training.accelerator.is_main_process:
-        cache.keep(_HEADS, training.cache_key(run.dev), training.model.trained_state())
+        cache.store(_HEADS, training.cache_key(run.dev), training.model.trained_state())
     return resolver
 
 
 def _head(frozen: Training, run: Run) -> cache.Tensors:
     """The weights that a frozen run ends with. Only here is an earlier run's result reused."""
-    if head := from_first_process(cache.recall(_HEADS, frozen.cache_key(run.dev))):
+    if head := from_first_process(cache.load(_HEADS, frozen.cache_key(run.dev))):
         log.info("Starting from an earlier frozen run with the same data, settings and seed")
         return head
     folder = run.checkpoints and run.checkpoints / FROZEN_STAGE

@@ -1,6 +1,5 @@
 """The training loop: one document a step on each process, through Accelerate."""
 
-import hashlib
 import logging
 import math
 from collections.abc import Sequence
@@ -12,7 +11,9 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.utils import gather_object
 from torch import Tensor
 
+from featcoref import migrations
 from featcoref.core.coreference import Example
+from featcoref.core.digests import Digests, digest
 from featcoref.core.document import Span
 from featcoref.core.errors import FeatcorefError
 from featcoref.core.progress import track
@@ -20,23 +21,19 @@ from featcoref.core.system import Run
 from featcoref.evaluation import metrics
 from featcoref.languages.language import Language
 from featcoref.languages.universal.pronoun_forms import learn_clashes
-from neuralcoref_gat import calibration as held_out
-from neuralcoref_gat.devices import (
-    device_name,
-    from_first_process,
-    keeps_to_cpu,
-    moved,
-    steady_kernels,
-    training_precision,
-)
+from neuralcoref_gat import devices
+from neuralcoref_gat.calibration import calibrate
+from neuralcoref_gat.devices import stable_kernels, to_device, training_precision
 from neuralcoref_gat.encoder.model import Encoder
+from neuralcoref_gat.heads import heads_of
 from neuralcoref_gat.network.loss import GoldSpans
 from neuralcoref_gat.network.model import SpanRanker
-from neuralcoref_gat.network.passages import Passages, learn_vocabularies
+from neuralcoref_gat.network.passages import Passages
 from neuralcoref_gat.resolver import NeuralResolver
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.training import checkpoints, schedule
 from neuralcoref_gat.training.checkpoints import Progress
+from neuralcoref_gat.training.examples import hold_out, learn_vocabularies
 
 log = logging.getLogger("featcoref")
 
@@ -48,7 +45,9 @@ _LOG_EVERY = 50  # steps; reading the loss is the loop's only wait for the devic
 def _accelerator(has_idle_weights: bool) -> Accelerator:
     options = DistributedDataParallelKwargs(find_unused_parameters=has_idle_weights)
     try:
-        return Accelerator(cpu=keeps_to_cpu(), mixed_precision="no", kwargs_handlers=[options])
+        return Accelerator(
+            cpu=devices.keeps_to_cpu(), mixed_precision="no", kwargs_handlers=[options]
+        )
     except ValueError as error:
         problem = f"this process already has an Accelerator with other settings ({error})"
         raise FeatcorefError(f"{problem}; train before making it, or in another process") from None
@@ -58,23 +57,18 @@ class Training:
     """A fresh model with its data and its optimiser."""
 
     def __init__(
-        self,
-        examples: Sequence[Example],
-        settings: Settings,
-        language: Language,
-        seed: int,
-        spaces: bool = True,
+        self, examples: Sequence[Example], settings: Settings, language: Language, seed: int
     ) -> None:
         self.settings, self.seed = settings, seed
-        self.examples, self.held_out = held_out.split(examples, settings.held_out)
+        self.examples, self.held_out = hold_out(examples, settings.held_out)
         # An arbitrary encoder may have weights that play no part.
         self.accelerator = _accelerator(settings.fine_tune or settings.tuned_layers > 0)
         if self.accelerator.device.type not in ("cpu", "cuda"):
             problem = f"this process's Accelerator has the device {self.accelerator.device.type}"
             raise FeatcorefError(f"{problem}; set ACCELERATE_USE_CPU=true, or use another process")
         documents = [example.document for example in self.examples]
-        encoder = Encoder(settings.encoder, settings.depth, settings, spaces)
-        vocabularies = learn_vocabularies(documents, settings, language)
+        encoder = Encoder(settings.encoder, settings.depth, settings)
+        vocabularies = learn_vocabularies(self.examples, settings, language)
         self.passages = Passages(settings, language, vocabularies, encoder, cached=True)
         torch.manual_seed(seed)
         self.model = SpanRanker(settings, encoder, vocabularies)
@@ -82,7 +76,8 @@ class Training:
         self.resolver = NeuralResolver(self.model, self.passages, clashes=self.clashes)
         self.resolver.to(self.accelerator.device)
         self.prepared = [self.passages.prepare(one) for one in track(documents, "Subwords")]
-        self.inputs = self._inputs(encoder)
+        self._first_weights = encoder.fingerprint(whole=True)
+        self._heads = [(head, vocabularies[name]) for name, head in heads_of(settings).items()]
         if self.passages.frozen:
             self._encode()
         # What a step may take: a document, and a run of its words or else a random one.
@@ -98,20 +93,6 @@ class Training:
         self.steps = epochs * self.steps_an_epoch
         self.optimizer = self._optimizer()
         self.parallel = self.accelerator.prepare(self.model)
-
-    def _inputs(self, encoder: Encoder) -> dict[str, str]:
-        """What the weights depend on beside the ``recipe``, each by a name for messages."""
-        pieces, layers = hashlib.sha256(), hashlib.sha256()
-        for prepared, example in zip(self.prepared, self.examples, strict=True):
-            pieces.update(prepared.inputs.pieces.ids.tobytes())
-            layers.update(ascii((example.document.upos, example.document.feats)).encode())
-        return {
-            "the encoder's configuration": encoder.setup,
-            "the encoder's weights": encoder.fingerprint(whole=True),
-            "the tokenizer": pieces.hexdigest(),
-            "the corpus's UPOS or FEATS": layers.hexdigest(),
-            "the precision": self.settings.precision,
-        }
 
     def _encode(self) -> None:
         """Fill the cache, a share on each process, and take the statistics of a sample of it."""
@@ -155,16 +136,16 @@ class Training:
         prepared = self.prepared[index]
         first, last = run or self.passages.excerpt(prepared.inputs, random)
         passage, context = self.passages.passage(prepared, first, last), None
-        gold = GoldSpans.of(self.examples[index], passage, random)
+        gold = GoldSpans.of(self.examples[index], passage, random, self._heads)
         if run and first and step >= _CONTEXT_FROM * self.steps:
             before = self.passages.passage(prepared, *self.passages.before(prepared.inputs, first))
             context = before, GoldSpans.of(self.examples[index], before, random)
         if s.genre_dropout and random.random() < s.genre_dropout:  # as text with no genre will be
             passage = replace(passage, genre=torch.zeros_like(passage.genre))
         self.parallel.train()
-        with steady_kernels(accelerator.device):
+        with stable_kernels(accelerator.device):
             with training_precision(s, accelerator.device):
-                loss = self.parallel(*moved((passage, gold, context), accelerator.device))
+                loss = self.parallel(*to_device((passage, gold, context), accelerator.device))
             accelerator.backward(loss)
         accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
         of_head = schedule.rate_factor(step, self.steps, s.warm_up)
@@ -176,41 +157,49 @@ class Training:
         self.optimizer.zero_grad()
         return loss.detach()
 
-    def recipe(self, dev: Sequence[Example]) -> str:
-        """A hash of the settings, the seed, the frozen weights and the examples."""
-        encoder = self.passages.frozen.fingerprint if self.passages.frozen else None
-        return checkpoints.recipe(
-            self.settings, encoder, self.seed, self.steps, [*self.examples, *dev]
-        )
+    def inputs(self, dev: Sequence[Example]) -> Digests:
+        """Digests of all that the weights depend on, beside the settings."""
+        return {
+            "the data": digest(examples=[example.digest for example in (*self.examples, *dev)]),
+            "the seed": str(self.seed),
+            "the encoder's configuration": self.passages.encoder.setup,
+            "the encoder's weights": self._first_weights,
+            "the tokenizer": digest(pieces=[one.inputs.pieces.ids for one in self.prepared]),
+            "the number of processes": str(self.accelerator.num_processes),
+        }
 
     def cache_key(self, dev: Sequence[Example]) -> str:
-        """A hash of the recipe and the inputs."""
-        return hashlib.sha256(ascii((self.recipe(dev), self.inputs)).encode()).hexdigest()
+        """A digest of the settings and the inputs."""
+        return digest(settings=checkpoints.weight_settings(self.settings), inputs=self.inputs(dev))
 
     def run(self, run: Run) -> NeuralResolver:
-        """Take every step that the run's checkpoint has not."""
-        history, leads = self.resolver.history, self.accelerator.is_main_process
-        origin = self.recipe(run.dev), self.inputs, self.passages.encoder.spaces
-        progress = Progress(*origin, self.model, self.optimizer, history)
-        if run.checkpoints:
-            progress.resume(run.checkpoints)
+        """Take the steps that remain after the run's checkpoint."""
+        defaults = checkpoints.defaults_of(run.checkpoints)
+        history, is_main = self.resolver.history, self.accelerator.is_main_process
+        progress = Progress(self.inputs(run.dev), defaults, self.model, self.optimizer, history)
+        if run.checkpoints and (run.checkpoints / checkpoints.CHECKPOINT).exists():
+            frozen = self.passages.frozen.fingerprint if self.passages.frozen else None
+            recipe = self.settings, frozen, self.seed, self.steps, [*self.examples, *run.dev]
+            progress.resume(run.checkpoints, migrations.training_digest(*recipe))
         if len(set(gather_object([history.step]))) > 1:
             problem = "the processes have different checkpoints"
             raise FeatcorefError(f"{problem}; give --checkpoints a folder that they all share")
-        if leads:
-            where = f"{device_name(self.accelerator.device)} × {self.accelerator.num_processes}"
+        if is_main:
+            where = (
+                f"{devices.device_name(self.accelerator.device)} × {self.accelerator.num_processes}"
+            )
             resumed = f", resuming after step {history.step}" if history.step else ""
             log.info("Training for %d steps on %s%s", self.steps, where, resumed)
         steps, losses = range(history.step + 1, self.steps + 1), []
-        for step in track(steps, "Training") if leads else steps:
+        for step in track(steps, "Training") if is_main else steps:
             losses.append(self.step(step - 1))
             is_checkpoint = step % self.settings.checkpoint_every == 0 or step == self.steps
             if is_checkpoint or step % _LOG_EVERY == 0:
                 loss = self._mean(losses, step)
                 losses.clear()
-                if leads:
+                if is_main:
                     self._record(progress, run, step, loss, is_checkpoint)
-        if best := from_first_process(progress.best):  # which alone scores dev
+        if best := devices.from_first_process(progress.best):  # which alone scores dev
             self.model.restore(best)
         return self._finished()
 
@@ -221,7 +210,7 @@ class Training:
         calibration = None
         if self.held_out:
             answers = ((one, self.resolver.resolve(one.document)) for one in self.held_out)
-            calibration = held_out.calibrate(answers, known.language)
+            calibration = calibrate(answers, known.language)
         return NeuralResolver(
             self.model, passages, self.resolver.history, calibration, self.clashes
         )

@@ -6,19 +6,15 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import featcoref
-from featcoref.classical.learning.decoding import (
-    link_by_clusters,
-    link_by_pairs,
-    reordered,
-    sigmoid,
-)
+from featcoref.classical.learning.decoding import sigmoid
 from featcoref.classical.learning.gold import Gold
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.stacked import dual_descent, lasso, non_referential
+from featcoref.classical.stacked.decoders import link_by_clusters, link_by_pairs, reordered
 from featcoref.classical.stacked.instances import instances
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
-from featcoref.core.folds import deal
+from featcoref.core.folds import assign_folds
 from featcoref.evaluation import metrics
 
 # 0 Bo, 1 he, 2 [his [Lyon] sister's] cat, 3 his Lyon sister's, 4 his, 5 Lyon, 6 it, 7 the town
@@ -133,7 +129,12 @@ def test_the_filter_learns_the_it_of_the_weather():
 
 def test_the_parts_of_one_text_share_a_fold():
     parts = [("a", 0), ("b", 0), ("a_1", 1), ("c", 0)]
-    assert deal([Document(name, (), (), part=part) for name, part in parts], 2) == [0, 1, 0, 0]
+    assert assign_folds([Document(name, (), (), part=part) for name, part in parts], 2) == [
+        0,
+        1,
+        0,
+        0,
+    ]
 
 
 RANDOM = np.random.default_rng(0)

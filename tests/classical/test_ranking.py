@@ -12,8 +12,9 @@ import featcoref
 from featcoref.classical.boosted.evidence import FirstPass, pair_evidence
 from featcoref.classical.boosted.trees import BoostedTrees, View, grow
 from featcoref.classical.learning import adagrad
-from featcoref.classical.learning.decoding import link_by_mass, softmax
+from featcoref.classical.learning.decoding import softmax
 from featcoref.classical.learning.gold import Gold
+from featcoref.classical.ranker.decoder import link_by_mass
 from featcoref.core.calibration import Calibration
 
 STORY = (

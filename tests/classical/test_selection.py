@@ -12,7 +12,7 @@ from featcoref.classical.selection.journal import Journal
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.templates import sets
 from featcoref.core.errors import InputError
-from featcoref.core.system import Options
+from featcoref.core.system import Options, Run
 from featcoref.languages.language import Kind
 from featcoref.pipeline.training import Trainer
 
@@ -60,13 +60,32 @@ def test_a_trial_scores_what_cross_validation_would(run):
         assert step["score"] == pytest.approx(real, abs=1.5)
 
 
+@pytest.mark.parametrize("system", ["ranker", "stacked"])
+def test_a_trial_decodes_as_the_system_does(system):
+    settings = {"guards": True} if system == "ranker" else {"filter": False}
+    trainer = Trainer(Options(system, "start.toml", settings=settings))
+    examples = trainer.annotate(featcoref.read("sample:train"))[0][:8]
+    evaluator = Selector(trainer.system, Plan(pool="pool.toml")).trials(examples)[0].evaluator
+    columns, setup = evaluator.columns, evaluator.setup
+    scores = np.random.default_rng(0).normal(0, 3, len(columns.anaphor)).astype(np.float32)
+
+    def decoded(system):
+        system = system.adapted(examples, Run(), links_only=True)
+        pairs = system.joined_pairs([example.document for example in examples])
+        return system.decoding(pairs, scores)(setup.thresholds).rows
+
+    in_trial = setup.decoder.bind(columns, scores, columns.constraints)(setup.thresholds).rows
+    assert in_trial == decoded(trainer.system)
+    assert in_trial != decoded(Trainer(Options("ranker", "start.toml")).system)
+
+
 @pytest.mark.parametrize("metric", ["conll", "pronouns"])
 def test_the_held_out_loss_equals_that_of_a_slow_twin(metric):
     trainer = Trainer(Options("ranker", "start.toml"))
     examples = trainer.annotate(featcoref.read("sample:train"))[0][:4]
     plan = Plan(pool="pool.toml", metric=metric)
-    yardstick = Selector(trainer.system, plan).trials(examples)[0].yardstick
-    numbering, kinds = yardstick.numbering, yardstick.columns.kind
+    evaluator = Selector(trainer.system, plan).trials(examples)[0].evaluator
+    numbering, kinds = evaluator.index, evaluator.columns.kind
     noise = np.random.default_rng(0).uniform(-4, 0, len(numbering.labels))
     scores = (noise + 1.5 * numbering.labels).astype(np.float32)
 
@@ -80,7 +99,7 @@ def test_the_held_out_loss_equals_that_of_a_slow_twin(metric):
         return np.add.reduceat(each, numbering.document_starts[:-1])
 
     best = minimize(lambda line: losses(line).sum(), np.zeros(1 + len(Kind)), jac="3-point").x
-    assert yardstick.losses(scores) == pytest.approx(losses(best), rel=1e-3)
+    assert evaluator.losses(scores) == pytest.approx(losses(best), rel=1e-3)
 
 
 def test_the_best_rejected_are_shown_with_their_gains(run):

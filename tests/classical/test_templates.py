@@ -54,7 +54,7 @@ def test_a_file_joins_includes_and_round_trips(tmp_path):
         ('pairs = ["nested"]', ":1: unknown key 'pairs'; did you mean 'pair'"),
         ('pair = ["nested *"]', "empty part"),
         ('pair = ["nested * nested"]', "repeats an atom"),
-        ('pair = "nested"', "must be a list"),
+        ('pair = "nested"', "make it a list"),
         ("pair = [3]", "not a template"),
         ("\npair = [nested]", ":2: not valid TOML"),
         ('include = ["mine.toml"]', "leads back"),

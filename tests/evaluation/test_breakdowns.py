@@ -49,10 +49,8 @@ def test_there_are_as_many_errors_as_muc_counts(key, response):
 
 def test_pronoun_accuracy_agrees_with_selections_fast_count(sample_dev, shipped):
     for example in sample_dev:
-        response, mentions = (
-            shipped.resolve(example.document).clusters,
-            pairs_of(example.document).mentions,
-        )
+        response = shipped.resolve(example.document).clusters
+        mentions = pairs_of(example.document).mentions
         chain_of = {mention: number for number, own in enumerate(response) for mention in own}
         labels = np.array([chain_of.get(Mention(*span), -1) for span in mentions.spans])
         slow = np.sum(list(break_down(example, response, ENGLISH)["pronouns"].values()), axis=0)

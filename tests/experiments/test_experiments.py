@@ -223,7 +223,7 @@ def test_a_result_is_refused_once_a_file_behind_it_has_changed(run, sample_dev):
     assert "own.toml has changed" in run("experiment", "run", ".", status=1).stderr
     Path("own.toml").write_text('pair = ["match"]  # a comment is no change')
     Path("own.jsonlines").write_bytes(Path("own.jsonlines").read_bytes().replace(b"NNP", b"NN"))
-    assert "the corpus has changed" in run("experiment", "run", ".", status=1).stderr
+    assert "the training corpus has changed" in run("experiment", "run", ".", status=1).stderr
 
 
 def test_text_stays_text_in_every_format():

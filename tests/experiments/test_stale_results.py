@@ -51,7 +51,7 @@ def test_a_changed_test_file_or_head_is_named(run, experiment):
     experiment('test = "test.conllu"')
     run("experiment", "run", ".")
     for name, old, new, what in [
-        ("test.conllu", "\tNNP\t", "\tNN\t", "the test file"),
+        ("test.conllu", "\tNNP\t", "\tNN\t", "the test corpus"),
         ("dev.conllu", "--2", "--1", "the key"),
     ]:
         before = edit(name, old, new)

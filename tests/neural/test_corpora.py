@@ -14,9 +14,10 @@ torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
 import featcoref
 from featcoref import Corpus
-from neuralcoref_gat import calibration as held_out
+from neuralcoref_gat.calibration import groups
 from neuralcoref_gat.network.loss import GoldSpans
 from neuralcoref_gat.training import schedule
+from neuralcoref_gat.training.examples import hold_out
 
 
 @given(st.lists(st.sampled_from([0.1, 0.5, 1, 2.5]), min_size=3, max_size=8))
@@ -62,11 +63,11 @@ def test_a_partly_annotated_corpus_is_learnt_from(tiny, annotated):
 
 def test_held_out_texts_are_whole_and_never_trained_on(sample_train):
     partial = [replace(example, judged=frozenset()) for example in sample_train]
-    train, kept_back = held_out.split([*sample_train, *partial], 12)
+    train, kept_back = hold_out([*sample_train, *partial], 12)
     assert len(kept_back) == len(sample_train) // 10
     assert all(example.judged is None for example in kept_back)
     assert {e.document.id for e in kept_back}.isdisjoint(e.document.id for e in train)
-    assert held_out.split(sample_train[:9], 12) == (sample_train[:9], [])
+    assert hold_out(sample_train[:9], 12) == (sample_train[:9], [])
 
 
 def test_confidences_are_calibrated_on_them(tiny, sample_train, tmp_path):
@@ -83,12 +84,10 @@ def test_confidences_are_calibrated_on_them(tiny, sample_train, tmp_path):
     def overconfidence(resolver):
         """Of the links from third-person pronouns."""
         gaps = []
-        for example in held_out.split(corpus, 12)[1]:
+        for example in hold_out(corpus, 12)[1]:
             chain = {m: number for number, cluster in enumerate(example.clusters) for m in cluster}
             links = resolver.resolve(example.document).links
-            for link, group in zip(
-                links, held_out.groups(links, example.document, ENGLISH), strict=True
-            ):
+            for link, group in zip(links, groups(links, example.document, ENGLISH), strict=True):
                 is_right = chain.get(link.anaphor, -1) == chain.get(link.antecedent)
                 gaps += [link.confidence - is_right] if group == 1 else []
         return abs(np.mean(gaps))

@@ -52,7 +52,7 @@ def test_the_cached_half_and_the_tuned_half_make_the_whole(kind, layers, encoder
     run = training(encoder=encoder_of(kind), depth=1, tuned_layers=layers, window=40, overlap=False)
     encoder, prepared = run.passages.encoder, run.prepared[0].inputs
     excerpt = prepared.segments[1][0], prepared.segments[3][1]
-    whole = encoder(encoder.reading(prepared.pieces, prepared.windows, *excerpt, True))
+    whole = encoder(encoder.batches(prepared.pieces, prepared.windows, *excerpt, True))
     halves = encoder(run.passages.source(prepared, *excerpt))
     torch.testing.assert_close(halves, whole, atol=2e-3, rtol=2e-3)
     run.step(0)

@@ -67,10 +67,8 @@ def test_roots_are_joined_as_parent_and_child_only():
 
 
 def test_an_excerpt_keeps_only_its_own_trees():
-    whole, alone = (
-        graph_of(parsed(ODILE, SANK), range(3), first=5),
-        graph_of(parsed(SANK), range(3)),
-    )
+    whole = graph_of(parsed(ODILE, SANK), range(3), first=5)
+    alone = graph_of(parsed(SANK), range(3))
     assert pairs(whole.edges[0][0]) == pairs(alone.edges[0][0])
     assert pairs(whole.to_tokens) == pairs(alone.to_tokens)
 

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from featcoref import Mention
 from neuralcoref_gat.decoding import SpanScores, decode
-from neuralcoref_gat.devices import moved
+from neuralcoref_gat.devices import to_device
 from neuralcoref_gat.network.attention import GraphAttention
 from neuralcoref_gat.network.layers import Dropout, bucket
 from neuralcoref_gat.network.loss import GoldSpans, antecedent_loss
@@ -55,6 +55,7 @@ def test_attention_agrees_with_a_dense_reference(backend, to_tokens, seed, monke
     torch.testing.assert_close(*outputs)
     gradients = [torch.autograd.grad(output, inputs, direction) for output in outputs]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+    assert all(gradient.abs().max() > 0.01 for gradient in gradients[0])
 
 
 def slow_prune(scores, candidates, count):
@@ -101,7 +102,7 @@ def test_pair_scores_follow_the_papers_formula_in_any_chunks(training, monkeypat
     monkeypatch.setattr("neuralcoref_gat.inputs.document._ANAPHORS", 7)
     run = training(preset="paper-base", antecedents=5, window=32)
     scorer, passage = shaken(run.model.antecedents), run.passages.passage(run.prepared[0], 0, 60)
-    kept, choices = run.model.eval().predict([passage])
+    kept, choices, _ = run.model.eval().predict([passage])
     g, tables = kept.vectors, [table.weight for table in scorer.features.values()]
     for i in (0, 3, len(g) - 1):
         expected = {}
@@ -140,10 +141,8 @@ def test_string_matches():
 
 def test_the_loss_of_a_worked_example():
     odds = torch.tensor([[0, 0], [3, 0], [2, 5], [4, 1.0]])
-    antecedents, entity = (
-        torch.tensor([[0, 2], [0, 1], [0, 1], [0, 2]]),
-        torch.tensor([7, -1, 7, 7]),
-    )
+    antecedents = torch.tensor([[0, 2], [0, 1], [0, 1], [0, 2]])
+    entity = torch.tensor([7, -1, 7, 7])
     expected = -math.log(1 * 1 / 4 * 2 / 8 * 5 / 6)
     assert antecedent_loss(odds.log(), antecedents, entity).item() == pytest.approx(expected)
 
@@ -178,11 +177,20 @@ def test_every_weight_learns_and_no_step_waits_for_the_device(preset, changes, t
     run = training(preset=preset, window=64, **changes)
     passage = run.passages.passage(run.prepared[0], 0, 100)
     inputs = passage, GoldSpans.of(annotated[0], passage, np.random.default_rng(0))
+    if run.model.graph:  # its residual starts at zero, which holds back the first gradient
+        shaken(run.model.graph).train()
     run.model(*inputs).backward()
     learnt = {name: w for name, w in run.model.named_parameters() if w.requires_grad}
     assert [name for name, w in learnt.items() if w.grad is None or w.grad.isnan().any()] == []
+    # A bias that is added to every option of a softmax has no gradient.
+    idle = {name for name, w in learnt.items() if not w.grad.any() and "bias" not in name}
+    # Nor has the attention to a word's one dependency node, as there is nothing to choose.
+    graphs = enumerate(run.settings.graphs)
+    assert idle <= {
+        f"graph.trees.{i}.to_tokens.attention" for i, g in graphs if g == "dependencies"
+    }
     # The meta device has shapes but no values, so whatever needs a value raises.
-    loss = run.model.to("meta")(*moved(inputs, torch.device("meta")))
+    loss = run.model.to("meta")(*to_device(inputs, torch.device("meta")))
     assert loss.is_meta
 
 

@@ -100,7 +100,7 @@ def test_a_checkpoint_or_a_head_is_never_reused_for_other_inputs(
         with pytest.raises(FeatcorefError, match=f"{what} differed"):
             other.run(run)
 
-    check("the precision", precision="bf16")
+    check("the setting precision", precision="bf16")
     tagged = [replace(e, document=replace(e.document, upos=e.document.words)) for e in annotated]
     check("UPOS or FEATS", tagged)
     first.model.encoder.network.embeddings.word_embeddings.weight.data += 1
@@ -148,6 +148,6 @@ def test_cuda_gets_steady_kernels_and_the_callers_switches_back():
         return torch.backends.cuda.cudnn_sdp_enabled(), torch.backends.cudnn.rnn.fp32_precision
 
     before = switches()
-    with devices.steady_kernels(torch.device("cuda")):
+    with devices.stable_kernels(torch.device("cuda")):
         assert switches() == (False, "ieee")
     assert switches() == before

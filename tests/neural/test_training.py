@@ -6,15 +6,16 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
-from builders import FITTING, ODILE, opening, parsed
+from builders import FITTING, ODILE, QUICK, opening, parsed
 
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
 from click.testing import CliRunner
 
 import featcoref
-from featcoref import Document, FeatcorefError
+from featcoref import Document, FeatcorefError, Mention
 from featcoref.core.system import Run
 from neuralcoref_gat import check
 from neuralcoref_gat.settings import PRESETS
@@ -63,6 +64,43 @@ def test_a_saved_model_gives_the_reported_score_in_a_new_process(
     assert is_score_of_output(trained, run)
 
 
+def marked_by_trees_alone(random):
+    """Random words in random phrases. The noun phrases are one chain, and only the trees tell."""
+    trees = []
+    for _ in range(4):
+        labels = random.permutation(["NP", "PP", "PP"])
+        words = random.choice(["the", "a", "of", "and"], len(labels))
+        trees.append("(S " + " ".join(map("({} (NN {}))".format, labels, words)) + ")")
+    document = parsed(*trees)
+    nodes = zip(document.trees.labels, document.trees.starts, document.trees.ends, strict=True)
+    chain = tuple(Mention(start, end) for label, start, end in nodes if label == "NP")
+    return featcoref.Example(document, (chain,))
+
+
+def test_on_unseen_documents_gat_finds_what_only_their_trees_show(tiny):
+    random = np.random.default_rng(0)
+    train, unseen = ([marked_by_trees_alone(random) for _ in range(size)] for size in (60, 10))
+    unseen = [replace(e, document=replace(e.document, id=str(i))) for i, e in enumerate(unseen)]
+    settings = (
+        tiny
+        | QUICK
+        | {
+            "epochs": 2,
+            "widest_span": 2,
+            "keep_ratio": 0.5,
+            "held_out": 0,
+            "unit_labels": True,
+            "residual": True,
+        }
+    )
+    gat, span = (
+        featcoref.score(unseen, model.predict(unseen)).conll
+        for system in ("gat", "span")
+        for model in [featcoref.train(train, system=system, settings=settings, any_language=True)]
+    )
+    assert span < 60 < 90 < gat
+
+
 def test_a_killed_run_resumes_to_the_same_weights(run, command):
     arguments = command(preset="paper-base", epochs=10, checkpoint_every=4)
     call = [sys.executable, "-m", "featcoref", *arguments, "--out", "cut"]
@@ -71,7 +109,12 @@ def test_a_killed_run_resumes_to_the_same_weights(run, command):
             assert process.poll() is None
             time.sleep(0.005)
         process.kill()
-    assert "other data, settings" in run(*arguments, "--out", "cut", "--seed", 1, status=1).stderr
+    assert (
+        "in which the seed differed"
+        in run(*arguments, "--out", "cut", "--seed", 1, status=1).stderr
+    )
+    longer = run(*arguments, "--out", "cut", "--set", "epochs=11", status=1)
+    assert "in which the setting epochs differed" in longer.stderr
     assert "resuming after step" in run(*arguments, "--out", "cut").stderr
     run(*arguments, "--out", "whole")
     assert Path("cut/manifest.json").read_text() == Path("whole/manifest.json").read_text()
@@ -145,7 +188,7 @@ def test_the_baseline_needs_no_syntax(tiny, shortest):
 @pytest.mark.parametrize(
     "changes", [{"precision": "bf16"}, {"recompute": True}, {"graph_backend": "dgl"}], ids=str
 )
-def test_faster_or_smaller_ways_give_the_same_loss(changes, training):
+def test_faster_or_smaller_ways_give_the_same_loss_and_gradients(changes, training):
     if "graph_backend" in changes:
         os.environ.setdefault("DGLBACKEND", "pytorch")
         pytest.importorskip("dgl", reason="needs the extra `dgl`")
@@ -155,6 +198,19 @@ def test_faster_or_smaller_ways_give_the_same_loss(changes, training):
     tolerance = 0.02 if "precision" in changes else 1e-3
     for step in range(2):
         assert other.step(step).item() == pytest.approx(plain.step(step).item(), tolerance)
+    for part in ("encoder", "graph", "spans", "antecedents"):
+        # Adam's first moments are running means of the gradients.
+        expected, found = (
+            torch.cat(
+                [
+                    run.optimizer.state[weight]["exp_avg"].flatten()
+                    for weight in getattr(run.model, part).parameters()
+                    if weight.requires_grad
+                ]
+            )
+            for run in (plain, other)
+        )
+        assert (found - expected).norm() < 10 * tolerance * expected.norm(), part
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import pytest
 from builders import ENGLISH
 
 from featcoref import FeatcorefError, Link, Mention, Resolution, Result
+from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import in_text_order
 from featcoref.core.raw_text import RawText
 
@@ -61,7 +62,15 @@ def resolved(shipped, marked, confidences=None, min_confidence=0):
         for chain in clusters
         for earlier, later in pairwise(chain)
     )
-    return Result(raw, document, whole.surer_than(min_confidence, False), None, ENGLISH, whole)
+    return Result(
+        raw,
+        document,
+        whole.surer_than(min_confidence, False),
+        None,
+        ENGLISH,
+        whole,
+        Calibration.none(1),
+    )
 
 
 @pytest.mark.parametrize(("marked", "expected"), CASES.items(), ids=range(len(CASES)))

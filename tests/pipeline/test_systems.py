@@ -104,7 +104,10 @@ def edit_manifest(folder, **changes):
         (lambda f: edit_manifest(f, format=2), "upgrade featcoref"),
         (lambda f: edit_manifest(f, files={"../copy/filter.json": ""}), "outside the model's"),
         (lambda f: edit_manifest(f, files={"C:\\model": ""}), "outside the model's"),
-        (lambda f: edit_manifest(f, settings=None), "'settings' is missing"),
+        (
+            lambda f: edit_manifest(f, settings=None),
+            "Expected `object`, got `null` - at `settings`",
+        ),
         (lambda f: edit_manifest(f, system="future"), "unknown system 'future'"),
     ],
 )
@@ -118,10 +121,10 @@ def test_a_failed_save_leaves_the_old_model(model_folder, tmp_path, monkeypatch)
     folder = shutil.copytree(model_folder, tmp_path / "models" / "copy")
     model = featcoref.load(folder)
 
-    def full_disk(*_):
+    def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("featcoref.storage.write_arrays", full_disk)
+    monkeypatch.setattr("numpy.savez_compressed", full_disk)
     with pytest.raises(FeatcorefError, match="No space left"):
         model.save(folder, overwrite=True)
     assert list(folder.parent.iterdir()) == [folder]

@@ -10,7 +10,8 @@ import pytest
 from released import snapshots
 
 import featcoref
-from featcoref.classical.boosted import evidence, tree_columns
+from featcoref import migrations
+from featcoref.classical.boosted import evidence
 from featcoref.classical.features.plugins import load_plugin
 from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.selection.journal import Journal
@@ -140,11 +141,11 @@ def test_new_evidence_reaches_new_trees_and_no_stored_ones(monkeypatch, sample_t
         list(featcoref.load(tmp_path / "new").predict(answers))
 
 
-def test_the_trees_have_the_columns_that_the_published_scores_had(sample_train):
+def test_the_trees_have_the_columns_that_the_published_scores_had(sample_train, tmp_path):
     """A new column is a new system: list it here, and run the experiments again."""
-    model = featcoref.train(sample_train[:4], system="boosted")
-    templates = sets.load(model.manifest["feats"], "en")
-    assert model.manifest["columns"] == tree_columns.as_first_released(templates, False)
+    (model := featcoref.train(sample_train[:4], system="boosted")).save(tmp_path / "model")
+    released = migrations.tree_columns(tmp_path / "model" / "templates.toml", False)
+    assert model.manifest["columns"] == released
 
 
 def test_a_changed_parser_is_named(model_folder, caplog):
@@ -247,7 +248,7 @@ def test_a_template_file_of_no_format_is_of_the_first(tmp_path, caplog):
 
 
 def test_an_exported_model():
-    pytest.importorskip("onnxruntime", reason="needs the extra `onnx`")
+    pytest.importorskip("onnxruntime", reason="needs ONNX Runtime")
     folder = Path(__file__).parent / "2" / "exported"
     answers = list(featcoref.read(folder.with_suffix(".jsonlines")))
     found = featcoref.load(folder).predict(answers)
@@ -262,3 +263,26 @@ def test_a_run_that_stopped_under_the_old_default_model_goes_on_with_it(release,
     Path(source).write_bytes(text.encode())
     run(*(word for word in command if word not in ("--model", "en")), "--resume")
     assert Path(command[-1]).read_bytes() == Path("finished").read_bytes()
+
+
+@each_later_release
+def test_an_old_run_can_be_stopped_and_resumed_again(release, run, monkeypatch):
+    checkpoints = pytest.importorskip("neuralcoref_gat.training.checkpoints", exc_type=ImportError)
+    shutil.copytree(release / "models", "models")
+    shutil.copytree(stopped := release / "stopped" / "frozen", "resumed.checkpoints")
+    command, save = snapshots.TRAINING["frozen"][1], checkpoints.Progress.save
+
+    def save_and_stop(progress, folder):
+        save(progress, folder)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints.Progress, "save", save_and_stop)
+        run(*command, status=130)
+    assert "resuming after step 8" in run(*command).stderr
+    then, now = (
+        json.loads(path.read_bytes().splitlines()[-1])["loss"]
+        for path in (stopped / "finished", Path("resumed/metrics.jsonl"))
+    )
+    assert now == pytest.approx(then, rel=1e-4)
+    assert featcoref.load("resumed").manifest["settings"]["add_spaces"] is False

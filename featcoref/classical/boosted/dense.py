@@ -21,12 +21,8 @@ _PRIOR = 20
 def atom_values(atoms: Sequence[Atom], table: Mentions | Pairs) -> Named:
     """Each atom's integers, with -1 where it does not apply."""
     columns = {atom.name: atom.column(table) for atom in atoms}
-    return {
-        name: column.values
-        if column.applies is None
-        else np.where(column.applies, column.values, -1)
-        for name, column in columns.items()
-    }
+    found = ((name, column.values, column.applies) for name, column in columns.items())
+    return {name: v if mask is None else np.where(mask, v, -1) for name, v, mask in found}
 
 
 def joined(tables: Iterable[Named]) -> Named:
@@ -36,7 +32,7 @@ def joined(tables: Iterable[Named]) -> Named:
 
 
 def rows_of(columns: Named, rows: Any) -> Named:
-    """Some of the rows."""
+    """Some rows of every column."""
     return {name: column[rows] for name, column in columns.items()}
 
 
@@ -78,7 +74,7 @@ class Vocabulary:
 
 
 def column_name(atom_name: str) -> str:
-    """A feature of mentions has no side, until its mention is in a pair."""
+    """An atom's name without its side, which a mention has only once it is in a pair."""
     return atom_name.removeprefix("anaphor.")
 
 

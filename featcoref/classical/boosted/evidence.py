@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from featcoref.classical.boosted.dense import Named
 from featcoref.classical.features import agreement, strings
-from featcoref.classical.learning.decoding import link_by_mass, softmax
+from featcoref.classical.learning.decoding import softmax
 from featcoref.classical.mentions.columns import Floats, Ints, occurrences
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.mentions.ranges import sums_before
+from featcoref.classical.ranker.decoder import FIRST_THRESHOLDS, link_by_mass
 from featcoref.languages.language import Animacy, Gender, Kind, Number
-
-_FIRST_PASS_THRESHOLDS = (-1.0,) * len(Kind)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,7 @@ class FirstPass:
     def of(cls, pairs: Pairs, scores: Floats, most: int, least_share: float) -> "FirstPass":
         """Keep each anaphor's ``most`` likeliest antecedents, of those with ``least_share``."""
         shares = softmax(pairs, scores)
-        clusters = link_by_mass(pairs, shares, _FIRST_PASS_THRESHOLDS).clusters
+        clusters = link_by_mass(pairs, shares, FIRST_THRESHOLDS).clusters
         rows = np.flatnonzero(shares >= least_share)
         order, ranks = np.lexsort((-shares[rows], pairs.anaphor[rows])), np.empty_like(rows)
         ranks[order] = occurrences(pairs.anaphor[rows][order])[0]
@@ -81,7 +80,7 @@ def mention_evidence(first: FirstPass) -> Named:
 
 
 def pair_evidence(first: FirstPass) -> Named:
-    """How the anaphor stands to the antecedent's whole entity, as the first pass built it."""
+    """How the anaphor relates to the antecedent's whole entity, as the first pass built it."""
     pairs, m, entity = first.pairs, first.pairs.mentions, first.entity
     a, anaphor = pairs.antecedent, pairs.anaphor
     option = np.unique(anaphor * len(m) + entity[a], return_inverse=True)[1]

@@ -1,6 +1,6 @@
 """A stage of boosted trees, with its named columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -28,7 +28,7 @@ class TreeInputs:
         return TreeInputs(rows_of(self.atoms, rows), rows_of(self.evidence, rows))
 
     def columns(self, vocabulary: Vocabulary) -> Named:
-        """All as numbers."""
+        """The atoms and the evidence, all as numbers."""
         return vocabulary.encode(self.atoms) | self.evidence
 
 
@@ -72,15 +72,16 @@ class Stage:
 
     def save(self, folder: Path, name: str) -> None:
         """Write the vocabulary and the trees. The names go in the manifest."""
-        storage.write_arrays(folder / f"{name}-values.npz", self.vocabulary.tables)
+        tables: Mapping[str, Any] = self.vocabulary.tables
+        np.savez_compressed(folder / f"{name}-values.npz", **tables)
         self.trees.save(folder / f"{name}-trees.npz")
 
     @classmethod
     def load(cls, folder: Path, name: str, names: Sequence[str]) -> "Stage":
-        """Read what ``save`` wrote."""
+        """Read the stage with this name from a model folder."""
         vocabulary = Vocabulary(storage.read_arrays(folder / f"{name}-values.npz"))
         trees = BoostedTrees.load(folder / f"{name}-trees.npz")
-        if not isinstance(names, list) or trees.splits["feature"].max(initial=-1) >= len(names):
+        if trees.splits["feature"].max(initial=-1) >= len(names):
             problem = f"its manifest does not name the columns of {name}-trees.npz"
             raise FeatcorefError(f"{folder}: {problem}; {storage.RESTORE}")
         return cls(vocabulary, names, trees)

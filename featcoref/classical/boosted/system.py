@@ -15,16 +15,13 @@ from featcoref.classical.boosted.stages import Stage, TreeInputs, both_sides
 from featcoref.classical.boosted.training import MentionTrees, PairTrees
 from featcoref.classical.boosted.tree_columns import DETECTOR_SCORE, MENTION_SCORE
 from featcoref.classical.boosted.trees import MOST_LEAVES
-from featcoref.classical.learning import detection, inspection
-from featcoref.classical.learning.decoding import softmax
-from featcoref.classical.learning.inspection import Inspection
+from featcoref.classical.learning import inspection
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.mentions.columns import Floats
 from featcoref.classical.mentions.pairs import Pairs
-from featcoref.classical.ranker.system import RankerSettings, RankingSystem
-from featcoref.classical.resolver import ClassicalResolver, Tuning, Verdict
+from featcoref.classical.ranker.system import WEIGHTS, RankerResolver, RankerSettings, RankingSystem
+from featcoref.classical.resolver import ScoredPairs, load_shared
 from featcoref.core.coreference import Example
-from featcoref.core.document import Document
 from featcoref.core.folds import cross_fit
 from featcoref.core.settings import setting
 from featcoref.core.system import Options, Run
@@ -43,7 +40,7 @@ class BoostedSettings(RankerSettings):
 
 
 class Boosted(RankingSystem):
-    """The most accurate classical system."""
+    """The system ``boosted``, the most accurate of the classical ones."""
 
     defaults = BoostedSettings()
     settings: BoostedSettings
@@ -93,64 +90,43 @@ class Boosted(RankingSystem):
         learnt["trees"] = {
             name: inspection.importances(stage.names, stage.gains) for name, stage in stages.items()
         }
-        return BoostedResolver(self, ranker, detector, mention_stage, fitted[0], tuning, learnt)
+        return BoostedResolver(self, detector, tuning, learnt, ranker, mention_stage, fitted[0])
 
     @classmethod
     def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> "BoostedResolver":
         """Open a saved model."""
         system = cls.reopen(options, folder)
-        names = manifest.get("columns")
-        names = names or tree_columns.as_first_released(system.templates, system.has_singletons)
-        return BoostedResolver(
-            system,
-            LinearModel.load(system.templates, folder / "ranker.npz"),
-            system.load_detector(folder),
-            Stage.load(folder, "mention", names.get("mention", ())),
-            Stage.load(folder, "pair", names.get("pair", ())),
-            Tuning.load(folder, system.has_singletons),
-            inspection.load(folder),
-        )
+        ranker, names = LinearModel.load(system.templates, folder / WEIGHTS), manifest["columns"]
+        stages = (Stage.load(folder, name, names.get(name, ())) for name in ("mention", "pair"))
+        return BoostedResolver(system, *load_shared(system, folder), ranker, *stages)
 
 
-@dataclass(frozen=True, slots=True)
-class BoostedResolver(ClassicalResolver):
-    """A trained boosted system."""
+@dataclass(frozen=True)
+class BoostedResolver(RankerResolver):
+    """A trained ranker, and the two stages of trees that correct it."""
 
     system: Boosted
-    ranker: LinearModel
-    detector: LinearModel | None
     mention_stage: Stage
     pair_stage: Stage
-    tuning: Tuning
-    learnt: Inspection | None
 
-    def verdict(self, documents: Sequence[Document]) -> Verdict | None:
-        """Rank, correct the best candidates' scores, and link."""
-        pairs = self.system.joined_pairs(documents)
-        if not len(pairs.mentions):
-            return None
+    def score(self, pairs: Pairs) -> ScoredPairs:
+        """Rank, and correct the scores of each anaphor's best candidates."""
         first = self.system.first_pass(pairs, self.ranker.score(pairs))
-        detected = self.detector.score_mentions(pairs.mentions) if self.detector else None
+        detected = self.detect(pairs)
         mentions = self.system.mention_table(first, detected).columns(self.mention_stage.vocabulary)
         mention_scores = mentions[MENTION_SCORE] = self.mention_stage.predict(mentions)
         columns = self.system.pair_table(first).columns(self.pair_stage.vocabulary)
         sides = both_sides(mentions, first.pairs.antecedent, first.pairs.anaphor)
         corrections = self.pair_stage.predict(columns, *sides)
-        shares = softmax(first.pairs, scores := first.scores + corrections)
-        decoded = self.system.link(first.pairs, shares, self.tuning.thresholds)
         alone = mention_scores if self.detector else None
-        return Verdict(first.pairs, scores, shares, decoded, self.ranker, alone, corrections)
+        return ScoredPairs(first.pairs, first.scores + corrections, self.ranker, alone, corrections)
 
     def describe(self) -> dict[str, Any]:
-        """The names of the trees' columns, in their order."""
+        """For the manifest: the names of the trees' columns, in their order."""
         return {"columns": {"mention": self.mention_stage.names, "pair": self.pair_stage.names}}
 
     def save(self, folder: Path) -> None:
-        """Write the templates, the ranker, both sets of trees and the tuning."""
-        self.system.save(folder)
-        self.ranker.save(folder / "ranker.npz")
+        """Write the model's files."""
+        super().save(folder)
         self.mention_stage.save(folder, "mention")
         self.pair_stage.save(folder, "pair")
-        detection.save(self.detector, folder)
-        self.tuning.save(folder)
-        inspection.save(self.learnt, folder)

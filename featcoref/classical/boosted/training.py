@@ -33,7 +33,7 @@ class _Rows:
         self.weights = np.repeat(np.array([d.weight for d in corpus], np.float32), self._sizes)
 
     def to_learn(self, documents: Bools) -> Bools:
-        """Of some documents, the rows whose label is known."""
+        """Which rows belong to some documents, and have a known label."""
         return self._known & np.repeat(documents, self._sizes)
 
 
@@ -102,10 +102,8 @@ class PairTrees(_Rows):
             return None
         mentions = self.mentions.table.columns(self.mentions.vocabulary(documents))
         mentions[MENTION_SCORE], labels = self.mention_scores, self.labels[rows]
-        loss, weights = (
-            _RankingLoss(self.anaphor[rows], labels, self.base[rows]),
-            self.weights[rows],
-        )
+        loss = _RankingLoss(self.anaphor[rows], labels, self.base[rows])
+        weights = self.weights[rows]
 
         def trees(matrix: Floats) -> Any:
             return grow(matrix, labels, self.rounds, loss, weights, **self.options)

@@ -130,12 +130,12 @@ class BoostedTrees:
         return cls(np.array(splits, _SPLIT), leaves)
 
     def save(self, path: Path) -> None:
-        """Write the two arrays."""
-        storage.write_arrays(path, {"splits": self.splits, "leaves": self.leaves})
+        """Write the splits and the leaves."""
+        np.savez_compressed(path, splits=self.splits, leaves=self.leaves)
 
     @classmethod
     def load(cls, path: Path) -> "BoostedTrees":
-        """Read what ``save`` wrote."""
+        """Read the trees from their file."""
         try:
             return cls(**storage.read_arrays(path))
         except (IndexError, TypeError, ValueError):

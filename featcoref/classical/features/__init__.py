@@ -1,6 +1,6 @@
 """Feature atoms. Each is a short function that gives a column over mentions or pairs."""
 
-from featcoref.classical.features import (
+from featcoref.classical.features import (  # noqa: F401 (importing registers the atoms)
     agreement,
     dependency,
     lexical,
@@ -13,17 +13,3 @@ from featcoref.classical.features import (
     speaker,
     strings,
 )
-
-__all__ = [
-    "agreement",
-    "dependency",
-    "lexical",
-    "morphology",
-    "names",
-    "phrase",
-    "position",
-    "roles",
-    "salience",
-    "speaker",
-    "strings",
-]

@@ -54,7 +54,7 @@ def xpos(m: Mentions) -> Values:
 
 @mention_atom("morphology")
 def xpos_start(m: Mentions) -> Values:
-    """The first two letters of that tag, which mostly give the kind of word."""
+    """The first two letters of its treebank tag, which mostly give the kind of word."""
     return [tag[:2] for tag in _cells(m.tokens.layer("tags"), word(m))]
 
 
@@ -107,10 +107,8 @@ def _prefixes(m: Mentions) -> list[Ints]:
 @pair_atom("string")
 def shared_prefix(p: Pairs) -> Values:
     """How many letters the stems of the heads begin with in common."""
-    return Column.named(
-        np.sum([p.same(codes) for codes in _prefixes(p.mentions)], axis=0),
-        ("0", "1", "2", "3", "4–5", "6+"),
-    )
+    shared = np.sum([p.same(codes) for codes in _prefixes(p.mentions)], axis=0)
+    return Column.named(shared, ("0", "1", "2", "3", "4–5", "6+"))
 
 
 @cached
@@ -123,7 +121,7 @@ def _letters(m: Mentions) -> list[str]:
 
 
 class Letters(IntEnum):
-    """Where the letters of the shorter of two nouns lie in the other's."""
+    """Where the letters of the shorter of two nouns are found in the other."""
 
     NONE = 0
     SAME = 1

@@ -53,7 +53,7 @@ def _watch_files() -> None:
 
 @contextmanager
 def noting_files(plugin: Path) -> Iterator[None]:
-    """Take the files that are opened meanwhile for a plugin's."""
+    """Record the files that a plugin opens inside this block."""
     _watch_files()
     token = _running.set(plugin.absolute())
     try:
@@ -67,7 +67,7 @@ def files_read(plugin: Path, known: Iterable[str]) -> dict[str, str]:
     folder = plugin.absolute().parent
     libraries = sys.prefix, sys.base_prefix, str(Path(storage.__file__).parent), "/proc", "/sys"
     return {
-        Path(os.path.relpath(path, folder)).as_posix(): storage.digest(path)
+        Path(os.path.relpath(path, folder)).as_posix(): storage.checksum(path)
         for path in sorted({*_files[plugin.absolute()], *(folder / name for name in known)})
         if path.is_file() and path.suffix not in _CODE
         if not any(map(path.is_relative_to, libraries))
@@ -98,7 +98,7 @@ def pair_feature(function: OfPair) -> OfPair:
 
 @cached
 def _with_heads(m: Mentions) -> list[tuple[Document, Mention]]:
-    """Each mention, in its own document."""
+    """Each candidate as a ``Mention`` with its head, beside its own document."""
     return [
         (part.tokens.with_trees, Mention(*span, head=head))
         for part in m.parts
@@ -136,11 +136,8 @@ def _values(function: Any, calls: Iterable[tuple[Any, ...]]) -> list[str]:
 
 
 def _blame(path: str, error: BaseException, what: str) -> InputError:
-    lines = [
-        frame.lineno
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename == path
-    ]
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == path]
     line = lines[-1] if lines else getattr(error, "lineno", None)
     return InputError(path, line, f"{what} ({type(error).__name__}: {error}); correct the plugin")
 

@@ -4,9 +4,8 @@ Its features' values on some fixed documents are the evidence, with the files th
 source counts only for a feature whose value never varies there.
 """
 
-import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,12 +15,12 @@ from featcoref.annotate.syntax import with_syntax
 from featcoref.classical.features import plugins
 from featcoref.classical.features.examples import worked_pairs
 from featcoref.core.coreference import Mention
+from featcoref.core.digests import Digests, digest
 from featcoref.core.document import Document
 from featcoref.corpora.catalogue import read
 from featcoref.languages.language import Language
 
 _DOCUMENTS = 8
-Evidence = dict[str, str]  # hashes, by what they are of
 
 
 def _probe(language: Language) -> list[tuple[Document, list[Mention]]]:
@@ -38,7 +37,7 @@ def _probe(language: Language) -> list[tuple[Document, list[Mention]]]:
 
 
 def _pairs(spans: Sequence[Mention]) -> Iterator[tuple[Mention, ...]]:
-    """Near ones, and far ones."""
+    """Pairs of the spans, at small and large distances."""
     for distance in (1, 4, 13, 40, 120):
         yield from zip(spans[::2], spans[distance::2], strict=False)
 
@@ -50,9 +49,9 @@ def _value(function: Callable[..., Any], *arguments: object) -> str:
         return type(error).__name__
 
 
-def evidence(names: Iterable[str], language: Language, earlier: Iterable[str] = ()) -> Evidence:
-    """Of some functions of plugins, and of any files that ``earlier`` evidence names."""
-    found, probe = Evidence(), _probe(language)
+def digests(names: Collection[str], language: Language, earlier: Iterable[str] = ()) -> Digests:
+    """Hashes of some plugin features, and of any files that ``earlier`` digests name."""
+    found, probe = Digests(), _probe(language) if names else []
     for feature in (plugins.FEATURES[name] for name in sorted(names)):
         function, path = feature.function, Path(feature.function.__code__.co_filename)
         with plugins.noting_files(path):
@@ -62,16 +61,11 @@ def evidence(names: Iterable[str], language: Language, earlier: Iterable[str] = 
                 for mentions in (_pairs(spans) if feature.is_of_pairs else zip(spans))
             ]
         name = function.__name__
-        found[f"the feature {name}"] = hashlib.sha256(ascii(values).encode()).hexdigest()[:16]
+        found[f"the feature {name}"] = digest(values=values)
         if len(set(values)) == 1 and path.is_file():
-            found[f"the plugin {path.name}"] = storage.digest(path)
+            found[f"the plugin {path.name}"] = storage.checksum(path)
         pattern = re.compile(f"the file (.*), which {re.escape(path.name)} reads,")
         known = [match[1] for match in map(pattern.fullmatch, earlier) if match]
-        for file, digest in plugins.files_read(path, known).items():
-            found[f"the file {file}, which {path.name} reads,"] = digest
+        for file, checksum in plugins.files_read(path, known).items():
+            found[f"the file {file}, which {path.name} reads,"] = checksum
     return found
-
-
-def changed(then: Mapping[str, str], now: Mapping[str, str]) -> str | None:
-    """The first thing that both know of, and that differs."""
-    return next((name for name, digest in then.items() if now.get(name, digest) != digest), None)

@@ -7,16 +7,9 @@ import numpy as np
 from featcoref.classical.features import agreement
 from featcoref.classical.features.position import membership
 from featcoref.classical.features.registry import cached, mention_atom, pair_atom
+from featcoref.classical.mentions import columns
 from featcoref.classical.mentions.candidates import Mentions
-from featcoref.classical.mentions.columns import (
-    MISSING,
-    Buckets,
-    Column,
-    Ints,
-    Values,
-    code_of,
-    codes_of,
-)
+from featcoref.classical.mentions.columns import Buckets, Column, Ints, Values, code_of, codes_of
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.languages.language import Kind
 
@@ -34,7 +27,9 @@ def speakers(m: Mentions) -> Ints:
 @mention_atom("speaker")
 def genre(m: Mentions) -> Values:
     """The document's genre."""
-    return Column.of([part.document.genre or MISSING for part in m.tokens.parts]).take(m.owner)
+    return Column.of([part.document.genre or columns.MISSING for part in m.tokens.parts]).take(
+        m.owner
+    )
 
 
 @mention_atom("speaker")

@@ -5,18 +5,9 @@ import numpy as np
 from featcoref.classical.features import agreement, lexical
 from featcoref.classical.features.registry import cached, mention_atom, pair_atom
 from featcoref.classical.features.word_sets import SetRelation, WordSets
+from featcoref.classical.mentions import columns
 from featcoref.classical.mentions.candidates import Mentions
-from featcoref.classical.mentions.columns import (
-    MISSING,
-    Bools,
-    Buckets,
-    Column,
-    Ints,
-    Values,
-    code_of,
-    codes_of,
-    occurrences,
-)
+from featcoref.classical.mentions.columns import Bools, Buckets, Column, Ints, Values, codes_of
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.mentions.ranges import sums_before
 from featcoref.languages.language import Kind
@@ -25,28 +16,28 @@ _COUNTS = Buckets(0, 1, 2, 3, 5, 9)
 
 
 @cached
-def _is_telling(m: Mentions) -> Bools:
-    """The tokens other than determiners and marks."""
+def _is_content(m: Mentions) -> Bools:
+    """Which tokens are neither determiners nor punctuation."""
     is_quote = np.isin(m.tokens.form.values, codes_of(list(m.language.quotes)))
     return ~(is_quote | m.tokens.tagged(m.language.tags.ignorable))
 
 
-def _telling_text(m: Mentions, words: Column, ends: Ints) -> Ints:
-    """A code for each mention's telling words up to ``ends``; 0 if it has none."""
-    before = sums_before(_is_telling(m))
+def _content_text(m: Mentions, words: Column, ends: Ints) -> Ints:
+    """A code for each mention's words up to ``ends``, without determiners and punctuation."""
+    before = sums_before(_is_content(m))
     return m.tokens.phrase_codes(
-        words.take(np.flatnonzero(_is_telling(m))), before[m.start], before[ends]
+        words.take(np.flatnonzero(_is_content(m))), before[m.start], before[ends]
     )
 
 
 @cached
 def _loose_text(m: Mentions) -> Ints:
-    return _telling_text(m, m.tokens.form, m.end)
+    return _content_text(m, m.tokens.form, m.end)
 
 
 @cached
 def _core_text(m: Mentions) -> Ints:
-    return _telling_text(m, m.tokens.lower, m.head + 1)
+    return _content_text(m, m.tokens.lower, m.head + 1)
 
 
 @cached
@@ -93,7 +84,10 @@ def _initials(m: Mentions) -> tuple[Ints, Ints]:
     names, initials = np.full(len(m), -1), np.full(len(m), -2)
     for index in np.flatnonzero(m.kind == Kind.NAME).tolist():
         name, letters = m.language.alias_keys(m.text.words[m.start[index] : m.head[index] + 1], "")
-        names[index], initials[index] = code_of(name), code_of(letters) if letters else -2
+        names[index], initials[index] = (
+            columns.code_of(name),
+            columns.code_of(letters) if letters else -2,
+        )
     return names, initials
 
 
@@ -102,7 +96,9 @@ def alias(p: Pairs) -> Values:
     """Whether two entities of one type share a surname, or are a name and its initials."""
     types = lexical.entity_type(p.mentions)
     result = np.zeros(len(p), np.bool_)
-    for row in np.flatnonzero(p.same(types.values) & (types.values != code_of(MISSING))[p.anaphor]):
+    for row in np.flatnonzero(
+        p.same(types.values) & (types.values != columns.code_of(columns.MISSING))[p.anaphor]
+    ):
         label, m = types.show(p.anaphor[row]), p.mentions
         if label in ("PERSON", "ORG"):
             spans = m.spans[p.antecedent[row]], m.spans[p.anaphor[row]]
@@ -200,19 +196,19 @@ def numerals(p: Pairs) -> Values:
 
 
 def head_codes(m: Mentions) -> Ints:
-    """Equal for the mentions of one document that have one stem."""
+    """A code for each mention, equal for those of one document that have one stem."""
     return m.in_document(agreement.stem(m).values)
 
 
 @cached
 def _text_occurrences(m: Mentions) -> tuple[Ints, Ints]:
-    return occurrences(m.in_document(_core_text(m)))
+    return columns.occurrences(m.in_document(_core_text(m)))
 
 
 @cached
 def head_occurrences(m: Mentions) -> tuple[Ints, Ints]:
     """How many earlier, and how many later, mentions have each mention's stem."""
-    return occurrences(head_codes(m))
+    return columns.occurrences(head_codes(m))
 
 
 @pair_atom("string")

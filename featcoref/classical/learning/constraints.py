@@ -1,5 +1,7 @@
-"""Facts that no two mentions of one entity may disagree on, whatever the weights say."""
+"""Hard constraints: attributes on which the mentions of an entity must agree."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -14,6 +16,21 @@ from featcoref.languages.universal import pronoun_forms
 _GROUP = -1
 
 
+@dataclass(frozen=True, slots=True)
+class Constraints:
+    """No cluster holds two different marks of one attribute. A barred mention has no link."""
+
+    marks: Ints  # (attributes, mentions); 0 where a mention leaves the attribute open
+    barred: Bools
+
+    @classmethod
+    def joined(cls, parts: Sequence["Constraints"]) -> "Constraints":
+        """Concatenate the constraints of several documents."""
+        rows = max(len(part.marks) for part in parts)
+        marks = [np.pad(part.marks, ((0, rows - len(part.marks)), (0, 0))) for part in parts]
+        return cls(np.hstack(marks), np.concatenate([part.barred for part in parts]))
+
+
 def _sex(profile: Profile) -> int:
     if profile.kind == Kind.PRONOUN and profile.gender:
         return profile.gender
@@ -22,7 +39,7 @@ def _sex(profile: Profile) -> int:
 
 @cached
 def marks(m: Mentions) -> Ints:
-    """Shaped (facts, mentions), with 0 where a mention leaves the fact open.
+    """The marks of gender and of speaker, shaped (attributes, mentions).
 
     An entity is *he*, *she*, *it* or a list of names; and it is at most one speaker's *I*.
     Under UD's rules a gender may be a noun's and not an entity's, so ``clashes`` replace it.
@@ -43,11 +60,12 @@ def clashes(m: Mentions) -> Ints:
 
 
 @cached
-def guards(m: Mentions) -> tuple[Ints, Bools]:
-    """More marks, where the language has them, and the mentions that may not be linked."""
+def guards(m: Mentions) -> Constraints:
+    """The constraints of the language's guards, such as that an entity has one given name."""
     if m.language.guards is None:
-        return np.zeros((0, len(m)), np.int64), np.zeros(len(m), np.bool_)
+        return Constraints(np.zeros((0, len(m)), np.int64), np.zeros(len(m), np.bool_))
     each = [m.language.guards(part.text, part.spans) for part in m.parts]
     facts = zip(*(found.marks for found in each), strict=True)
     barred = chain.from_iterable(found.barred for found in each)
-    return np.array([list(chain(*fact)) for fact in facts], np.int64), np.fromiter(barred, np.bool_)
+    marks = np.array([list(chain(*fact)) for fact in facts], np.int64)
+    return Constraints(marks, np.fromiter(barred, np.bool_))

@@ -1,19 +1,15 @@
-"""From scored pairs to links. Scores and thresholds are log-odds: 0 means a probability of ½."""
+"""What every decoder takes and gives. Scores and thresholds are log-odds: 0 means even odds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 
+from featcoref.classical.learning.constraints import Constraints
+from featcoref.classical.learning.thresholds import Thresholds
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Floats, Ints
-from featcoref.classical.mentions.pairs import Pairs
-from featcoref.core.linking import join_by_mass
-from featcoref.languages.language import Kind
-
-Strategy = Literal["best-first", "closest-first", "pronouns-closest-first"]
-Order = Literal["by-kind", "names-first", "text"]
 
 
 class Decodable(Protocol):
@@ -41,9 +37,25 @@ class Decoded:
     def of(
         cls, rows: list[int], probabilities: list[float], cluster_of: Sequence[int] | Ints
     ) -> "Decoded":
-        """Mark the mentions that stayed alone."""
+        """Build it from a cluster for every mention. Clusters of one become -1."""
         clusters = np.array(cluster_of, np.int64)
         return cls(rows, probabilities, np.where(np.bincount(clusters)[clusters] > 1, clusters, -1))
+
+
+Decode = Callable[[Thresholds], Decoded]  # the thresholds are by kind of anaphor
+
+
+class Decoder(Protocol):
+    """How a system turns scores into links: in training, in feature selection and in use.
+
+    Selection sends it to its workers, so it holds only settings.
+    """
+
+    def constraints(self, mentions: Mentions) -> Constraints:
+        """What the links between these mentions must respect."""
+
+    def bind(self, pairs: Decodable, scores: Floats, constraints: Constraints) -> Decode:
+        """The function from thresholds to these pairs' links. Tuning calls it many times."""
 
 
 def sigmoid(scores: Floats) -> Floats:
@@ -51,112 +63,8 @@ def sigmoid(scores: Floats) -> Floats:
     return np.asarray(np.exp(-np.logaddexp(0, -scores)))
 
 
-def link_by_pairs(
-    pairs: Decodable,
-    scores: Floats,
-    thresholds: Sequence[float],
-    strategy: Strategy,
-    nesting: bool,
-    marks: Ints | None = None,
-) -> Decoded:
-    """Link each anaphor to its best or its closest antecedent above the threshold for its kind.
-
-    With ``nesting``, a mention cannot join the cluster of one that contains it by way of some
-    earlier member: *his* in *[his sister] ... [[his] sister]*. No cluster gets two values of one
-    of the ``marks``, which are shaped (facts, mentions).
-    """
-    kind = pairs.kind[pairs.anaphor]
-    closest = (
-        kind == Kind.PRONOUN if strategy == "pronouns-closest-first" else strategy != "best-first"
-    )
-    margin = scores - np.asarray(thresholds, np.float32)[kind]
-    rows = np.flatnonzero(np.where(closest, margin > 0, margin >= 0))
-    # The sort is stable, so the nearest of equally good antecedents comes first.
-    rows = rows[np.lexsort((np.where(closest, 0, -scores)[rows], pairs.anaphor[rows]))]
-    cluster_of = list(range(len(pairs.kind)))
-    container = pairs.container.tolist() if nesting else [-1] * len(cluster_of)
-    chosen, linked, facts = [], -1, [] if marks is None else marks.tolist()
-    ends = pairs.antecedent[rows].tolist(), pairs.anaphor[rows].tolist()
-    for row, antecedent, anaphor in zip(rows.tolist(), *ends, strict=True):
-        if anaphor == linked or _nests(antecedent, anaphor, container, cluster_of):
-            continue
-        cluster = cluster_of[antecedent]
-        if not facts or all(
-            0 in (f[anaphor], f[cluster]) or f[anaphor] == f[cluster] for f in facts
-        ):
-            cluster_of[anaphor], linked = cluster, anaphor
-            chosen.append(row)
-            for fact in facts:  # a cluster's are kept at its first mention
-                fact[cluster] = fact[cluster] or fact[anaphor]
-    return Decoded.of(chosen, sigmoid(scores[chosen]).tolist(), cluster_of)
-
-
-def _nests(antecedent: int, anaphor: int, container: list[int], cluster_of: list[int]) -> bool:
-    """Whether the scan passed a container of the anaphor that is in the antecedent's cluster."""
-    outer, passed = container[anaphor], False
-    while outer > antecedent:
-        passed = passed or cluster_of[outer] == cluster_of[antecedent]
-        outer = container[outer]
-    return passed and outer != antecedent
-
-
-def reordered(pairs: Pairs, order: Order) -> Pairs:
-    """The pairs as AMP meets them: the mention processed earlier plays the antecedent."""
-    if order == "text":
-        return pairs
-    turn = _turns(pairs.mentions, order)
-    swap = turn[pairs.antecedent] > turn[pairs.anaphor]
-    antecedent = np.where(swap, pairs.anaphor, pairs.antecedent)
-    anaphor = np.where(swap, pairs.antecedent, pairs.anaphor)
-    rows = np.lexsort((-turn[antecedent], turn[anaphor]))
-    return Pairs(pairs.mentions, antecedent[rows], anaphor[rows])
-
-
-def _turns(mentions: Mentions, order: Order) -> Ints:
-    """When each mention is processed: names, then (by kind) nominals, then pronouns."""
-    group = np.array([0, 1, 2 if order == "by-kind" else 1, 1])[mentions.kind]
-    return np.asarray(group * len(mentions) + np.arange(len(mentions)))
-
-
-def link_by_clusters(pairs: Pairs, scores: Floats, lone: float, larger: float) -> Decoded:
-    """Average-max-probability (AMP): join the cluster whose pairs have the best geometric mean.
-
-    One improbable pair vetoes a cluster. ``lone`` and ``larger`` are the thresholds for joining a
-    single mention and a cluster. Where pairs are pruned, the mean is over those that are left.
-    """
-    logs, limits = (
-        -np.logaddexp(0, -scores),
-        -np.logaddexp(0, -np.array([lone, larger], np.float32)),
-    )
-    cluster_of, sizes = np.arange(len(pairs.mentions)), np.ones(len(pairs.mentions), np.int64)
-    starts = np.flatnonzero(np.diff(pairs.anaphor, prepend=-1))
-    hopeful = np.maximum.reduceat(logs, starts) >= limits.min()
-    ends, chosen = np.append(starts[1:], len(pairs))[: len(starts)], []
-    for start, end in zip(starts[hopeful].tolist(), ends[hopeful].tolist(), strict=True):
-        clusters, row_logs = cluster_of[pairs.antecedent[start:end]], logs[start:end]
-        best, best_mean = -1, -np.inf
-        for cluster in dict.fromkeys(clusters[row_logs >= limits.min()].tolist()):
-            members = row_logs[clusters == cluster]
-            mean = members.sum() / len(members)
-            if mean > best_mean and mean >= limits[int(sizes[cluster] > 1)]:
-                best, best_mean = cluster, mean
-        if best >= 0:
-            cluster_of[pairs.anaphor[start]] = best
-            sizes[best] += 1
-            chosen.append(start + int(np.where(clusters == best, row_logs, -np.inf).argmax()))
-    return Decoded.of(chosen, sigmoid(scores[chosen]).tolist(), cluster_of)
-
-
 def softmax(pairs: Decodable, scores: Floats) -> Floats:
     """Each pair's share of its anaphor's probability. The rest goes to the null antecedent."""
     odds = np.exp(np.minimum(scores, 60), dtype=np.float64)
     totals = np.bincount(pairs.anaphor, odds, len(pairs.kind)) + 1
     return (odds / totals[pairs.anaphor]).astype(np.float32)
-
-
-def link_by_mass(
-    pairs: Decodable, shares: Floats, thresholds: Sequence[float], marks: Ints | None = None
-) -> Decoded:
-    """Join the cluster that holds the most probability, if that passes the kind's threshold."""
-    limits = sigmoid(np.array(thresholds))[pairs.kind]
-    return Decoded.of(*join_by_mass(pairs.antecedent, pairs.anaphor, shares, limits, marks))

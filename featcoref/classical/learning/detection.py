@@ -11,9 +11,9 @@ from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.mentions.columns import Bools, Floats
 from featcoref.classical.templates.hashing import encode
 from featcoref.classical.templates.template import Template, unique
-from featcoref.core.folds import cross_fit, deal
+from featcoref.core.folds import assign_folds, cross_fit
 
-_FILE = "detector.npz"
+FILE = "detector.npz"
 _BITS, _COST, _TOLERANCE, _FOLDS = 20, 0.2, 0.1, 4
 # Saved weights are addressed by these, so they never change. They use no syntax.
 _TEMPLATES = (
@@ -60,17 +60,11 @@ def fit(
         )
         return LinearModel(templates, found)
 
-    folds = deal((table.tokens.document for table in tables), _FOLDS)
+    folds = assign_folds((table.tokens.document for table in tables), _FOLDS)
     scores = cross_fit(folds, model, lambda fitted, index: fitted.score_mentions(tables[index]))
     return model(known), scores
 
 
-def save(detector: LinearModel | None, folder: Path) -> None:
-    """Write the weights, if there is a detector."""
-    if detector:
-        detector.save(folder / _FILE)
-
-
 def load(templates: Sequence[Template], folder: Path) -> LinearModel:
-    """Read what ``save`` wrote."""
-    return LinearModel.load(_templates(templates), folder / _FILE)
+    """Read a model folder's detector."""
+    return LinearModel.load(_templates(templates), folder / FILE)

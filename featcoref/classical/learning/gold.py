@@ -16,7 +16,7 @@ from featcoref.evaluation import metrics
 
 @dataclass(frozen=True, slots=True)
 class Gold:
-    """Kept apart from ``Mentions``, so that no feature can reach it."""
+    """The candidates' gold labels, kept apart from ``Mentions`` so that no feature reads them."""
 
     entity: Ints  # each candidate's gold cluster, or -1
     anaphoric: Bools  # whether that cluster has an earlier nominal mention, extracted or not
@@ -44,14 +44,8 @@ class Gold:
                 has_antecedent = has_antecedent or not _is_verbal(mention, mentions)
         known = [judged is None or Mention(*span) in judged for span in mentions.spans]
         pronouns = _pronouns(mentions, clusters)
-        return cls(
-            entity,
-            anaphoric,
-            tuple(map(len, clusters)),
-            pronouns,
-            np.array(known, np.bool_),
-            judged is None,
-        )
+        sizes, is_whole = tuple(map(len, clusters)), judged is None
+        return cls(entity, anaphoric, sizes, pronouns, np.array(known, np.bool_), is_whole)
 
     def corefer(self, antecedent: Ints, anaphor: Ints) -> Bools:
         """Which pairs share a gold cluster."""
@@ -85,7 +79,7 @@ class Gold:
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
-    """A training document: its pairs and, beside them, its answers."""
+    """A training document: its candidate pairs, and their gold labels."""
 
     pairs: Pairs
     gold: Gold
@@ -114,10 +108,8 @@ def _is_verbal(mention: Mention, mentions: Mentions) -> bool:
         return mentions.text.tags[mention.head or mention.start] in mentions.language.tags.verb
     if mention.start == mention.end:
         return True
-    node, trees = (
-        covering_node(mentions.tokens, (mention.start, mention.end)),
-        mentions.tokens.trees,
-    )
+    node = covering_node(mentions.tokens, (mention.start, mention.end))
+    trees = mentions.tokens.trees
     exact = (trees.starts[node], trees.ends[node]) == (mention.start, mention.end)
     head = mentions.node_heads[node] if exact else mention.end - 1
     return mentions.text.tags[head] in mentions.language.tags.verb

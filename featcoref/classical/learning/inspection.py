@@ -1,4 +1,4 @@
-"""What a model learnt, in words. Weights are addressed by hashes, so training has to note this."""
+"""What a model learnt, in words. Weights are addressed by hashes, so training records this."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -19,7 +19,7 @@ FILE = "inspection.json"
 Inspection = dict[str, Any]  # "templates", and for boosted trees "trees"
 
 
-def strongest_values(
+def of_templates(
     model: LinearModel,
     slots: Iterable[tuple[Template, Slots]],
     labels: Bools,
@@ -27,7 +27,7 @@ def strongest_values(
     starts: Ints,
     most: int,
     keep_names: bool,
-) -> list[dict[str, Any]]:
+) -> Inspection:
     """For each template, the ``most`` values with the largest weights, and their training counts.
 
     ``slots`` and ``labels`` run over some pairs of all documents. Document ``d`` has those from
@@ -48,14 +48,8 @@ def strongest_values(
         right, values = np.bincount(firsts[labels], minlength=len(counts)), []
         for row in seen[np.argsort(-np.abs(weights), kind="stable")[:most]].tolist():
             if weight := round(float(model.weights[row_slots[row]]), 3):
-                values.append(
-                    {
-                        "value": None,
-                        "weight": weight,
-                        "count": int(counts[row]),
-                        "right": int(right[row]),
-                    }
-                )
+                seen_in = {"count": int(counts[row]), "right": int(right[row])}
+                values.append({"value": None, "weight": weight, **seen_in})
                 document = int(starts.searchsorted(row, "right")) - 1
                 wanted[document].append((template, row - int(starts[document]), values[-1]))
         entry: dict[str, Any] = {
@@ -75,7 +69,7 @@ def strongest_values(
         chosen.mentions.cache.clear()
     for entry in entries:
         entry["values"] = [value for value in entry["values"] if value["value"] is not None]
-    return sorted(entries, key=lambda entry: -entry["spread"])
+    return {"templates": sorted(entries, key=lambda entry: -entry["spread"])}
 
 
 def importances(names: Sequence[str], gains: Sequence[float]) -> list[dict[str, Any]]:
@@ -87,12 +81,6 @@ def importances(names: Sequence[str], gains: Sequence[float]) -> list[dict[str, 
     ]
 
 
-def save(inspection: Inspection | None, folder: Path) -> None:
-    """Write it, if there is one."""
-    if inspection is not None:
-        storage.write_json(folder / FILE, inspection, indent=None)
-
-
 def load(folder: Path) -> Inspection | None:
-    """Read what ``save`` wrote. The first release's models have none."""
-    return storage.read_json(folder / FILE) if (folder / FILE).exists() else None
+    """Read a model folder's inspection, if it has one."""
+    return storage.read_json(folder / FILE, Inspection) if (folder / FILE).exists() else None

@@ -16,7 +16,7 @@ from featcoref.core.explanation import Reason
 
 
 class LinearModel:
-    """A pair's score is the sum of the weights of its templates' values."""
+    """A linear model: a pair's score is the sum of the weights of its templates' values."""
 
     def __init__(self, templates: Sequence[Template], weights: Floats) -> None:
         self.templates = tuple(templates)
@@ -67,12 +67,12 @@ class LinearModel:
     def save(self, path: Path) -> None:
         """Write the weights that are not zero, with a bitmap of where they go."""
         used = self.weights != 0
-        arrays = {"used": np.packbits(used), "weights": self.weights[used].astype(np.float16)}
-        storage.write_arrays(path, arrays)
+        weights = self.weights[used].astype(np.float16)
+        np.savez_compressed(path, used=np.packbits(used), weights=weights)
 
     @classmethod
     def load(cls, templates: Sequence[Template], path: Path) -> "LinearModel":
-        """Read what ``save`` wrote."""
+        """Read the weights of some templates."""
         arrays = storage.read_arrays(path)
         try:
             used = np.unpackbits(arrays["used"]).view(np.bool_)

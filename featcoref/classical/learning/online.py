@@ -14,7 +14,7 @@ from featcoref.core.progress import track
 
 
 @dataclass(frozen=True, slots=True)
-class Numbering:
+class CorpusIndex:
     """The mentions and pairs of all documents, numbered straight through."""
 
     offsets: Ints  # each mention's first pair, and then the end
@@ -23,17 +23,17 @@ class Numbering:
     weights: Floats  # for each mention: how much it counts, and 0 if it cannot be learnt from
 
     @classmethod
-    def of(cls, corpus: Sequence[Labelled]) -> "Numbering":
+    def of(cls, corpus: Sequence[Labelled]) -> "CorpusIndex":
         """Join the documents."""
         sizes = np.concatenate([[0], *(np.diff(d.pairs.offsets) for d in corpus)])
         starts = np.cumsum([0, *(len(d.pairs.mentions) for d in corpus)])
         weights = np.concatenate([d.gold.judged * d.weight for d in corpus]).astype(np.float32)
         return cls(np.cumsum(sizes), np.concatenate([d.labels for d in corpus]), starts, weights)
 
-    def only(self, kept: Bools) -> "Numbering":
-        """The same mentions with fewer pairs."""
+    def only(self, kept: Bools) -> "CorpusIndex":
+        """A copy with the same mentions, and only the ``kept`` pairs."""
         before = np.concatenate([[0], np.cumsum(kept)])
-        return Numbering(
+        return CorpusIndex(
             before[self.offsets], self.labels[kept], self.document_starts, self.weights
         )
 
@@ -42,7 +42,7 @@ class Numbering:
         return np.flatnonzero(np.repeat(documents, np.diff(self.document_starts)))
 
     def split(self, scores: Floats) -> list[Floats]:
-        """Each document's own pairs."""
+        """Split all the pairs' scores into each document's."""
         return np.split(scores, self.offsets[self.document_starts[1:-1]])
 
 
@@ -73,13 +73,13 @@ class Encoded:
         return encoded
 
     def by_template(
-        self, templates: Sequence[Template], numbering: Numbering
+        self, templates: Sequence[Template], index: CorpusIndex
     ) -> Iterator[tuple[Template, Slots]]:
         """The templates that were encoded, each with its slot for every pair."""
         pair, anaphor = iter(self.pair), iter(self.anaphor)
         for template in templates:
             if template.side == "anaphor":
-                yield template, np.repeat(next(anaphor), np.diff(numbering.offsets))
+                yield template, np.repeat(next(anaphor), np.diff(index.offsets))
             else:
                 yield template, next(pair)
 
@@ -101,38 +101,29 @@ class OnlineLearner:
     seed: int
 
     def fit(
-        self, encoded: Encoded, numbering: Numbering, documents: Bools, base: Floats | None = None
+        self, encoded: Encoded, index: CorpusIndex, documents: Bools, base: Floats | None = None
     ) -> Floats:
         """Train on some documents. Column 0 of the result holds the weights."""
         from featcoref.classical.learning import adagrad
 
         state = np.zeros((1 << self.bits, 2), np.float32)
         state[:, 1] = self.damping
-        base = np.zeros(len(numbering.labels), np.float32) if base is None else base
-        random, mentions = np.random.default_rng(self.seed), numbering.mentions_of(documents)
-        mentions = mentions[numbering.weights[mentions] > 0]
+        base = np.zeros(len(index.labels), np.float32) if base is None else base
+        random, mentions = np.random.default_rng(self.seed), index.mentions_of(documents)
+        mentions = mentions[index.weights[mentions] > 0]
         for _ in range(self.epochs):
             order = _shuffled(mentions, random)
-            adagrad.train(
-                state,
-                *encoded.arrays,
-                numbering.offsets,
-                base,
-                order,
-                numbering.labels,
-                numbering.weights,
-                self.ranking,
-                self.rate,
-            )
+            gold, how = (index.labels, index.weights), (self.ranking, self.rate)
+            adagrad.train(state, *encoded.arrays, index.offsets, base, order, *gold, *how)
         return state
 
     def held_out_scores(
         self,
         encoded: Encoded,
-        numbering: Numbering,
+        index: CorpusIndex,
         folds: Ints,
         base: Floats | None = None,
-        training: tuple[Encoded, Numbering] | None = None,
+        training: tuple[Encoded, CorpusIndex] | None = None,
     ) -> Floats:
         """Every pair's score, from a model trained without its document's fold.
 
@@ -140,19 +131,19 @@ class OnlineLearner:
         """
         from featcoref.classical.learning import adagrad
 
-        scores = np.zeros(len(numbering.labels), np.float32) if base is None else base.copy()
+        scores = np.zeros(len(index.labels), np.float32) if base is None else base.copy()
 
         def add_scores(state: Floats, document: int) -> None:
-            first, last = numbering.document_starts[document : document + 2]
-            adagrad.add_scores(state, *encoded.arrays, numbering.offsets, scores, first, last)
+            first, last = index.document_starts[document : document + 2]
+            adagrad.add_scores(state, *encoded.arrays, index.offsets, scores, first, last)
 
-        learnt_from = training or (encoded, numbering)
+        learnt_from = training or (encoded, index)
         cross_fit(folds, lambda documents: self.fit(*learnt_from, documents, base), add_scores)
         return scores
 
 
 def _shuffled(mentions: Ints, random: np.random.Generator, run: int = 8) -> Ints:
-    """Shuffled in short runs, which keeps memory reads nearly sequential."""
+    """Shuffle mentions in short runs, which keeps memory reads nearly sequential."""
     starts = random.permutation(np.arange(0, len(mentions), run))
     places = (starts[:, None] + np.arange(run)).ravel()
     return mentions[places[places < len(mentions)]]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from featcoref.classical.features.registry import Atom
 from featcoref.languages.language import Language, Text
@@ -24,7 +25,7 @@ class CommonWords:
         uses, named, labels = Counter[str](), Counter[str](), set[str]()
         found_in, speakers = defaultdict[str, set[str]](set), set[str]()
         capitals = lower = 0
-        telling = language.tags.proper | language.tags.numeral
+        name_tags = language.tags.proper | language.tags.numeral
         for text in texts:
             document, arcs, trees = text.document, text.document.dependencies, text.document.trees
             tokens = zip(text.words, document.lemmas or text.words, text.tags, strict=True)
@@ -32,7 +33,7 @@ class CommonWords:
                 capitals, lower = capitals + count * form.istitle(), lower + count * form.islower()
                 for word in {*_words(form), *_words(lemma)}:
                     uses[word] += count
-                    named[word] += count * (tag in telling or "@" in form or "/" in form)
+                    named[word] += count * (tag in name_tags or "@" in form or "/" in form)
                     found_in[word].add(document.name)
             labels.update(entity.label for entity in document.entities or ())
             speakers.update(document.speakers or ())
@@ -50,12 +51,9 @@ class CommonWords:
         self._others = " ".join((uses.keys() | _words(" ".join(speakers))) - self._common)
 
     def allow(self, atom: Atom, value: str) -> bool:
-        """Whether a value holds only those. A plugin may add words of its own."""
+        """Whether a value holds only common words and labels. A plugin may add words of its own."""
         rest = [word for word in _words(value) if word not in self._common]
         if atom.plugin:
-            rest = [
-                w
-                for w in rest
-                if not _PLAIN.fullmatch(w) and w[: max(len(w) - 1, 3)] in self._others
-            ]
+            unusual = filterfalse(_PLAIN.fullmatch, rest)
+            rest = [word for word in unusual if word[: max(len(word) - 1, 3)] in self._others]
         return not rest

@@ -12,7 +12,7 @@ from featcoref.evaluation import metrics
 Thresholds = tuple[float, ...]
 
 
-def climb(
+def hill_climb(
     value: Callable[[Thresholds], float], start: Thresholds, step: float = 0.5, singly: bool = True
 ) -> Thresholds:
     """Move all thresholds together while that raises ``value``, then each alone in half steps."""
@@ -33,4 +33,4 @@ def tune(
         counts = [gold.counts(clusters(i, thresholds)) for i, gold in enumerate(golds)]
         return float(metrics.f1(np.sum(counts, axis=0)))
 
-    return climb(conll, start)
+    return hill_climb(conll, start)

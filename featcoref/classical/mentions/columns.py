@@ -95,12 +95,11 @@ class Column:
     def take(self, rows: Ints) -> "Column":
         """The values at some rows; row -1 gives a placeholder."""
         values = np.where(rows < 0, -1, self.values[rows]) if len(self.values) else rows
-        return Column(
-            values,
-            lambda row: MISSING if rows[row] < 0 else self.show(int(rows[row])),
-            None,
-            self.is_text,
-        )
+
+        def show(row: int) -> str:
+            return MISSING if rows[row] < 0 else self.show(int(rows[row]))
+
+        return Column(values, show, None, self.is_text)
 
 
 Values = Column | NDArray[Any] | Sequence[str] | Sequence[int]

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from featcoref import storage
 from featcoref.core.document import Document, morphology
-from featcoref.core.errors import InputError
 from featcoref.languages.language import Text
 from featcoref.languages.universal.pronoun_forms import Clashes
 
@@ -18,7 +17,7 @@ Cues = tuple[str, ...]
 
 _FILE = "scheme.json"
 _OPEN_CLASSES = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "NUM", "X"})
-_TELLING_FEATURES = ("PronType", "Poss", "Reflex", "VerbForm", "Case", "Definite")
+_CUE_FEATURES = ("PronType", "Poss", "Reflex", "VerbForm", "Case", "Definite")
 _OUTSIDE = "case cc mark cop aux nsubj csubj obl advcl parataxis dislocated discourse vocative expl"
 
 # What holds until a corpus says otherwise, in log-odds.
@@ -42,7 +41,7 @@ class Scheme:
     clashes: Clashes = field(default_factory=dict)  # between the forms of pronouns
 
     def log_odds(self, cues: Iterable[str]) -> float:
-        """Of the answer yes."""
+        """The log-odds that the answer to the question with these cues is yes."""
         weights = self.weights
         return sum([weights.get(cue, 0.0) for cue in cues])
 
@@ -59,18 +58,14 @@ class Scheme:
         return "".join(morphemes) or lemma
 
     def save(self, folder: Path) -> None:
-        """Write it as JSON."""
+        """Write the scheme into a model folder."""
         fields = {"weights": dict(self.weights), "affixes": sorted(self.affixes)}
         storage.write_json(folder / _FILE, fields | {"clashes": self.clashes})
 
     @classmethod
     def load(cls, folder: Path) -> "Scheme":
-        """Read what ``save`` wrote."""
-        match storage.read_json(folder / _FILE):
-            case {"weights": dict(weights), "affixes": list(affixes), **later}:
-                if {*map(type, weights.values())} <= {float} and {*map(type, affixes)} <= {str}:
-                    return cls(weights, frozenset(affixes), later.get("clashes", {}))
-        raise InputError(folder / _FILE, None, f"this is not a scheme; {storage.RESTORE}")
+        """Read a model folder's scheme."""
+        return storage.read_json(folder / _FILE, cls)
 
 
 UNLEARNT = Scheme(PRIOR)
@@ -85,7 +80,7 @@ def head_cues(text: Text, token: int, with_conjuncts: bool) -> Cues:
     """Does this word head a mention: alone, or together with its conjuncts?"""
     document, tag, relation = text.document, text.tags[token], _relation(text, token)
     features = morphology(document.feats[token] if document.feats else "")
-    traits = [f"{name}={features[name]}" for name in _TELLING_FEATURES if name in features]
+    traits = [f"{name}={features[name]}" for name in _CUE_FEATURES if name in features]
     traits += [f"as {relation}", f"tagged {document.tags[token] if document.tags else ''}"]
     if tag not in _OPEN_CLASSES:
         traits.append(f"spelt {text.lower[token]}")

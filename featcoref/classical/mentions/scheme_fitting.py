@@ -23,7 +23,7 @@ Answers = Counter[tuple[Cues, bool]]
 
 
 def learn_scheme(examples: Sequence[Example], language: Language) -> Scheme:
-    """From the documents that mark every mention."""
+    """Learn a scheme from the documents that mark every mention."""
     answers = Answers()
 
     def includes(span: Span, cues: Cues, token: int) -> bool:
@@ -44,15 +44,12 @@ def learn_scheme(examples: Sequence[Example], language: Language) -> Scheme:
 
 
 def _affixes(lemmas: Iterable[str]) -> frozenset[str]:
-    """Some treebanks spell a lemma as all its morphemes, joined by plus signs."""
+    """The affixes of a treebank that spells a lemma as all its morphemes, joined by plus signs."""
     words = [lemma.split("+") for lemma in lemmas]
     begun = Counter(morphemes[0] for morphemes in words)
     ended = Counter(morphemes[-1] for morphemes in words if len(morphemes) > 1)
-    return frozenset(
-        morpheme
-        for morpheme, count in ended.items()
-        if count >= max(_FEWEST_HOSTS, _AFFIX_RATIO * begun[morpheme])
-    )
+    least = {morpheme: max(_FEWEST_HOSTS, _AFFIX_RATIO * begun[morpheme]) for morpheme in ended}
+    return frozenset(morpheme for morpheme, count in ended.items() if count >= least[morpheme])
 
 
 def fitted_weights(answers: Answers) -> dict[str, float]:

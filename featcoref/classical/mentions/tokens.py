@@ -13,7 +13,7 @@ from featcoref.classical.mentions.ranges import range_codes
 from featcoref.classical.mentions.scheme import UNLEARNT, Scheme
 from featcoref.core.document import Document, Trees
 from featcoref.languages.language import Language
-from featcoref.languages.universal.zeros import Overt
+from featcoref.languages.universal.zeros import ZerosAsTokens
 from featcoref.syntax.trees import leaf_nodes
 
 
@@ -25,7 +25,7 @@ class Tokens:
 
     def __init__(self, document: Document, language: Language, scheme: Scheme = UNLEARNT) -> None:
         if language.is_universal:
-            self.overt = Overt(scheme.stemmed(document))
+            self.overt = ZerosAsTokens(scheme.stemmed(document))
             document = self.overt.document
         assert document.tags and document.dependencies
         self.document, self.language, self.scheme = document, language, scheme
@@ -53,11 +53,8 @@ class Tokens:
     @cached_property
     def sentence_bounds(self) -> Ints:
         """Each sentence's first token, and then the end."""
-        starts = [
-            first + start
-            for part, first in self.placed_parts()
-            for start in part.document.sentence_starts
-        ]
+        parts = self.placed_parts()
+        starts = [first + at for part, first in parts for at in part.document.sentence_starts]
         return np.array([*starts, self.document_bounds[-1]])
 
     @cached_property
@@ -68,7 +65,7 @@ class Tokens:
 
     @cached_property
     def sentence_in_document(self) -> Ints:
-        """The same, counted from its document's first."""
+        """The number of each token's sentence, counted from its own document's first."""
         return self.sentence - self.sentence[np.take(self.document_bounds, self.owner)]
 
     def layer(self, name: Literal["tags", "lemmas", "speakers", "feats"]) -> list[str]:
@@ -114,7 +111,7 @@ class Tokens:
 
     @cached_property
     def trees(self) -> Trees:
-        """Those phrases."""
+        """The document's phrase-structure trees, projected if it has none."""
         assert self.with_trees.trees
         return self.with_trees.trees
 

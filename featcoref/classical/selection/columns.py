@@ -1,17 +1,17 @@
 """A corpus reduced to numbers: every atom computed once, so that a template costs one operation."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from featcoref.classical.features.registry import Atom
-from featcoref.classical.learning import constraints
+from featcoref.classical.learning.constraints import Constraints
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.mentions.candidates import Mentions
 from featcoref.classical.mentions.columns import Bools, Ints
 from featcoref.classical.mentions.pairs import Pairs
+from featcoref.classical.system import TrialSetup
 from featcoref.classical.templates.hashing import Slots, conjoin, hashed
 from featcoref.classical.templates.template import Template
 from featcoref.core.progress import track
@@ -30,12 +30,12 @@ class Columns:
     anaphor: Ints
     kind: Ints
     container: Ints
-    marks: Ints  # shaped (facts, mentions), for the constraints
+    constraints: Constraints
     atoms: Mapping[str, _Stored]
 
     @classmethod
-    def of(cls, atoms: Iterable[Atom], corpus: Sequence[Labelled], bits: int) -> "Columns":
-        """Compute the atoms."""
+    def of(cls, atoms: Iterable[Atom], corpus: Sequence[Labelled], setup: TrialSetup) -> "Columns":
+        """Compute the atoms, and the constraints of the system's decoder."""
         parts: dict[Atom, list[_Stored]] = {atom: [] for atom in atoms}
         for document in track(corpus, "Features"):
             mentions = document.pairs.mentions
@@ -43,7 +43,7 @@ class Columns:
             for table in tables:
                 for atom, found in parts.items():
                     if (atom.side == "pair") != (table is mentions):
-                        hashes, applies = hashed(atom, table, bits)
+                        hashes, applies = hashed(atom, table, setup.learner.bits)
                         found.append((hashes.astype(np.int32), applies))
                 table.cache.clear()
         starts = np.cumsum([0, *(len(document.pairs.mentions) for document in corpus)])
@@ -53,12 +53,12 @@ class Columns:
             np.concatenate([pairs.anaphor + start for pairs, start in placed]),
             np.concatenate([pairs.kind for pairs, _ in placed]),
             np.concatenate([np.where(p.container < 0, -1, p.container + s) for p, s in placed]),
-            np.hstack([constraints.marks(pairs.mentions) for pairs, _ in placed]),
+            Constraints.joined([setup.decoder.constraints(pairs.mentions) for pairs, _ in placed]),
             {atom.name: _joined(parts.pop(atom)) for atom in list(parts)},
         )
 
     def only(self, kept: Bools) -> "Columns":
-        """The same mentions with fewer pairs."""
+        """A copy with the same mentions, and only the ``kept`` pairs."""
         rows = np.flatnonzero(kept)
         atoms = {
             name: stored if _side(name) else _take(stored, rows)
@@ -76,14 +76,6 @@ class Columns:
             parts.append(_take(stored, getattr(self, side)) if spread else stored)
         return conjoin(parts)
 
-    def fingerprint(self) -> str:
-        """A hash of every value."""
-        digest = hashlib.sha256(self.antecedent.tobytes() + self.marks.tobytes())
-        for name, (hashes, _) in sorted(self.atoms.items()):
-            digest.update(name.encode())
-            digest.update(hashes.data)
-        return digest.hexdigest()
-
 
 def _side(name: str) -> str:
     side = name.partition(".")[0]
@@ -91,7 +83,7 @@ def _side(name: str) -> str:
 
 
 def sees_only_anaphor(template: Template) -> bool:
-    """By its names alone: a worker may not know its atoms."""
+    """Whether all its atoms are the anaphor's, by their names: a worker may lack a plugin."""
     return all(_side(name) == "anaphor" for name in template.names)
 
 

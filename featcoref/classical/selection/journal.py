@@ -6,43 +6,74 @@ Each key covers the data and the settings, so a result is never used for another
 
 import json
 import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from featcoref import storage
+import msgspec
+
+from featcoref import migrations, storage
+from featcoref.core.digests import digest
 from featcoref.core.errors import InputError
 from featcoref.core.text_files import read_text
 
 FORMAT = 1
+Trial = tuple[
+    str, list[list[tuple[list[str], int]]]
+]  # its kind, and the two sets' atoms and counts
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    journal: Literal["featcoref"]
+    format: object = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Record:
+    key: str
+    trial: str  # for people who read the file
+    result: list[float]
 
 
 class Journal:
-    """Results by key. With no path, they are kept in memory only."""
+    """The results of one ``search``, which is a digest. With no path, they stay in memory.
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
-        self.results: dict[str, Any] = {}
+    ``released`` is the digest that earlier releases gave the same search.
+    """
+
+    def __init__(self, path: Path | None, search: str = "", released: str = "") -> None:
+        self.path, self._search, self._released = path, search, released
+        self.results: dict[str, list[float]] = {}
         if path and path.exists():
             self._read(path)
         elif path:
-            storage.write_text(path, json.dumps({"journal": "featcoref", "format": FORMAT}) + "\n")
+            storage.write_json(path, _Header("featcoref", FORMAT), indent=None)
 
     def _read(self, path: Path) -> None:
-        text = read_text(path)
-        header, *records = map(_parsed, text.split("\n"))
-        if header.get("journal") != "featcoref":
-            raise InputError(path, 1, "not a journal of select-features; move it, or change --out")
-        storage.check_format(path, header.get("format"), FORMAT)
-        for record in records:  # a line cut short by a kill is skipped, and its trial is run again
-            if isinstance(record.get("key"), str) and isinstance(record.get("result"), list):
-                self.results[record["key"]] = record["result"]
+        first, *lines = (text := read_text(path)).split("\n")
+        try:
+            storage.check_format(path, msgspec.json.decode(first, type=_Header).format, FORMAT)
+        except msgspec.DecodeError:
+            problem = "not a journal of select-features; move it, or change --out"
+            raise InputError(path, 1, problem) from None
+        for line in lines:
+            with suppress(ValueError):  # a kill cut the line short, so its trial is run again
+                record = msgspec.convert(json.loads(line), _Record)
+                self.results[record.key] = record.result
         if not text.endswith("\n"):
             self._append("")
 
-    def record(self, key: str, what: str, result: Any) -> None:
-        """Keep a result. ``what`` is for people who read the file."""
-        self.results[key] = result
-        self._append(json.dumps({"key": key, "trial": what, "result": result}))
+    def find(self, trial: Trial) -> list[float] | None:
+        """The result of a trial, if it has been run."""
+        keys = digest(search=self._search, trial=trial), migrations.trial_key(self._released, trial)
+        return next((self.results[key] for key in keys if key in self.results), None)
+
+    def record(self, trial: Trial, description: str, result: list[float]) -> None:
+        """Keep the result of a trial."""
+        self.results[key := digest(search=self._search, trial=trial)] = result
+        self._append(json.dumps(asdict(_Record(key, description, result))))
 
     def _append(self, line: str) -> None:
         if self.path:
@@ -50,11 +81,3 @@ class Journal:
                 stream.write(line.encode() + b"\n")
                 stream.flush()
                 os.fsync(stream.fileno())
-
-
-def _parsed(line: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line)
-    except ValueError:
-        return {}
-    return record if isinstance(record, dict) else {}

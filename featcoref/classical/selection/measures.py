@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from featcoref.classical.learning.decoding import Decoded
 from featcoref.classical.learning.gold import Gold
-from featcoref.classical.learning.online import Numbering
-from featcoref.classical.learning.thresholds import Thresholds, climb
+from featcoref.classical.learning.online import CorpusIndex
+from featcoref.classical.learning.thresholds import hill_climb
 from featcoref.classical.mentions.columns import Doubles, Floats, Ints
 from featcoref.classical.selection.columns import Columns
-from featcoref.classical.system import StandIn
+from featcoref.classical.system import TrialSetup
 from featcoref.evaluation import metrics
 from featcoref.evaluation.comparison import accuracy
 from featcoref.evaluation.significance import Counts, resampled
@@ -23,7 +24,7 @@ _RESAMPLES = 400
 _NEGLIGIBLE = 10  # in log-odds, below an anaphor's best option
 
 
-class Fall(NamedTuple):
+class LossReduction(NamedTuple):
     """How much of the held-out loss a change removes, in percent, and the standard error."""
 
     fall: float
@@ -31,7 +32,7 @@ class Fall(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A set's score, its gain over the current set with the standard error, and its ``Fall``."""
+    """A set's score; its gain over the current set; its reduction in loss; and their errors."""
 
     score: float
     gain: float
@@ -63,20 +64,19 @@ class _Odds:
 
 
 @dataclass(frozen=True, slots=True)
-class Yardstick:
-    """The answers of the held-out documents, and how a system links."""
+class Evaluator:
+    """Scores a trial against the gold clusters of the held-out documents."""
 
     columns: Columns
-    numbering: Numbering
+    index: CorpusIndex
     golds: Sequence[Gold]
     folds: Ints
-    stand_in: StandIn
+    setup: TrialSetup
     metric: str
 
-    def counts(self, scores: Floats, thresholds: Thresholds) -> Counts:
+    def counts(self, decoded: Decoded) -> Counts:
         """The metric's counts for each held-out document."""
-        decoded = self.stand_in.link(self.columns, scores, thresholds)
-        clusters = np.split(decoded.clusters, self.numbering.document_starts[1:-1])
+        clusters = np.split(decoded.clusters, self.index.document_starts[1:-1])
         judged = [(self.golds[i], clusters[i]) for i in np.flatnonzero(self.folds >= 0).tolist()]
         if self.metric == "pronouns":
             return np.array([gold.pronoun_counts(found) for gold, found in judged], np.float64)
@@ -96,16 +96,14 @@ class Yardstick:
         from scipy.optimize import minimize
 
         anaphor, kind, size = self.columns.anaphor, self.columns.kind, len(self.columns.kind)
-        document = np.repeat(np.arange(len(self.folds)), np.diff(self.numbering.document_starts))
+        document = np.repeat(np.arange(len(self.folds)), np.diff(self.index.document_starts))
         counted = self.folds[document] >= 0
         if self.metric == "pronouns":
             counted &= kind == Kind.PRONOUN
         best = np.zeros(size, np.float32)
         np.maximum.at(best, anaphor, scores)
-        matters = counted[anaphor] & (
-            self.numbering.labels | (scores > best[anaphor] - _NEGLIGIBLE)
-        )
-        is_right = self.numbering.labels & matters
+        matters = counted[anaphor] & (self.index.labels | (scores > best[anaphor] - _NEGLIGIBLE))
+        is_right = self.index.labels & matters
         options, right = (_Odds(anaphor[kept], scores[kept], size) for kept in (matters, is_right))
         is_null = np.bincount(anaphor[is_right], minlength=size) == 0
 
@@ -115,10 +113,8 @@ class Yardstick:
             total, total_slope = shift * options.summed(line[0])
             good, good_slope = shift * right.summed(line[0])
             whole, part = total + 1, good + is_null
-            by_scale, by_shift = (
-                total_slope / whole - good_slope / part,
-                total / whole - good / part,
-            )
+            by_scale = total_slope / whole - good_slope / part
+            by_shift = total / whole - good / part
             return np.log(whole / part), by_scale, by_shift
 
         def objective(line: Doubles) -> tuple[float, Doubles]:
@@ -132,37 +128,39 @@ class Yardstick:
         return np.asarray(by_document[self.folds >= 0], np.float64)
 
 
-class Measured:
+class Evaluation:
     """One set's held-out scores. Each measure of them is taken when it is first needed."""
 
-    def __init__(self, scores: Floats, yardstick: Yardstick) -> None:
-        self.scores, self._yardstick = scores, yardstick
-        self.losses = yardstick.losses(scores)
+    def __init__(self, scores: Floats, evaluator: Evaluator) -> None:
+        self.scores, self._evaluator = scores, evaluator
+        self.losses = evaluator.losses(scores)
         self._counts: Counts | None = None
 
     @property
     def counts(self) -> Counts:
-        """Under the thresholds that the system would choose for these scores."""
+        """The metric's counts, under the thresholds that the system would choose."""
         if self._counts is None:
-            yardstick, thresholds = self._yardstick, self._yardstick.stand_in.thresholds
-            counts = cache(partial(yardstick.counts, self.scores))
-            if yardstick.stand_in.tunes:
-                thresholds = climb(
-                    lambda tried: float(yardstick.value(counts(tried).sum(0))), thresholds
+            evaluator, thresholds = self._evaluator, self._evaluator.setup.thresholds
+            columns = evaluator.columns
+            decode = evaluator.setup.decoder.bind(columns, self.scores, columns.constraints)
+            counts = cache(lambda tried: evaluator.counts(decode(tried)))
+            if evaluator.setup.tunes:
+                thresholds = hill_climb(
+                    lambda tried: float(evaluator.value(counts(tried).sum(0))), thresholds
                 )
             self._counts = counts(thresholds)
         return self._counts
 
-    def fall_from(self, before: "Measured") -> Fall:
-        """The documents are the sample."""
+    def reduction_since(self, before: "Evaluation") -> LossReduction:
+        """The reduction in loss since ``before``, with its standard error over the documents."""
         falls, percent = before.losses - self.losses, 100 / max(before.losses.sum(), 1e-9)
         error = np.sqrt(len(falls)) * falls.std(ddof=1) if len(falls) > 1 else 0.0
-        return Fall(float(percent * falls.sum()), float(percent * error))
+        return LossReduction(float(percent * falls.sum()), float(percent * error))
 
-    def outcome_from(self, before: "Measured") -> Outcome:
-        """The gain's error is from a paired bootstrap over the documents."""
-        value, seed = self._yardstick.value, self._yardstick.stand_in.learner.seed
+    def gain_since(self, before: "Evaluation") -> Outcome:
+        """The gain over ``before``, with its error from a paired bootstrap over the documents."""
+        value, seed = self._evaluator.value, self._evaluator.setup.learner.seed
         old, new = (float(value(one.counts.sum(axis=0))) for one in (before, self))
         samples = [resampled(one.counts, value, _RESAMPLES, seed) for one in (before, self)]
         error = float(np.std(samples[1] - samples[0]))
-        return Outcome(new, new - old, error, *self.fall_from(before))
+        return Outcome(new, new - old, error, *self.reduction_since(before))

@@ -1,12 +1,12 @@
 """Greedy forward selection (Björkelund and Kuhn 2012), backward elimination and ablation."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
-from featcoref.classical.selection.journal import Journal
-from featcoref.classical.selection.measures import Fall, Outcome
+from featcoref.classical.selection.journal import Journal, Trial
+from featcoref.classical.selection.measures import LossReduction, Outcome
 from featcoref.classical.selection.trials import Change, Retrainer, Templates, Trials
 from featcoref.classical.templates.template import Template, unique
 from featcoref.core.progress import track
@@ -17,16 +17,22 @@ Judge = Literal["likelihood", "metric"]
 _BATCH = 25  # templates in one screening task
 _SHORTLISTS = 3  # tried in turn before the search gives up
 _REJECTED_SHOWN = 8
-_SMALL_POOL = 24  # templates, of which each gets a verdict
+_SMALL_POOL = 24  # templates, each of which is reported on
 _SMALL_CORPUS = 100  # held-out documents. On fewer, chance alone can make the least fall
 _LEAST_FALL = 0.1  # in percent of the loss, which is a few hundredths of a point
 _MOST_ATOMS = 4  # in a template that is grown
+# By the names that journals give them.
+_TASKS: dict[str, Callable[[Trials, Change], Any]] = {
+    "screen": Trials.screen,
+    "weigh": Trials.compare_losses,
+    "compare": Trials.compare,
+}
 CONTEXTS = ("anaphor.kind", "anaphor.category", "antecedent.kind", "match", "sentence_distance")
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """When a template is worth having."""
+    """The test that a template must pass to be added."""
 
     judge: Judge
     min_gain: float | None  # in points of the metric
@@ -39,7 +45,7 @@ class Rule:
         return fall >= max(_LEAST_FALL, self.clearance * error)
 
     def accepts(self, outcome: Outcome) -> bool:
-        """The metric is too noisy to show a small gain, so beside the likelihood it only vetoes."""
+        """Whether a change passes. Beside the likelihood, the noisier metric can only veto."""
         if self.min_gain is not None and outcome.gain < self.min_gain:
             return False
         if self.judge == "metric":
@@ -47,7 +53,7 @@ class Rule:
         return self.is_clear(outcome.fall, outcome.fall_error) and outcome.gain >= -outcome.error
 
     def allowing_for(self, tried: int, accepted: int, documents: int) -> "Rule":
-        """Of several templates tried on a small corpus, one may pass by chance, so ask for more.
+        """A stricter rule for a small corpus, where one of many templates may pass by chance.
 
         This is Benjamini and Hochberg's bound, under Student's t.
         """
@@ -72,7 +78,7 @@ class Rule:
         return f"it helps by less than {self.clearance:.1f} standard errors"
 
     def merit(self, outcome: Outcome) -> float:
-        """What changes are ranked by."""
+        """The figure by which changes are ranked."""
         return outcome.gain if self.judge == "metric" else outcome.fall
 
 
@@ -87,9 +93,9 @@ class Step:
 
 
 class Search:
-    """Changes ``current`` a step at a time.
+    """The search, which changes the templates in ``current`` a step at a time.
 
-    Where the workers' trials only stand in for the system, ``real`` has the last word.
+    Where the workers' trials only approximate the system, ``real`` confirms each change.
     """
 
     def __init__(
@@ -99,11 +105,10 @@ class Search:
         workers: Workers[Trials],
         real: Retrainer | None,
         journal: Journal,
-        salt: str,
         documents: int,
     ) -> None:
         self.current, self.rule = start, rule
-        self._workers, self._real, self._journal, self._salt = workers, real, journal, salt
+        self._workers, self._real, self._journal = workers, real, journal
         self._start, self._documents, self._strict = start, documents, rule
         self._waiting: list[Template] = []
         self._has_ended = False
@@ -119,36 +124,32 @@ class Search:
     ) -> list[Any]:
         """The result for each set, from the journal if it is there."""
 
-        def key(templates: Templates) -> str:
-            spelt = [[(sorted(t.names), t.min_count) for t in s] for s in (self.current, templates)]
-            return hashlib.sha256(repr((self._salt, kind, spelt)).encode()).hexdigest()[:24]
+        def trial(templates: Templates) -> Trial:
+            both = self.current, templates
+            return kind, [[(sorted(t.names), t.min_count) for t in one] for one in both]
 
-        new = [templates for templates in sets if key(templates) not in self._journal.results]
+        new = [templates for templates in sets if self._journal.find(trial(templates)) is None]
         results = run([(self.current, templates) for templates in new])
         for index, result in enumerate(track(results, title, len(new))):
             changed = "; ".join(str(t) for t in new[index] if t not in self.current)
-            self._journal.record(key(new[index]), f"{kind} {changed[:200]}", list(result))
-        return [self._journal.results[key(templates)] for templates in sets]
+            self._journal.record(trial(new[index]), f"{kind} {changed[:200]}", list(result))
+        return [self._journal.find(trial(templates)) for templates in sets]
 
-    def _try(
-        self, task: Callable[[Trials, Change], Any], sets: Sequence[Templates], title: str
-    ) -> list[Any]:
-        return self._journalled(
-            task.__name__, lambda new: self._workers.map(task, new), sets, title
-        )
+    def _try(self, kind: str, sets: Sequence[Templates], title: str) -> list[Any]:
+        return self._journalled(kind, partial(self._workers.map, _TASKS[kind]), sets, title)
 
-    def _weigh(self, sets: Sequence[Templates]) -> list[Fall]:
-        return [Fall(*result) for result in self._try(Trials.weigh, sets, "Retraining")]
+    def _compare_losses(self, sets: Sequence[Templates]) -> list[LossReduction]:
+        return [LossReduction(*result) for result in self._try("weigh", sets, "Retraining")]
 
     def _compare(self, sets: Sequence[Templates]) -> list[Outcome]:
-        return [Outcome(*result) for result in self._try(Trials.compare, sets, "Scoring")]
+        return [Outcome(*result) for result in self._try("compare", sets, "Scoring")]
 
     def _merits(self, sets: Sequence[Templates]) -> list[float]:
         if self.rule.judge == "likelihood":
-            return [one.fall for one in self._weigh(sets)]
+            return [one.fall for one in self._compare_losses(sets)]
         return [one.gain for one in self._compare(sets)]
 
-    def _last_word(self, templates: Templates) -> Outcome:
+    def _confirm(self, templates: Templates) -> Outcome:
         if (real := self._real) is None:
             return self._compare([templates])[0]
         title = "Training the real system"
@@ -160,15 +161,15 @@ class Search:
 
     def start(self) -> Step:
         """The score of the starting set."""
-        return Step("start", f"{len(self.current)} templates", self._last_word(self.current))
+        return Step("start", f"{len(self.current)} templates", self._confirm(self.current))
 
     def _shortlists(self, pool: Sequence[Template]) -> Iterator[Sequence[Template]]:
-        """The best by the screen. Those that begin with one atom are near copies, so they queue."""
+        """The screen's best. Templates with one first atom are near copies, so a list has one."""
         if not self.rule.shortlist:
             yield pool
             return
         batches = [tuple(pool[i : i + _BATCH]) for i in range(0, len(pool), _BATCH)]
-        falls = [fall for batch in self._try(Trials.screen, batches, "Screening") for fall in batch]
+        falls = [fall for batch in self._try("screen", batches, "Screening") for fall in batch]
         order = sorted(range(len(pool)), key=lambda index: -falls[index])
         ranked = [pool[index] for index in order if falls[index] > 0]
         # The screen cannot see the first pass, so templates that do are always tried.
@@ -180,11 +181,13 @@ class Search:
             if shortlist:
                 yield shortlist
 
-    def _hopeful(self, shortlist: Sequence[Template]) -> list[Template]:
-        """Those that pass their trial, best first."""
+    def _passing(self, shortlist: Sequence[Template]) -> list[Template]:
+        """The templates of a shortlist that pass their trial, best first."""
         sets = self._with_each(shortlist)
         if self.rule.judge == "likelihood":
-            merits = [one.fall if self._strict.is_clear(*one) else 0 for one in self._weigh(sets)]
+            merits = [
+                one.fall if self._strict.is_clear(*one) else 0 for one in self._compare_losses(sets)
+            ]
         else:
             merits = [one.gain if self._strict.accepts(one) else 0 for one in self._compare(sets)]
         ranked = sorted(zip(shortlist, merits, strict=True), key=lambda pair: -pair[1])
@@ -196,10 +199,10 @@ class Search:
         added = len(before) - len(self._start)
         tried = len(self._waiting if len(self._waiting) <= _SMALL_POOL else self._passed_over)
         self._strict = self.rule.allowing_for(tried, added, self._documents)
-        for template in self._hopeful(shortlist):
-            if self.current != before and not self._hopeful([template]):
+        for template in self._passing(shortlist):
+            if self.current != before and not self._passing([template]):
                 continue  # one that was just added does its work
-            outcome = self._last_word((*self.current, template))
+            outcome = self._confirm((*self.current, template))
             if not self._strict.accepts(outcome):
                 self._vetoed[template] = outcome
                 continue
@@ -225,7 +228,7 @@ class Search:
                 return
 
     def rejected(self, pool: Sequence[Template]) -> list[Step]:
-        """All that is left of a small pool, or else the best that the last round tried in vain."""
+        """The rest of a small pool, or else the best templates that the last round rejected."""
         if len(pool) <= _SMALL_POOL and self._has_ended:
             left = [template for template in pool if template not in self.current]
         else:
@@ -250,7 +253,7 @@ class Search:
         return tuple(template for template in self.current if template != unwanted)
 
     def _is_idle(self, outcome: Outcome) -> bool:
-        """Of a template whose removal has this outcome."""
+        """Whether a template is useless, given the outcome of removing it."""
         if self.rule.judge == "metric":
             return outcome.gain >= 0
         return outcome.fall > -_LEAST_FALL / 2 and outcome.gain >= -outcome.error
@@ -265,7 +268,7 @@ class Search:
             idle.sort(key=lambda template: -self.rule.merit(outcome_of[template]))
             for template in idle[: len(before) - 1]:
                 # Two idle templates may be covering for each other, so each is tried afresh.
-                outcome = self._last_word(rest := self._without(template))
+                outcome = self._confirm(rest := self._without(template))
                 if self._is_idle(outcome):
                     self.current = rest
                     yield Step("remove", str(template), outcome)
@@ -278,7 +281,7 @@ class Search:
         rests = [
             tuple(t for t in self.current if all(a.group != g for a in t.atoms)) for g in groups
         ]
-        outcomes = map(self._last_word, rests) if self._real else self._compare(rests)
+        outcomes = map(self._confirm, rests) if self._real else self._compare(rests)
         for group, outcome in zip(groups, outcomes, strict=True):
             yield Step("without", group, outcome)
 

@@ -1,7 +1,7 @@
 """Feature selection from end to end: examples and a plan in, a ``Selection`` out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -9,12 +9,14 @@ from typing import Literal
 
 import numpy as np
 
+from featcoref import migrations
 from featcoref.classical.features import plugins
 from featcoref.classical.features.registry import ATOMS
-from featcoref.classical.learning.online import Numbering
+from featcoref.classical.learning import constraints
+from featcoref.classical.learning.online import CorpusIndex
 from featcoref.classical.selection.columns import Columns
 from featcoref.classical.selection.journal import Journal
-from featcoref.classical.selection.measures import METRICS, Yardstick
+from featcoref.classical.selection.measures import METRICS, Evaluator
 from featcoref.classical.selection.result import Selection
 from featcoref.classical.selection.search import CONTEXTS, Judge, Rule, Search, Step
 from featcoref.classical.selection.trials import Retrainer, Templates, Trials
@@ -23,12 +25,14 @@ from featcoref.classical.system import ClassicalSystem
 from featcoref.classical.templates import sets
 from featcoref.classical.templates.template import Template, expand, unique
 from featcoref.core.coreference import Example
+from featcoref.core.digests import digest
 from featcoref.core.errors import FeatcorefError, unknown
-from featcoref.core.folds import NEVER_HELD_OUT, deal
+from featcoref.core.folds import NEVER_HELD_OUT, assign_folds
 from featcoref.core.settings import setting
 from featcoref.core.system import Run
 from featcoref.workers import workers
 
+_METHOD = 2  # raise this when trials would give other results, so that journals are not reused
 _MIN_GAIN = 0.05  # points, where the metric is the judge
 _PLUGIN_CONTEXTS = (
     "{, anaphor.kind, anaphor.category, anaphor.determiner, match, "
@@ -38,7 +42,7 @@ _PLUGIN_CONTEXTS = (
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """How to search. The paper's protocol holds out one fold, screens nothing and ignores noise."""
+    """A search's options. The paper's protocol has one fold, and no screen or error bar."""
 
     pool: str | None = None
     metric: str = "conll"
@@ -78,29 +82,45 @@ class Selector:
             texts = [text for name in of_plugins for text in expand(f"{name} * {_PLUGIN_CONTEXTS}")]
             self.pool = unique([*self.pool, *map(Template.parse, texts)])
 
-    def trials(self, examples: Sequence[Example]) -> tuple[Trials, Retrainer | None]:
-        """Compute every atom once. Where those trials only stand in, the real system's too."""
-        folds = np.array(deal((example.document for example in examples), self.plan.folds))
+    def trials(
+        self, examples: Sequence[Example], journal: Path | None = None
+    ) -> tuple[Trials, Retrainer | None, Journal]:
+        """The quick trials; the full system, where those only approximate it; and the journal."""
+        folds = np.array(assign_folds((example.document for example in examples), self.plan.folds))
         if not folds.any():
             raise FeatcorefError("selection holds documents out, so it needs at least two texts")
         if self.plan.protocol == "paper":
             folds[folds > 0] = NEVER_HELD_OUT
         folds[[example.judged is not None for example in examples]] = NEVER_HELD_OUT
         system = self.system.adapted(examples, Run(), links_only=True)
-        corpus, stand_in = system.stand_in(examples)
+        corpus, setup = system.trial_setup(examples)
         templates: Templates = (*self.system.templates, *self.pool)
         atoms = (atom for template in templates for atom in template.atoms)
         contexts = [ATOMS[name] for name in CONTEXTS] if self.plan.rule.grows else []
-        columns = Columns.of(chain(atoms, contexts), corpus, stand_in.learner.bits)
+        columns = Columns.of(chain(atoms, contexts), corpus, setup)
         golds = [document.gold for document in corpus]
-        yardstick = Yardstick(
-            columns, Numbering.of(corpus), golds, folds, stand_in, self.plan.metric
+        evaluator = Evaluator(
+            columns, CorpusIndex.of(corpus), golds, folds, setup, self.plan.metric
         )
-        if not isinstance(system, Stacked):
-            return Trials(yardstick), None
-        return Trials(yardstick), Retrainer(
-            partial(system.held_out_scores, corpus, folds), yardstick
+        real = None
+        if isinstance(system, Stacked):
+            real = Retrainer(partial(system.held_out_scores, corpus, folds), evaluator)
+        search = digest(
+            method=_METHOD,
+            settings=replace(self.system.settings, keep_names=False),
+            seed=system.options.seed,
+            metric=self.plan.metric,
+            folds=folds,
+            antecedents=columns.antecedent,
+            atoms=columns.atoms,
+            constraints=(columns.constraints.marks, columns.constraints.barred),
+            instances=setup.instances,
+            weights=evaluator.index.weights,
+            gold=[(gold.entity, gold.sizes) for gold in golds],
         )
+        marks = np.hstack([constraints.marks(document.pairs.mentions) for document in corpus])
+        released = migrations.search_digest(evaluator, self.system.settings, marks.tobytes())
+        return Trials(evaluator), real, Journal(journal, search, released)
 
     def run(
         self,
@@ -111,11 +131,10 @@ class Selector:
         report: Callable[[Step], None] = lambda step: None,
     ) -> Selection:
         """Search. The result is the same with any workers, and after any interruption."""
-        (trials, real), steps, plan = self.trials(examples), [], self.plan
-        salt = f"{trials.fingerprint()} {self.system.settings}"
+        (trials, real, results), steps, plan = self.trials(examples, journal), [], self.plan
         with workers(trials, jobs, scheduler) as pool:
             start, documents = self.system.templates, int((trials.folds >= 0).sum())
-            search = Search(start, plan.rule, pool, real, Journal(journal), salt, documents)
+            search = Search(start, plan.rule, pool, real, results, documents)
 
             def take(phase: Iterable[Step]) -> None:
                 for step in phase:

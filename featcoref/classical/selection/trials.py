@@ -1,6 +1,5 @@
 """Trials of template sets: a cheap screen, and a full retraining scored on held-out documents."""
 
-import hashlib
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from featcoref.classical.learning.decoding import sigmoid, softmax
-from featcoref.classical.learning.online import Encoded, Numbering
+from featcoref.classical.learning.online import CorpusIndex, Encoded
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.selection.columns import Columns, sees_only_anaphor
-from featcoref.classical.selection.measures import Fall, Measured, Outcome, Yardstick
+from featcoref.classical.selection.measures import Evaluation, Evaluator, LossReduction, Outcome
 from featcoref.classical.templates.hashing import drop_rare
 from featcoref.classical.templates.template import Template
 
 Templates = tuple[Template, ...]
 Change = tuple[Templates, Templates]  # the current set, and another
 
-_METHOD = 2  # which makes the trials of older journals stale
 _SETTLED = 0.003  # a pair less likely than this has nothing to teach the screen
 _SCREEN_BITS = 18
 _REMEMBERED = 12  # sets: a shortlist, and the one that it is compared with
@@ -36,10 +34,8 @@ class _Encoder:
         self.held: list[dict[Template, int]] = [{}, {}]
 
     def __call__(self, templates: Templates) -> Encoded:
-        rows = [
-            self._rows(side, [t for t in templates if sees_only_anaphor(t) == side])
-            for side in (0, 1)
-        ]
+        sides = ([t for t in templates if sees_only_anaphor(t) == side] for side in (False, True))
+        rows = list(map(self._rows, (0, 1), sides))
         return Encoded(self.tables[0], rows[0], self.tables[1], rows[1])
 
     def _rows(self, side: int, templates: list[Template]) -> Ints:
@@ -61,111 +57,95 @@ class Retrainer:
     """Compares sets by ``held_out_scores``, and remembers the last few."""
 
     def __init__(
-        self, held_out_scores: Callable[[Templates], Floats], yardstick: Yardstick
+        self, held_out_scores: Callable[[Templates], Floats], evaluator: Evaluator
     ) -> None:
-        self._scores, self._yardstick = held_out_scores, yardstick
-        self._lock, self._known = threading.Lock(), dict[Templates, Measured]()
+        self._scores, self._evaluator = held_out_scores, evaluator
+        self._lock, self._known = threading.Lock(), dict[Templates, Evaluation]()
 
-    def _measured(self, templates: Templates) -> Measured:
-        found = self._known.get(templates) or Measured(self._scores(templates), self._yardstick)
+    def _evaluate(self, templates: Templates) -> Evaluation:
+        found = self._known.get(templates) or Evaluation(self._scores(templates), self._evaluator)
         known = {other: one for other, one in self._known.copy().items() if other != templates}
         self._known = dict([*known.items(), (templates, found)][-_REMEMBERED:])
         return found
 
-    def baseline(self, templates: Templates) -> Measured:
-        """The set that all of a round's trials need, and that only one thread should train."""
+    def baseline(self, templates: Templates) -> Evaluation:
+        """Evaluate the set that all of a round's trials need. Only one thread trains it."""
         with self._lock:
-            return self._measured(templates)
+            return self._evaluate(templates)
 
-    def weigh(self, change: Change) -> Fall:
+    def compare_losses(self, change: Change) -> LossReduction:
         """Retrain with the second set, and compare its likelihood with the first's."""
         before = self.baseline(change[0])
-        return self._measured(change[1]).fall_from(before)
+        return self._evaluate(change[1]).reduction_since(before)
 
     def compare(self, change: Change) -> Outcome:
-        """The same, and their scores, which takes twice as long."""
+        """Retrain with the second set, and compare both its likelihood and its score."""
         before = self.baseline(change[0])
-        return self._measured(change[1]).outcome_from(before)
+        return self._evaluate(change[1]).gain_since(before)
 
 
 @dataclass(frozen=True, slots=True)
-class _Open:
-    """The pairs that a set has not settled."""
+class _Unsettled:
+    """The pairs that are gold or still probable under a set. Only these are screened."""
 
     templates: Templates
     columns: Columns
-    numbering: Numbering
+    index: CorpusIndex
     scores: Floats
 
 
 class Trials:
-    """Everything that a worker needs. Its results depend on nothing but its data and the task."""
+    """Runs trials in a worker. A result depends on nothing but the data and the task."""
 
-    def __init__(self, yardstick: Yardstick) -> None:
-        self.yardstick, self.stand_in = yardstick, yardstick.stand_in
-        self.columns, self.numbering, self.folds = (
-            yardstick.columns,
-            yardstick.numbering,
-            yardstick.folds,
-        )
-        self._retrainer = Retrainer(self._scores, yardstick)
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, self.setup = evaluator, evaluator.setup
+        self.columns = evaluator.columns
+        self.index = evaluator.index
+        self.folds = evaluator.folds
+        self._retrainer = Retrainer(self._scores, evaluator)
         self._lock, self._idle = threading.Lock(), list[list[_Encoder]]()
-        self._open: _Open | None = None
-        chosen = self.stand_in.instances
+        self._last_unsettled: _Unsettled | None = None
+        chosen = self.setup.instances
         self._training = (
-            None if chosen is None else (self.columns.only(chosen), self.numbering.only(chosen))
+            None if chosen is None else (self.columns.only(chosen), self.index.only(chosen))
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Trials, (self.yardstick,)
-
-    def fingerprint(self) -> str:
-        """A hash of all that a result depends on."""
-        s, golds = self.stand_in, self.yardstick.golds
-        digest = hashlib.sha256(self.columns.fingerprint().encode())
-        how = _METHOD, s.learner, getattr(s.link, "keywords", None), s.thresholds, s.tunes
-        digest.update(repr((how, self.yardstick.metric, [gold.sizes for gold in golds])).encode())
-        for array in (self.folds, s.instances, self.numbering.weights, *(g.entity for g in golds)):
-            digest.update(b"" if array is None else array.tobytes())
-        return digest.hexdigest()[:16]
+        return Trials, (self.evaluator,)
 
     def _scores(self, templates: Templates) -> Floats:
         """Each pair's score under a model that did not train on its document."""
         try:
             encoders = self._idle.pop()
         except IndexError:
-            encoders = [
-                _Encoder(self.columns),
-                *([_Encoder(self._training[0])] if self._training else []),
-            ]
+            encoders = [_Encoder(self.columns)]
+            encoders += [_Encoder(self._training[0])] if self._training else []
         training = (encoders[1](templates), self._training[1]) if self._training else None
-        learner, encoded = self.stand_in.learner, encoders[0](templates)
-        scores = learner.held_out_scores(encoded, self.numbering, self.folds, training=training)
+        learner, encoded = self.setup.learner, encoders[0](templates)
+        scores = learner.held_out_scores(encoded, self.index, self.folds, training=training)
         self._idle.append(encoders)
         return scores
 
-    def weigh(self, change: Change) -> Fall:
-        """By the likelihood alone."""
-        return self._retrainer.weigh(change)
+    def compare_losses(self, change: Change) -> LossReduction:
+        """Compare two sets by their held-out likelihood."""
+        return self._retrainer.compare_losses(change)
 
     def compare(self, change: Change) -> Outcome:
-        """By the metric too."""
+        """Compare two sets by their held-out likelihood and score, which takes twice as long."""
         return self._retrainer.compare(change)
 
-    def _unsettled(self, current: Templates) -> _Open:
+    def _unsettled(self, current: Templates) -> _Unsettled:
         with self._lock:
-            if self._open is None or self._open.templates != current:
-                scores, is_ranking = (
-                    self._retrainer.baseline(current).scores,
-                    self.stand_in.learner.ranking,
-                )
+            if self._last_unsettled is None or self._last_unsettled.templates != current:
+                scores = self._retrainer.baseline(current).scores
+                is_ranking = self.setup.learner.ranking
                 shares = softmax(self.columns, scores) if is_ranking else sigmoid(scores)
-                is_open = (shares > _SETTLED) | self.numbering.labels
-                if self.stand_in.instances is not None:
-                    is_open &= self.stand_in.instances
-                opened = self.columns.only(is_open), self.numbering.only(is_open), scores[is_open]
-                self._open = _Open(current, *opened)
-            return self._open
+                is_open = (shares > _SETTLED) | self.index.labels
+                if self.setup.instances is not None:
+                    is_open &= self.setup.instances
+                opened = self.columns.only(is_open), self.index.only(is_open), scores[is_open]
+                self._last_unsettled = _Unsettled(current, *opened)
+            return self._last_unsettled
 
     def screen(self, task: Change) -> list[float]:
         """For each template, how far its weights alone cut the held-out loss of the current set.
@@ -175,12 +155,12 @@ class Trials:
         from featcoref.classical.learning.adagrad import losses
 
         unsettled = self._unsettled(task[0])
-        numbering, encode = unsettled.numbering, _Encoder(unsettled.columns)
-        learner = replace(self.stand_in.learner, bits=_SCREEN_BITS, epochs=1)
+        index, encode = unsettled.index, _Encoder(unsettled.columns)
+        learner = replace(self.setup.learner, bits=_SCREEN_BITS, epochs=1)
 
         def loss(encoded: Encoded) -> float:
-            scores = learner.held_out_scores(encoded, numbering, self.folds, unsettled.scores)
-            each = losses(scores, numbering.offsets, numbering.labels, learner.ranking)
+            scores = learner.held_out_scores(encoded, index, self.folds, unsettled.scores)
+            each = losses(scores, index.offsets, index.labels, learner.ranking)
             return float(each.sum(dtype=np.float64))
 
         def narrowed(template: Template) -> Encoded:
@@ -192,6 +172,6 @@ class Trials:
                 table[rows] &= (1 << _SCREEN_BITS) - 1
             return encoded
 
-        ones = np.ones((1, len(numbering.offsets) - 1), np.int32)
+        ones = np.ones((1, len(index.offsets) - 1), np.int32)
         bias = loss(replace(encode(()), anaphor=ones, anaphor_rows=np.zeros(1, np.int64)))
         return [bias - loss(narrowed(template)) for template in task[1]]

@@ -2,21 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from featcoref import storage
 from featcoref.classical.mentions.columns import Bools
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.core.coreference import Example
-from featcoref.core.errors import InputError
 from featcoref.core.folds import cross_fit
 
 _TOLERANCE = 0.01
+Weights = dict[str, dict[str, float]]  # by pronoun, and then by feature
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +40,9 @@ def _pronouns(tokens: Tokens) -> Iterator[_Pronoun]:
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """One sparse maximum-entropy model for each pronoun."""
+    """The non-referential filter: one sparse maximum-entropy model for each pronoun."""
 
-    weights: Mapping[str, Mapping[str, float]]
+    weights: Weights
     threshold: float
 
     def dropped(self, tokens: Tokens) -> list[int]:
@@ -52,7 +50,7 @@ class Filter:
         return self.among(list(_pronouns(tokens))) if self.weights else []
 
     def among(self, pronouns: Sequence[_Pronoun]) -> list[int]:
-        """The same, of pronouns whose cues are at hand."""
+        """The positions of those of some pronouns that very probably refer to nothing."""
 
         def probability(pronoun: _Pronoun) -> float:
             weights = self.weights[pronoun.word]
@@ -60,19 +58,6 @@ class Filter:
 
         known = (pronoun for pronoun in pronouns if pronoun.word in self.weights)
         return [pronoun.token for pronoun in known if probability(pronoun) >= self.threshold]
-
-    def save(self, path: Path) -> None:
-        """Write the weights as JSON."""
-        storage.write_json(path, self.weights)
-
-    @classmethod
-    def load(cls, path: Path, threshold: float) -> "Filter":
-        """Read what ``save`` wrote."""
-        weights = storage.read_json(path)
-        for model in weights.values():
-            if not isinstance(model, dict) or not all(type(w) is float for w in model.values()):
-                raise InputError(path, None, f"these are not weights; {storage.RESTORE}")
-        return cls(weights, threshold)
 
 
 def train(

@@ -1,21 +1,20 @@
 """Template files, and the named sets that ship with the package."""
 
 import json
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-from featcoref import storage
+import msgspec
+
+from featcoref import migrations, storage
 from featcoref.classical.templates.template import Template, TemplateError, expand, unique
 from featcoref.core.errors import InputError, UsageError
 from featcoref.languages import folder_of
 
 FORMAT = 3
-_KEYS = ("format", "include", "anaphor", "pair")
+_KEYS = {"format": int, "include": list[str], "anaphor": list, "pair": list}
 
 
 def shipped_sets(language: str) -> dict[str, Path]:
@@ -46,13 +45,11 @@ def load(feats: str, language: str) -> tuple[Template, ...]:
 def named_within(
     feats: str, kept: Sequence[Template], language: str
 ) -> tuple[list[str], set[Template]]:
-    """The named sets that lie whole in both ``feats`` and ``kept``, and their templates."""
+    """The named sets that are wholly within both ``feats`` and ``kept``, and their templates."""
     both = set(load(feats, language)) & set(kept)
-    named = {name: set(read(path, language)) for name, path in shipped_sets(language).items()}
-    names, covered = [], set[Template]()
-    named = {
-        name: members for name, members in named.items() if f"{name}-1" not in named
-    }  # these change
+    paths, names, covered = shipped_sets(language), [], set[Template]()
+    # A name that has numbered editions will mean another set one day.
+    named = {name: set(read(paths[name], language)) for name in paths if f"{name}-1" not in paths}
     for name, members in sorted(named.items(), key=lambda item: -len(item[1])):
         if members <= both and not members <= covered:
             names.append(name)
@@ -61,20 +58,9 @@ def named_within(
 
 
 def meant_by(name: str, language: str, path: Path, version: int | None) -> str:
-    """A name in a stored file means the set that was the newest under the file's format."""
-    bare = name.strip().lower()
-    if version == 2 and folder_of(language) == "universal":
-        return _IN_FORMAT_2.get(bare, name)
-    first = f"{bare}-1"
-    if (version or 1) > 1 or first not in shipped_sets(language):
-        return name
-    if version is None:
-        _warn_once(f"{path}: {name} is read as {first}; for the newest set, add format = {FORMAT}")
-    return first
-
-
-_IN_FORMAT_2 = {"bl": "bl-2", "ps": "ps-1", "dt": "dt-1"}  # of the universal language
-_warn_once = cache(logging.getLogger(__name__).warning)
+    """Today's name for the set that a name means, in a file of some format."""
+    is_universal = folder_of(language) == "universal"
+    return migrations.template_set(name, version, path, shipped_sets(language), is_universal)
 
 
 def _find(name: str, folder: Path, language: str) -> Path | None:
@@ -89,8 +75,8 @@ def read(path: Path, language: str, including: Sequence[Path] = ()) -> tuple[Tem
     """The templates of one file, after those of the files it includes."""
     file = _File(path)
     templates: list[Template] = []
-    for name in file.items("include"):
-        meant = meant_by(str(name), language, path, file.fields.get("format"))
+    for name in file.fields.get("include", ()):
+        meant = meant_by(name, language, path, file.fields.get("format"))
         included = _find(meant, path.parent, language)
         if included is None:
             names = ", ".join(shipped_sets(language))
@@ -104,32 +90,31 @@ def read(path: Path, language: str, including: Sequence[Path] = ()) -> tuple[Tem
     return unique(templates)
 
 
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    template: str
+    min_count: int = 0
+
+
 class _File(storage.TomlFile):
-    """A template file's fields, each checked as it is taken."""
+    """A template file, with its keys and their types checked."""
 
     def __init__(self, path: Path) -> None:
         fix = 'a list looks like pair = ["exact_match", "nested * anaphor.pronoun"]'
         super().__init__(path, FORMAT, fix)
-        for key in self.fields:
-            self.check_key(key, _KEYS)
-
-    def items(self, key: str) -> list[Any]:
-        value = self.fields.get(key, [])
-        if not isinstance(value, list):
-            raise self.error(key, f'{key} must be a list; write {key} = ["..."]')
-        return value
+        self.convert(self.fields, _KEYS)
 
     def templates(self) -> Iterator[Template]:
         for key in ("anaphor", "pair"):
-            for item in self.items(key):
+            for item in self.fields.get(key, ()):
                 entry = item if isinstance(item, dict) else {"template": item}
-                text, min_count = entry.get("template"), entry.get("min_count", 0)
-                well_typed = isinstance(text, str) and type(min_count) is int
-                if not well_typed or set(entry) - {"template", "min_count"}:
-                    fix = 'write "a * b" or { template = "a * b", min_count = 5 }'
-                    raise self.error(text or key, f"{item!r} is not a template; {fix}")
                 try:
-                    templates = [Template.parse(one, min_count) for one in expand(str(text))]
+                    text, min_count = msgspec.structs.astuple(msgspec.convert(entry, _Entry))
+                except msgspec.ValidationError:
+                    fix = 'write "a * b" or { template = "a * b", min_count = 5 }'
+                    near = entry.get("template") or key
+                    raise self.error(near, f"{item!r} is not a template; {fix}") from None
+                try:
+                    templates = [Template.parse(one, min_count) for one in expand(text)]
                 except TemplateError as error:
                     raise self.error(text, str(error)) from None
                 if key == "anaphor" and any(template.side != "anaphor" for template in templates):

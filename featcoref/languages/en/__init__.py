@@ -14,17 +14,10 @@ from featcoref.languages.en import (
     repairs,
     rewriting,
     segmenting,
+    treebank,
 )
 from featcoref.languages.en.candidates import CANDIDATES
-from featcoref.languages.en.treebank import (
-    HEADS,
-    PUBLISHED_HEADS,
-    QUOTES,
-    TAGS,
-    UNIVERSAL_TAGS,
-    native_tag,
-    normal_word,
-)
+from featcoref.languages.en.treebank import HEADS
 from featcoref.languages.en.words import WORD_LISTS, WordLists
 from featcoref.languages.language import Language, PhraseRules, word_set
 
@@ -68,19 +61,19 @@ def language(rules: Rules) -> Language:
         sample="sample",
         commonest=_COMMONEST,
         knows=partial(_knows, lists),
-        universal_tags=UNIVERSAL_TAGS,
-        tags=TAGS,
+        universal_tags=treebank.UNIVERSAL_TAGS,
+        tags=treebank.TAGS,
         phrase_rules=PhraseRules(
             heads=HEADS[rules.heads],
-            published_heads=PUBLISHED_HEADS,
+            published_heads=treebank.PUBLISHED_HEADS,
             relations=relations.rules(lists),
             candidates=partial(candidates.phrase_candidates, CANDIDATES[rules.candidates]),
             entities_are_candidates=True,
             worked_example=_WORKED_EXAMPLE,
         ),
         projection=projection.RULES,
-        normal_word=normal_word,
-        native_tag=partial(native_tag, lists),
+        normal_word=treebank.normal_word,
+        native_tag=partial(treebank.native_tag, lists),
         segment=segmenting.sentences,
         profile=partial(profiles.profile, lists),
         published_gender=partial(profiles.published_gender, lists),
@@ -88,7 +81,7 @@ def language(rules: Rules) -> Language:
         pronouns=lists.pronouns,
         demonstratives=lists.demonstratives,
         titles=lists.titles,
-        quotes=QUOTES,
+        quotes=treebank.QUOTES,
         non_referential=dict.fromkeys(
             ("it", "you", "we"), partial(non_referential.features, lists)
         ),

@@ -85,10 +85,8 @@ def shells(word: Word, left: tuple[Word, ...], right: tuple[Word, ...]) -> Shell
     kept = {_VP} if base == "VP" else {_BASE} if base else set()
     is_premodifier = role in _IN_BASE - {"poss"} and not is_clause
     if is_premodifier or (role == "amod" and base == "VP"):
-        kept, base = (
-            set(),
-            {"NP": "QP" if role == "nummod" else "NML", "VP": "ADJP"}.get(base, base),
-        )
+        kept = set()
+        base = {"NP": "QP" if role == "nummod" else "NML", "VP": "ADJP"}.get(base, base)
     elif is_clause and role not in ("conj", "acl"):
         kept.add(_S)
     if role in ("flat", "fixed", "goeswith"):
@@ -112,4 +110,4 @@ def _settle(
     return tuple(levels)
 
 
-RULES = ProjectionRules(shells, trim, telling=_SUBJECTS | {"case", "cop", "nsubj:pass"})
+RULES = ProjectionRules(shells, trim, watched_relations=_SUBJECTS | {"case", "cop", "nsubj:pass"})

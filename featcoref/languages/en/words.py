@@ -62,18 +62,9 @@ def _pronouns() -> dict[str, Profile]:
 
 def _pointers() -> dict[str, Profile]:
     forms = {Number.SINGULAR: "this that here there then", Number.PLURAL: "these those"}
+    kind, gender, animacy = Kind.DEMONSTRATIVE, Gender.NEUTER, Animacy.INANIMATE
     return {
-        word: Profile(
-            Kind.DEMONSTRATIVE,
-            3,
-            Gender.NEUTER,
-            number,
-            Animacy.INANIMATE,
-            "",
-            word,
-            "pronoun",
-            False,
-        )
+        word: Profile(kind, 3, gender, number, animacy, "", word, "pronoun", False)
         for number, words in forms.items()
         for word in words.split()
     }
@@ -160,5 +151,5 @@ WORD_LISTS = {
         name_heads=_NAME_HEADS,
         cues=_CUES,
         seeming=("seem", "appear", "mean"),
-    ),
+    )
 }

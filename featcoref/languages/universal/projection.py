@@ -58,4 +58,4 @@ def trim(start: int, end: int, tags: Sequence[str]) -> Span:
     return start, end
 
 
-RULES = ProjectionRules(shells, trim, telling=word_set("nsubj nsubj:pass csubj cop"))
+RULES = ProjectionRules(shells, trim, watched_relations=word_set("nsubj nsubj:pass csubj cop"))

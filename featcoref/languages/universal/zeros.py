@@ -10,8 +10,8 @@ from featcoref.languages.universal.profiles import ZERO
 from featcoref.languages.universal.tags import universal_tags
 
 
-class Overt:
-    """``document`` has a token for each of the ``positions``: the original's tokens and zeros."""
+class ZerosAsTokens:
+    """A ``document`` with a token for each of the original's tokens and zeros."""
 
     def __init__(self, original: Document) -> None:
         self.original = original
@@ -69,13 +69,13 @@ class Overt:
         )
 
     def _given(self, spans: Sequence[Span]) -> tuple[Span, ...]:
-        """Boundaries cannot name an empty node, so every one of those stays a candidate."""
+        """The given mentions, and every empty node, since boundaries cannot name one."""
         zeros = (Mention.over([position], position) for position in self._nodes)
         return tuple(map(self.span, (*(Mention(*span) for span in spans), *zeros)))
 
 
 def _arc(node: EmptyNode) -> tuple[int, str]:
-    """Its first arc from a token, since arcs between empty nodes may form a cycle."""
+    """An empty node's first arc from a token: arcs between empty nodes may form a cycle."""
     from_tokens = ((int(head), label) for head, label in node.arcs if not head % 1)
     return next(from_tokens, (node.neighbour, "dep"))
 

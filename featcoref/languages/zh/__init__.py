@@ -5,16 +5,9 @@ from functools import partial
 
 from featcoref.core.rules import Rules
 from featcoref.languages.language import Language, PhraseRules
-from featcoref.languages.zh import candidates, profiles, projection, relations, rewriting
+from featcoref.languages.zh import candidates, profiles, projection, relations, rewriting, treebank
 from featcoref.languages.zh.candidates import CANDIDATES
-from featcoref.languages.zh.treebank import (
-    HEADS,
-    PUBLISHED_HEADS,
-    QUOTES,
-    TAGS,
-    UNIVERSAL_TAGS,
-    native_tag,
-)
+from featcoref.languages.zh.treebank import HEADS
 from featcoref.languages.zh.words import WORD_LISTS
 
 VERSIONS = {"word_lists": WORD_LISTS, "heads": HEADS, "candidates": CANDIDATES}
@@ -39,24 +32,24 @@ def language(rules: Rules) -> Language:
         independent_parser="spacy:zh_core_web_sm",
         encoder="FacebookAI/xlm-roberta-base",
         sample="sample-zh",
-        universal_tags=UNIVERSAL_TAGS,
-        tags=TAGS,
+        universal_tags=treebank.UNIVERSAL_TAGS,
+        tags=treebank.TAGS,
         phrase_rules=PhraseRules(
             heads=HEADS[rules.heads],
-            published_heads=PUBLISHED_HEADS,
+            published_heads=treebank.PUBLISHED_HEADS,
             relations=relations.RULES,
             candidates=partial(candidates.phrase_candidates, CANDIDATES[rules.candidates]),
             entities_are_candidates=False,
             worked_example=_WORKED_EXAMPLE,
         ),
         projection=projection.RULES,
-        native_tag=native_tag,
+        native_tag=treebank.native_tag,
         profile=partial(profiles.profile, lists),
         published_gender=partial(profiles.published_gender, lists),
         alias_keys=partial(profiles.alias_keys, lists),
         pronouns=lists.pronouns,
         demonstratives=lists.demonstratives,
-        quotes=QUOTES,
+        quotes=treebank.QUOTES,
         name_of=partial(rewriting.name_of, lists),
         substitute=partial(rewriting.substitute, lists),
     )

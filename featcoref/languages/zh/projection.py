@@ -59,4 +59,4 @@ def shells(word: Word, left: tuple[Word, ...], right: tuple[Word, ...]) -> Shell
     return Shells(labels, frozenset(kept), tuple(levels))
 
 
-RULES = ProjectionRules(shells, trim, telling=frozenset())
+RULES = ProjectionRules(shells, trim, watched_relations=frozenset())
