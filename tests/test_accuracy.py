@@ -38,9 +38,10 @@ def test_a_shipped_model_scores_what_its_card_says(name, column, ontogum):
     assert found == pytest.approx(card, abs=LEEWAY)
 
 
-def test_a_fresh_ranker_scores_what_the_readme_says(ontogum):
-    model = featcoref.train(featcoref.read(ontogum["train"]), system="ranker")
-    dev, readme = list(featcoref.read(ontogum["dev"])), published("README.md", "ranker")
+@pytest.mark.parametrize("system", ["ranker", "stacked-2012"])
+def test_a_fresh_model_scores_what_the_readme_says(system, ontogum):
+    model = featcoref.train(featcoref.read(ontogum["train"]), system=system)
+    dev, readme = list(featcoref.read(ontogum["dev"])), published("README.md", system)
     assert featcoref.score(dev, model.predict(dev)).conll == pytest.approx(readme, abs=LEEWAY)
 
 

@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")
-pytest.importorskip("onnx", reason="needs the extra `export`")
+onnx = pytest.importorskip("onnx", reason="needs the extra `export`")
 
+from builders import FITTING
 from hypothesis import given
 from hypothesis import strategies as st
 
 import featcoref
 from featcoref import Document
+from neuralcoref_gat.heads import HEADS
 from neuralcoref_gat.network import pruning
-from neuralcoref_gat.onnx import runtime as portable
+from neuralcoref_gat.onnx import runtime
 
 
 @pytest.mark.parametrize(
@@ -23,10 +25,10 @@ from neuralcoref_gat.onnx import runtime as portable
     ids=["frozen", "tuned, in many blocks"],
 )
 def test_the_graphs_compute_what_the_network_does(changes, tiny, shortest, run, monkeypatch):
-    for name in ("encoder", "head"):  # rounding is measured on the shipped model
-        monkeypatch.setattr(f"neuralcoref_gat.onnx.quantizing.{name}", lambda path: None)
     settings = tiny | {"epochs": 3, "tuned_epochs": 1, "window": 32} | changes
     (model := featcoref.train(shortest, system="span", settings=settings)).save("model")
+    for name in ("encoder", "head"):  # the next test has the rounding
+        monkeypatch.setattr(f"neuralcoref_gat.onnx.quantizing.{name}", lambda path: None)
     run("export", "model", "--out", "small")
     small = pickle.loads(pickle.dumps(featcoref.load("small")))
     for document in (shortest[0].document, Document("one", ("It",), (0,))):
@@ -35,6 +37,47 @@ def test_the_graphs_compute_what_the_network_does(changes, tiny, shortest, run, 
         assert np.sort(found.shares) == pytest.approx(np.sort(expected.shares), abs=1e-3)
     small.save("copy")
     assert featcoref.load("copy")("Odile left. She ran.").document.tags[0] == "NNP"
+
+
+def test_rounding_makes_the_weights_small_and_keeps_the_answers(tiny, shortest, run):
+    (model := featcoref.train(shortest, system="span", settings=tiny | FITTING)).save("model")
+    run("export", "model", "--out", "small")
+    for name, kind in (("encoder", np.int8), ("spans", np.float16)):
+        tensors = onnx.load(f"small/{name}.onnx").graph.initializer
+        large = [one for one in map(onnx.numpy_helper.to_array, tensors) if one.size >= 4096]
+        assert {one.dtype.type for one in large} == {kind}
+    small, answers = featcoref.load("small"), list(model.predict(shortest))
+    assert featcoref.score(shortest, answers).conll > 55
+    assert featcoref.score(answers, small.predict(shortest)).conll > 95
+    expected, found = (
+        dict(zip(scores.mentions, scores.of_mentions, strict=True))
+        for scores in (own._resolver.scores(shortest[0].document) for own in (model, small))
+    )
+    differences = [abs(found[span] - expected[span]) for span in found.keys() & expected.keys()]
+    assert 0 < np.mean(differences) < 0.02 * np.std(list(expected.values()))
+
+
+def test_a_new_head_is_trained_saved_and_exported(tiny, shortest, run, monkeypatch):
+    def casing(example):
+        """The second document teaches nothing, or it would learn that there are no mentions."""
+        mentions = (mention for cluster in example.clusters for mention in cluster)
+        words = example.document.words
+        labels = {m: "capital" if words[m.start].istitle() else "small" for m in mentions}
+        return labels if example.document.id == shortest[0].document.id else None
+
+    monkeypatch.setitem(HEADS, "string_match", casing)  # a setting that is true
+    featcoref.train(shortest, system="span", settings=tiny | FITTING).save("model")
+    run("export", "model", "--out", "small")
+    gold = casing(shortest[0])
+    for folder in ("model", "small"):
+        resolver = featcoref.load(folder)._resolver
+        scores, labels = (
+            resolver.scores(shortest[0].document),
+            resolver.vocabularies["string_match"],
+        )
+        found = [labels[best] for best in scores.heads["string_match"].argmax(1)]
+        assert {"", "capital", "small"} == set(found)
+        assert np.mean(np.array(found) == [gold.get(span, "") for span in scores.mentions]) > 0.95
 
 
 def test_only_a_span_model_is_exported(tiny, shortest, run):
@@ -48,4 +91,4 @@ def test_pruning_is_that_of_the_network(size, widest, count, seed):
     scores = np.random.default_rng(seed).random((size, widest), np.float32)
     candidates, count = np.arange(widest) < np.arange(size, 0, -1)[:, None], min(count, size)
     expected = pruning.prune(torch.from_numpy(scores), torch.from_numpy(candidates), count)
-    assert portable.prune(scores, candidates, count).tolist() == expected.tolist()
+    assert runtime.prune(scores, candidates, count).tolist() == expected.tolist()

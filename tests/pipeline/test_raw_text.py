@@ -62,19 +62,41 @@ WORDS = "Odile|she|her|it|It's|the gate|they|'ll|'d|of|and|,|.|(|)|\"|--|...|ðŸ™
 GAPS = st.sampled_from([" ", " ", " ", "", "\n", "\r\n\r\n", "\u00a0", "\u200b", "\t "])
 
 
-@given(st.lists(st.tuples(st.sampled_from(WORDS.split("|")), GAPS), max_size=25))
-def test_any_text_keeps_its_offsets_and_its_edits_map_back(shipped, parts):
-    check_spans(result := shipped(text := "".join(map("".join, parts))), text)
-    rewritten, undone = result.rewrite(), result.rewrite()
-    for edit in reversed(result.edits):
+NOISE = st.lists(st.tuples(st.sampled_from(WORDS.split("|")), GAPS), max_size=25).map(
+    lambda parts: "".join(map("".join, parts))
+)
+SENTENCES = [
+    "She smiled.",
+    "Her kite tore.",
+    "We thanked her.",
+    "Sheâ€™ll stay.",
+    "She lost her key.",
+]
+
+
+def check_edits(rewriting, text):
+    undone = rewriting.text
+    for edit in reversed(rewriting.edits):
         end = edit.new_start + len(edit.text)
-        assert rewritten[edit.new_start : end] == edit.text
-        assert (result.original_offset(edit.new_start), result.original_offset(end)) == (
-            edit.start,
-            edit.end,
-        )
+        assert rewriting.text[edit.new_start : end] == edit.text
+        assert list(map(rewriting.original_offset, (edit.new_start, end))) == [edit.start, edit.end]
         undone = undone[: edit.new_start] + text[edit.start : edit.end] + undone[end:]
     assert undone == text
+
+
+@given(NOISE)
+def test_any_text_keeps_its_offsets(shipped, text):
+    check_spans(result := shipped(text), text)
+    check_edits(result.rewriting(min_confidence=0), text)
+
+
+@given(NOISE, st.lists(st.tuples(st.sampled_from(SENTENCES), GAPS), max_size=4), NOISE)
+def test_edits_map_back_whatever_is_around_them(shipped, before, middle, after):
+    story = "Mary Voss opened the shop. She was pleased. "
+    story += "".join(sentence + (gap or " ") for sentence, gap in middle)
+    rewriting = shipped(text := f"{before}\n\n{story}\n\n{after}").rewriting(min_confidence=0)
+    assert rewriting.edits
+    check_edits(rewriting, text)
 
 
 def test_a_mention_of_punctuation_has_its_head_inside(shipped):
