@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -15,6 +16,8 @@ from featcoref.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# PyTorch, Transformers and spaCy leave millions of objects for each collection to walk over.
+gc.set_threshold(50_000, 20, 100)
 
 
 @pytest.fixture(autouse=True)
