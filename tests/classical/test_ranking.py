@@ -1,6 +1,7 @@
 """The ranker's compiled loops and the NumPy trees, against slow twins and LightGBM."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,9 +13,10 @@ import featcoref
 from featcoref.classical.boosted.evidence import FirstPass, pair_evidence
 from featcoref.classical.boosted.trees import BoostedTrees, View, grow
 from featcoref.classical.learning import adagrad
+from featcoref.classical.learning.constraints import Constraints
 from featcoref.classical.learning.decoding import softmax
 from featcoref.classical.learning.gold import Gold
-from featcoref.classical.ranker.decoder import link_by_mass
+from featcoref.classical.ranker.decoder import MassDecoder, link_by_mass
 from featcoref.core.calibration import Calibration
 
 STORY = (
@@ -129,3 +131,14 @@ def test_a_pronoun_is_judged_by_its_nearest_predicted_antecedent(predicted, righ
     assert texts(mentions) == ["Ada", "Bea", "She", "It", "her"]
     gold = Gold.of(mentions, clusters([(0, 1), (3, 4), (7, 8)]))
     assert gold.pronoun_counts(np.array(predicted)) == (right, 3)
+
+
+@pytest.mark.parametrize("barred", range(3))
+def test_a_barred_mention_is_neither_anaphor_nor_antecedent(barred):
+    pairs = SimpleNamespace(antecedent=np.array([0, 1, 0]), anaphor=np.array([1, 2, 2]))
+    pairs.kind, constraints = (
+        np.zeros(3, int),
+        Constraints(np.zeros((0, 3)), np.arange(3) == barred),
+    )
+    decoded = MassDecoder(True, True).bind(pairs, np.float32([9, 9, 9]), constraints)((-1,) * 4)
+    assert (decoded.clusters < 0).tolist() == constraints.barred.tolist()

@@ -8,7 +8,9 @@ from builders import wait_for
 from scipy.optimize import minimize
 
 import featcoref
+from featcoref import migrations
 from featcoref.classical.selection.journal import Journal
+from featcoref.classical.selection.measures import Outcome
 from featcoref.classical.selection.selector import Plan, Selector
 from featcoref.classical.templates import sets
 from featcoref.core.errors import InputError
@@ -209,3 +211,16 @@ def test_a_small_corpus_allows_for_the_number_of_templates_tried():
     assert not rule.allowing_for(tried=12, accepted=0, documents=25).is_clear(0.2, 0.08)
     assert rule.allowing_for(12, 0, 25).clearance == pytest.approx(3.2, abs=0.01)
     assert rule.allowing_for(1, 0, 25) == rule.allowing_for(12, 11, 25) == rule
+
+
+@pytest.mark.parametrize(("gain", "is_accepted"), [(0.3, True), (-0.4, True), (-0.6, False)])
+def test_the_score_can_veto_a_template_that_lowers_the_loss(gain, is_accepted):
+    assert Plan().rule.accepts(Outcome(60, gain, 0.5, fall=3, fall_error=1)) == is_accepted
+
+
+@pytest.mark.parametrize("guards", [False, True])
+def test_released_trials_are_reused_unless_they_ignored_the_guards(guards):
+    trainer = Trainer(Options("ranker", "start.toml", settings={"guards": guards}))
+    examples = trainer.annotate(featcoref.read("sample:train"))[0][:2]
+    evaluator = Selector(trainer.system, Plan(pool="pool.toml")).trials(examples)[0].evaluator
+    assert bool(migrations.search_digest(evaluator, trainer.system.settings, b"")) != guards

@@ -146,3 +146,9 @@ def test_a_loop_of_links_is_one_failure(corpus, run):
     assert "1 of 3 documents" in run("resolve", "c", "-o", "out.json", status=1).stderr
     for command in ("resolve c/train.conll -o", "convert c/train.conll --to conll", "train --out"):
         assert "form a loop" in run(*command.split(), "c/loop.txt", status=1).stderr
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(sample_dev, tmp_path):
+    (path := tmp_path / "out.conll").touch(0o600)
+    featcoref.write(sample_dev[:1], path)
+    assert (path.stat().st_mode & 0o777, path.stat().st_size > 0) == (0o600, True)

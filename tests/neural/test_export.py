@@ -16,7 +16,7 @@ import featcoref
 from featcoref import Document
 from neuralcoref_gat.heads import HEADS
 from neuralcoref_gat.network import pruning
-from neuralcoref_gat.onnx import runtime
+from neuralcoref_gat.onnx import quantizing, runtime
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,24 @@ def test_rounding_makes_the_weights_small_and_keeps_the_answers(tiny, shortest, 
     )
     differences = [abs(found[span] - expected[span]) for span in found.keys() & expected.keys()]
     assert 0 < np.mean(differences) < 0.02 * np.std(list(expected.values()))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # of the tracing exporter
+def test_one_huge_token_does_not_ruin_the_rounding_of_the_others(tmp_path):
+    layer, tokens = torch.nn.Linear(64, 64, bias=False), torch.randn(1, 20, 64)
+    tokens[0, 0] *= 1000
+    torch.onnx.export(
+        layer,
+        (tokens,),
+        path := tmp_path / "g.onnx",
+        input_names=["x0"],
+        opset_version=17,
+        dynamo=False,
+    )
+    quantizing.encoder(path)
+    expected, (found,) = layer(tokens).detach().numpy(), runtime.Graph(path)(tokens.numpy())
+    errors = np.linalg.norm(found - expected, axis=2) / np.linalg.norm(expected, axis=2)
+    assert 0 < errors.max() < 0.05
 
 
 def test_a_new_head_is_trained_saved_and_exported(tiny, shortest, run, monkeypatch):

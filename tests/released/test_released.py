@@ -286,3 +286,14 @@ def test_an_old_run_can_be_stopped_and_resumed_again(release, run, monkeypatch):
     )
     assert now == pytest.approx(then, rel=1e-4)
     assert featcoref.load("resumed").manifest["settings"]["add_spaces"] is False
+
+
+def test_a_batch_that_was_written_but_unrecorded_is_not_written_twice(run):
+    shutil.copytree(FIRST / "models" / "ranker", "models/ranker")
+    Path("in.jsonlines").write_bytes(snapshots.COLLECTION.encode())
+    for path in (FIRST / "stopped").glob("out.json.*"):
+        shutil.copy(path, ".")
+    with Path("out.json.partial").open("ab") as partial:
+        partial.write(b'{"id": "200", "clus')
+    run(*snapshots.RESOLVE, "--resume")
+    assert Path("out.json").read_bytes() == (FIRST / "stopped" / "finished.json").read_bytes()
