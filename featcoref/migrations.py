@@ -232,8 +232,10 @@ def checkpoint(about: Mapping[str, Any]) -> dict[str, Any]:
     """A checkpoint's metadata. A run ends under the ``defaults`` that it began with."""
     settings = about.get("settings", {})
     added = {k: v for k, v in _ADDED.items() if k not in settings and not k.startswith("tuned_")}
-    lifted = {**about, "settings": settings, "defaults": added | about.get("defaults", {})}
-    return lifted | {"inputs": {_RECIPE: about["recipe"]}} if about["format"] == 1 else lifted
+    lifted = {**about, "defaults": added | about.get("defaults", {})}
+    if about["format"] > 1:
+        return lifted
+    return lifted | {"settings": {}, "inputs": {_RECIPE: about["recipe"]}}  # which covers them
 
 
 def training_digest(

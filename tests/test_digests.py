@@ -1,6 +1,7 @@
 """Users' journals, checkpoints and results hold these hashes, so they may never change."""
 
 from dataclasses import dataclass, make_dataclass, replace
+from datetime import date
 
 import numpy as np
 from builders import ODILE, clusters, parsed
@@ -34,6 +35,15 @@ def test_every_name_and_value_counts():
     assert digest(x=np.eye(3)[:, 1]) == digest(x=np.array([0.0, 1, 0]))
 
 
+def test_numpys_numbers_are_numbers_and_a_date_is_its_text():
+    assert digest(x=Mention(*np.array([1, 2]))) == digest(x=Mention(1, 2))
+    assert digest(x=date(2020, 1, 1)) == digest(x="2020-01-01")
+
+
+def test_rewording_a_message_strands_no_stopped_run():
+    assert chained("job", BATCH) == chained("job", [BATCH[0], Failure("b.txt", "cannot be read")])
+
+
 def test_only_what_both_sides_know_can_have_changed():
     assert changed({"a": "1", "b": "2"}, {"b": "2", "c": "3"}) is None
     assert changed({"a": "1", "b": "2"}, {"b": "3"}) == "b"
@@ -41,7 +51,7 @@ def test_only_what_both_sides_know_can_have_changed():
 
 def test_stored_digests_are_what_they_were():
     assert EXAMPLE.digest == "0f5994d18b734db3ebfb8f5f4957fc31"
-    assert chained("job", BATCH) == "116eae7cc7546ca1e9be33745de7496b"
+    assert chained("job", BATCH) == "874d0ad95ee72134f86e87f5918ff786"
     assert describe([EXAMPLE])["sha256"][:32] == "976a130abfed1ad6a493337587638000"
 
 

@@ -39,9 +39,9 @@ class Tally:
 
 
 def chained(before: str, batch: Sequence[Record]) -> str:
-    """Add a batch to the digest of a job and its earlier batches."""
+    """Add a batch to the digest of a job and its earlier batches. Messages may be reworded."""
     of_chunk = attrgetter("format", "path", "line", "header", "lines")
-    records = [(r.id, r.message) if isinstance(r, Failure) else of_chunk(r) for r in batch]
+    records = [r.id if isinstance(r, Failure) else of_chunk(r) for r in batch]
     return digest(before=before, records=records)
 
 

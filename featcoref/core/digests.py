@@ -32,6 +32,8 @@ def _as_json(value: Any) -> object:
         return hashlib.sha256(value).hexdigest()
     if isinstance(value, set | frozenset):
         return sorted(value)
+    if not dataclasses.is_dataclass(value):
+        return value.item() if isinstance(value, np.generic) else str(value)
     return _without_unset({one.name: getattr(value, one.name) for one in dataclasses.fields(value)})
 
 

@@ -43,9 +43,8 @@ def report(summary: Summary, key: Sequence[Example], pair: Sequence[str]) -> str
     if names:
         before, after = (summary.results[name][0] for name in names)
         if describe(key) != before.data["scored"]:
-            raise FeatcorefError(
-                "the results are for other documents; give the same data options as to `run`"
-            )
+            problem = "the results are for other documents"
+            raise FeatcorefError(f"{problem}; give the same data options as to `run`")
         for example, old, new in zip(key, before.documents, after.documents, strict=True):
             documents.append(changes.between(example, old.clusters, new.clusters))
     return page.template("report.html").render(

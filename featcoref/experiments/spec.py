@@ -123,10 +123,10 @@ class _File(storage.TomlFile):
 
     def data(self) -> Data:
         given = {key: value for key, value in self.fields.items() if key in _DATA}
-        if ("corpus" in given) == ("train" in given):
+        if ("corpus" in given) == bool(given.get("train")):
             raise self.error("corpus", "name the data once: corpus, or else train")
         if corpus := given.pop("corpus", None):
-            given = {"train": [f"{corpus}:train"]} | given
+            given["train"] = [f"{corpus}:train"]
             given = given if "folds" in given else {"dev": f"{corpus}:dev"} | given
         if ("dev" in given) == ("folds" in given):
             raise self.error("folds", "say what to score on: dev, or else folds")
@@ -155,13 +155,11 @@ def read(path: Path) -> Experiment:
     for index, row in enumerate(rows):
         file.enter("run", index)
         if row.slug in (other.slug for other in rows[:index]):
-            raise file.error(
-                row.name, f"two runs have the name {row.name!r}, or nearly; rename one"
-            )
+            problem = f"two runs have the name {row.name!r}, or nearly"
+            raise file.error(row.name, f"{problem}; rename one")
         if row.against not in (None, *(other.name for other in rows)):
-            raise file.error(
-                str(row.against), f"no run is named {row.against!r}; correct `against`"
-            )
+            problem = f"no run is named {row.against!r}"
+            raise file.error(str(row.against), f"{problem}; correct `against`")
     folder = file.path.parent
     title = fields.get("title", folder.resolve().name)
     keep, version = fields.get("keep", False), fields.get("format")

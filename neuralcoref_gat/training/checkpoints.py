@@ -61,7 +61,7 @@ def _about(path: Path) -> _About:
             stored = json.loads(file.metadata()["featcoref"])
         storage.check_format(path, stored["format"], FORMAT)
         return msgspec.convert(migrations.checkpoint(stored), _About)
-    except (SafetensorError, KeyError, TypeError, ValueError):
+    except (SafetensorError, KeyError, TypeError, ValueError, msgspec.ValidationError):
         raise InputError(path, None, _DAMAGED) from None
 
 

@@ -203,6 +203,7 @@ def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(run, spawn,
         (('"ps+dt"', '"ps+dp"'), "run 'Both kinds': 'dp' is neither"),
         (("seeds = [0, 1]", "select = { folds = 'x' }"), "run 'Both kinds': setting folds must be"),
         (("format = 3", "format = 99"), "upgrade featcoref"),
+        (('corpus = "sample"', "train = []"), "name the data once"),
         (("[defaults]", "[defaults"), "experiment.toml:5: not valid TOML"),
     ],
 )

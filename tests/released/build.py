@@ -2,7 +2,8 @@
 
 FEATCOREF_TEST_DATA=... python tests/released/build.py NAME
 
-Run it for each release. It never replaces a file: rebuilding one would hide a break.
+Run it for each release. After adding an atom, give a new NAME and --atoms, which stores only the
+atoms' values and needs no test data. It never replaces a file: rebuilding one would hide a break.
 """
 
 import os
@@ -88,11 +89,11 @@ def store_atoms():
     Path("corpus.conllu").write_text(invented_text(), encoding="utf-8")
     featcoref.write(featcoref.read("corpus.conllu"), "atoms/universal.conllu.gz")
     Path("corpus.conllu").unlink()
-    data = Path(os.environ["FEATCOREF_TEST_DATA"])
-    corpora = snapshots.stored_corpora(Path()) | {
-        "ontogum-dev": catalogue.get("ontogum", data / "gum")["dev"],
-        **{path.name[:2]: path for path in data.glob("corefud/*/*.conllu")},
-    }
+    corpora = snapshots.stored_corpora(Path())
+    if "--atoms" not in sys.argv:
+        data = Path(os.environ["FEATCOREF_TEST_DATA"])
+        corpora["ontogum-dev"] = catalogue.get("ontogum", data / "gum")["dev"]
+        corpora |= {path.name[:2]: path for path in data.glob("corefud/*/*.conllu")}
     for name, path in corpora.items():
         snapshots.store(f"atoms/{name}.json", snapshots.of_corpus(name, path, ATOMS))
 
@@ -179,8 +180,9 @@ if __name__ == "__main__":
         os.environ["FEATCOREF_HOME"] = home
         os.chdir(work)
         store_atoms()
-        store_models()
-        store_selection()
-        store_results()
-        store_stopped_runs()
+        if "--atoms" not in sys.argv:
+            store_models()
+            store_selection()
+            store_results()
+            store_stopped_runs()
         shutil.copytree(work, release, copy_function=copy_if_new, dirs_exist_ok=True)

@@ -28,7 +28,7 @@ MODELS = [path.parent for own in RELEASES for path in sorted(own.glob("models/*/
 FIRST = Path(__file__).parent / "1"
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 each_later_release = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
-SNAPSHOTS = [path for own in RELEASES for path in sorted(own.glob("atoms/*.json"))]
+SNAPSHOTS = sorted(Path(__file__).parent.glob("*/atoms/*.json"))
 
 
 @pytest.mark.parametrize("folder", MODELS, ids=lambda path: f"{path.parents[1].name}-{path.name}")
@@ -90,7 +90,8 @@ def test_every_atom_keeps_its_values(path, request):
 @pytest.mark.parametrize("corpus", ["en", "zh", "universal"])
 def test_every_atom_has_a_snapshot(corpus):
     stored = [json.loads(path.read_bytes()) for path in SNAPSHOTS if path.stem == corpus]
-    assert {name for name, atom in ATOMS.items() if not atom.plugin} == set().union(*stored)
+    built_in = {name for name, atom in ATOMS.items() if not atom.plugin}
+    assert built_in == set().union(*stored), "run: python tests/released/build.py NAME --atoms"
 
 
 @pytest.mark.parametrize(("code", "module"), [("en", english), ("zh", chinese)])
@@ -278,7 +279,8 @@ def test_an_old_run_can_be_stopped_and_resumed_again(release, run, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(checkpoints.Progress, "save", save_and_stop)
-        run(*command, status=130)
+        run(*command, "--set=precision=fp32", status=130)  # a change that its release allowed
+    command = [*command, "--set=precision=fp32"]
     assert "resuming after step 8" in run(*command).stderr
     then, now = (
         json.loads(path.read_bytes().splitlines()[-1])["loss"]
