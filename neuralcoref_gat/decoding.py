@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,13 @@ from neuralcoref_gat.settings import Settings
 Floats = NDArray[np.float32]
 
 
+class HeadScores(NamedTuple):
+    """One head's output for the k kept spans. The first label is ``""``, which means none."""
+
+    labels: Sequence[str]
+    logits: Floats  # (k, labels)
+
+
 @dataclass(frozen=True)
 class SpanScores:
     """A network's output: the k spans that it kept, in text order, and c options for each."""
@@ -32,7 +40,7 @@ class SpanScores:
     of_mentions: Floats  # the mention loss makes these log-odds
     antecedents: Ints  # (k, c)
     of_pairs: Floats  # (k, c); a slot with no earlier span has -inf
-    heads: Mapping[str, Floats] = field(default_factory=dict)  # logits, each (k, labels)
+    heads: Mapping[str, HeadScores] = field(default_factory=dict)
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -90,10 +98,9 @@ class SpanResolver:
         language: Language,
         calibration: Calibration | None,
         clashes: pronoun_forms.Clashes,
-        vocabularies: Mapping[str, Sequence[str]],
     ) -> None:
         self.settings, self.language, self.calibration = settings, language, calibration
-        self.clashes, self.vocabularies = clashes, vocabularies  # of genres, and of heads' labels
+        self.clashes = clashes
 
     def scores(self, document: Document) -> SpanScores:
         """Run the network. Nothing is truncated."""

@@ -1,4 +1,4 @@
-"""Heads: classifiers over the kept spans, which are learnt beside the links.
+"""Output heads: classifiers over the kept spans, which are learnt beside the links.
 
 To add one, write a function that labels an example's mentions, list it in ``HEADS`` under the name
 of a new boolean setting, and read its output from ``SpanScores.heads`` in ``decoding``. Building,

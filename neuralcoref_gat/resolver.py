@@ -16,7 +16,7 @@ from featcoref.core.errors import InputError
 from featcoref.languages.language import Language
 from featcoref.languages.universal.pronoun_forms import Clashes
 from neuralcoref_gat.calibration import saved_calibration
-from neuralcoref_gat.decoding import SpanResolver, SpanScores
+from neuralcoref_gat.decoding import HeadScores, SpanResolver, SpanScores
 from neuralcoref_gat.devices import best_device, memory_advice, stable_kernels, to_device
 from neuralcoref_gat.encoder.model import Encoder
 from neuralcoref_gat.history import History
@@ -48,8 +48,7 @@ class NeuralResolver(SpanResolver):
         calibration: Calibration | None = None,
         clashes: Clashes | None = None,
     ) -> None:
-        settings, language = passages.settings, passages.language
-        super().__init__(settings, language, calibration, clashes or {}, passages.vocabularies)
+        super().__init__(passages.settings, passages.language, calibration, clashes or {})
         self.model, self.passages, self.history = model, passages, history or History()
 
     @property
@@ -84,8 +83,9 @@ class NeuralResolver(SpanResolver):
             kept, choices, heads = self.model.eval().predict(on_device)
         found = kept.first_word, kept.last_word, kept.scores, choices.antecedents, choices.scores
         first, last, of_mentions, antecedents, of_pairs = (one.cpu().numpy() for one in found)
-        logits = {name: tensor.cpu().numpy() for name, tensor in heads.items()}
-        return SpanScores(first, last, of_mentions, antecedents, of_pairs, logits)
+        labels = self.passages.vocabularies
+        of_heads = {name: HeadScores(labels[name], heads[name].cpu().numpy()) for name in heads}
+        return SpanScores(first, last, of_mentions, antecedents, of_pairs, of_heads)
 
     def export(self, folder: Path) -> None:
         """Write the network for ONNX Runtime."""

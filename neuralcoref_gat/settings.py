@@ -22,11 +22,13 @@ class Settings:
 
     encoder: str = setting("", "A Transformers encoder: a name or a folder")
     fine_tune: bool = setting(False, "Train the whole encoder, from the first step")
-    tuned_layers: int = setting(0, "Or train only its top layers, after a frozen run", least=0)
+    tuned_layers: int = setting(0, "Top layers to train, after a frozen run", least=0)
     keep_case: bool = setting(True, "Never lower-case text for a cased vocabulary")
     add_spaces: bool = setting(True, "Put a space before each word, if the tokenizer drops them")
-    depth: float = setting(0.75, "The share of its layers to run", least=0.01, most=1)
-    mixed_layers: int = setting(3, "Layers to mix: the last run, and every second below", least=1)
+    depth: float = setting(0.75, "The fraction of the encoder's layers to run", least=0.01, most=1)
+    mixed_layers: int = setting(
+        3, "Layers to mix: the top one that is run, then every second one below", least=1
+    )
     window: int = setting(512, "Subwords in a window, up to the encoder's limit", least=8)
     overlap: bool = setting(True, "Windows overlap by half; otherwise they hold whole sentences")
     unit: Literal["word", "subword"] = setting("word", "What spans are made of")
@@ -38,7 +40,7 @@ class Settings:
         "constituents", "The trees that attention runs over"
     )
     plain_tree: bool = setting(False, "Only parent-child edges, with no direction")
-    label_only: bool = setting(False, "A node is only its label, without its edge tokens")
+    label_only: bool = setting(False, "A node is only its label, without its first and last tokens")
     gate: bool = setting(True, "Gate the graph's output with its input")
     residual: bool = setting(False, "Add the graph's output to its input; it starts at zero")
     unit_labels: bool = setting(False, "Labels start with unit variance, like the tokens")
@@ -54,19 +56,23 @@ class Settings:
     widest_span: int = setting(30, "The most tokens in a span", least=1, most=100)
     keep_ratio: float = setting(0.3, "Spans kept for each token", least=0.01, most=1)
     fewest_kept: int = setting(16, "In prediction, spans kept of even a short text", least=0)
-    most_kept: int = setting(3900, "Spans kept in one block, and in reach of an anaphor", least=1)
-    tree_filter: bool = setting(False, "Instead keep the spans of likely tree nodes")
+    most_kept: int = setting(
+        3900, "The most spans kept in a block of text, or looked back over", least=1
+    )
+    tree_filter: bool = setting(False, "Keep the spans of likely tree nodes, and prune nothing")
     span_size: int = setting(256, "Project spans to this width to pair them; 0 does not", least=0)
     antecedents: int = setting(50, "Antecedents that get a fine score", least=1)
-    training_antecedents: int = setting(20, "The same, in training", least=1)
+    training_antecedents: int = setting(20, "Antecedents scored finely in training", least=1)
     hidden_size: int = setting(256, "Width of every feed-forward scorer", least=1)
     feature_size: int = setting(20, "Width of a feature's embedding", least=1)
     string_match: bool = setting(True, "Show the pair scorers which words two spans share")
-    same_speaker: bool = setting(True, "Show the fine scorer whether they share a speaker")
-    text_distance: bool = setting(True, "Show it their distance in sentences, and their nesting")
+    same_speaker: bool = setting(True, "Show the fine scorer if spans share a speaker")
+    text_distance: bool = setting(True, "Show the fine scorer sentence distance and nesting")
     decoder: Literal["best", "mass"] = setting("mass", "Link to the best span, or the best cluster")
-    threshold: float = setting(0.25, "For mass: the probability to link", least=0.001, most=0.999)
-    guards: bool = setting(False, f"For mass. {GUARDS_DOC}")
+    threshold: float = setting(
+        0.25, "With decoder=mass: the probability to link", least=0.001, most=0.999
+    )
+    guards: bool = setting(False, f"With decoder=mass. {GUARDS_DOC}")
     one_speaker: bool = setting(False, "With guards, never join the I of two speakers either")
     predict_singletons: singletons.Choice = setting("auto", singletons.DOC)
 
@@ -74,7 +80,7 @@ class Settings:
     rate: float = setting(1e-3, "Peak learning rate", least=0)
     warm_up: float = setting(0.0, "Share of the steps over which that rate rises", least=0, most=1)
     tuned_epochs: int = setting(4, "Further passes, which train the tuned_layers too", least=1)
-    tuned_rate: float = setting(3e-4, "Peak learning rate outside the encoder, in those", least=0)
+    tuned_rate: float = setting(3e-4, "Peak rate outside the encoder, in tuned_epochs", least=0)
     encoder_rate: float = setting(2e-5, "Peak learning rate of a fine-tuned encoder", least=0)
     weight_decay: float = setting(0.01, "Weight decay outside the encoder", least=0)
     dropout: float = setting(0.3, "Dropout in the scorers", least=0, most=0.9)
@@ -83,9 +89,9 @@ class Settings:
     held_out: int = setting(
         12, "Texts held out for calibration and the learning curve; at most 10%", least=0
     )
-    segments: int = setting(3, "Window-sized runs of sentences in one training step", least=1)
+    segments: int = setting(3, "Windows of text in one training excerpt", least=1)
     whole_documents: bool = setting(
-        False, "An epoch takes every such run, each with the spans before it; else a random one"
+        False, "Train on every excerpt of a document each epoch, not one random excerpt"
     )
     mention_loss: Literal["all", "sampled"] = setting(
         "sampled", "The mean over all spans, or the sum over kept, gold and random ones"
@@ -95,7 +101,8 @@ class Settings:
     choose: Literal["last", "dev"] = setting("last", "Keep the last weights, or the best on --dev")
     checkpoint_every: int = setting(200, "Steps between checkpoints, and scores on dev", least=1)
     precision: Literal["auto", "fp32", "bf16"] = setting(
-        "auto", "Of training. auto is bf16 on a GPU that has it; bf16 also covers frozen layers"
+        "auto",
+        "Precision of training. auto is bf16 on a GPU that has it; bf16 covers frozen layers too",
     )
     recompute: bool = setting(False, "Gradient checkpointing in the encoder: slower, but smaller")
 
@@ -177,7 +184,6 @@ def settings_of(changes: Mapping[str, object], with_graph: bool, language: Langu
         raise UsageError(f"fine_tune and tuned_layers are two ways to train the encoder; {fix}")
     if bool(settings.graphs) != with_graph:
         other = "span" if with_graph else "gat"
-        raise UsageError(
-            f"graph={settings.graph} belongs to the other system; use --system {other}"
-        )
+        problem = f"graph={settings.graph} belongs to the other system"
+        raise UsageError(f"{problem}; use --system {other}")
     return settings

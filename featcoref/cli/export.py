@@ -25,4 +25,4 @@ def command(model: str, out: Path, overwrite: bool) -> None:
         raise UsageError(f"--out {out} would replace the model itself; choose another name")
     load(model).export(out, overwrite)
     size = sum(path.stat().st_size for path in out.iterdir())
-    note(f"Wrote {out} ({size / 1e6:.1f} MB). It runs with no extra installed.")
+    note(f"Wrote {out} ({size / 1e6:.1f} MB). It runs without PyTorch.")

@@ -22,16 +22,23 @@ _HEADINGS = ("Step", "Score", "Gain", "Error", "Loss (%)", "Error of loss")
 @click.option(
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.toml"
 )
-@click.option("--overwrite", is_flag=True, help="Replace a file that no search wrote.")
-@click.option("--pool", metavar="SET", help="Templates to try. [default: pool, and plugins']")
+@click.option("--overwrite", is_flag=True, help="Replace --out even if no search wrote it.")
 @click.option(
-    "--metric", default="conll", metavar="NAME", help="conll, one of score's, or pronouns."
+    "--pool",
+    metavar="SET",
+    help="Templates to try. [default: the set named pool, and plugin features]",
+)
+@click.option(
+    "--metric",
+    default="conll",
+    metavar="NAME",
+    help="conll, pronouns, or any metric of `featcoref score`.",
 )
 @click.option(
     "--protocol",
     type=click.Choice(["folds", "paper"]),
     default="folds",
-    help="paper: hold out one fold, retrain for every template, and ignore the noise.",
+    help="paper: hold out one fold, retrain for every template, with no significance test.",
 )
 @click.option("--folds", type=click.IntRange(2), default=4, metavar="N")
 @click.option(
@@ -69,7 +76,8 @@ def command(
 ) -> None:
     """Choose templates from a pool, starting from --feats.
 
-    Only the training documents are read. An interrupted run resumes from FILE.journal.
+    It works for stacked, stacked-2012 and ranker. Only the training documents are read, never
+    --dev. An interrupted run resumes from FILE.journal.
     """
     from featcoref import storage
     from featcoref.classical.selection.selector import Plan, Selector

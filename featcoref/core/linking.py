@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-GUARDS_DOC = "Never join clashing given names, a person and a plural, or a title and anything"
+GUARDS_DOC = "Never join clashing given names, a person and a plural, or a lone title like Captain"
 _NEGLIGIBLE_SHARE = 0.005
 
 

@@ -102,13 +102,12 @@ def check_overlap(
     shared = [d.id for d in found]
     is_allowed = is_allowed or (are_short and len(found) < len(scored) / 3)
     problem = f"{len(shared)} of {len(scored)} {split} documents are also training documents"
+    problem += f" ({short_list(shared)})"
     if shared and not is_allowed:
         fix = "remove them from one side, or add --allow-overlap"
-        raise FeatcorefError(
-            f"{problem} ({short_list(shared)}), so the score would be too high; {fix}"
-        )
+        raise FeatcorefError(f"{problem}, so the score would be too high; {fix}")
     if shared:
-        log.warning("%s (%s), so the score is too high", problem, short_list(shared))
+        log.warning("%s, so the score is too high", problem)
     return len(shared)
 
 

@@ -60,9 +60,8 @@ class Trainer:
         """The training examples with the layers that the system needs, and what gave them."""
         filled = [example for example in examples if example.document.words]
         if not any(len(cluster) > 1 for example in filled for cluster in example.clusters):
-            raise FeatcorefError(
-                "the training data has no coreference chains; give annotated files"
-            )
+            problem = "the training data has no coreference chains"
+            raise FeatcorefError(f"{problem}; give annotated files")
         self._check_language(filled[:20])
         if not self.system.takes_partial_annotation and any(e.judged is not None for e in filled):
             problem = f"{self.options.system} needs whole annotation in one scheme"

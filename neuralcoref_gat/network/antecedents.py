@@ -13,7 +13,7 @@ from neuralcoref_gat.network.layers import Dropout, bucket, embedding, linear, t
 from neuralcoref_gat.network.spans import Spans
 from neuralcoref_gat.settings import Settings
 
-_MATCH_SCALE = 4.0  # so that eight numbers are heard beside hundreds
+_MATCH_SCALE = 4.0  # scales up the 8 match features against the much wider span vectors
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,7 @@ class Mentions:
 
 
 class SpanRanker(nn.Module):
-    """``mentions`` and then ``antecedents`` are the forward pass of training and of prediction."""
+    """The forward pass is ``mentions`` then ``antecedents``, in ``predict`` and in the loss."""
 
     def __init__(self, settings: Settings, encoder: Encoder, vocabularies: Vocabularies) -> None:
         super().__init__()

@@ -2,7 +2,7 @@
 
 The paper goes down the spans by score, taking each unless it crosses one already taken. The same
 spans come out of parallel rounds: take every span that outranks all the undecided spans that cross
-it, and drop every span that crosses a taken one.
+it, and drop every span that crosses a taken one. ``onnx.runtime.prune`` is the plain loop.
 """
 
 import torch

@@ -15,7 +15,7 @@ from featcoref.core.document import Document, Span
 from featcoref.languages.language import Language
 from featcoref.languages.universal.pronoun_forms import Clashes
 from neuralcoref_gat.calibration import saved_calibration
-from neuralcoref_gat.decoding import Floats, SpanResolver, SpanScores
+from neuralcoref_gat.decoding import Floats, HeadScores, SpanResolver, SpanScores
 from neuralcoref_gat.inputs.batches import batches_of
 from neuralcoref_gat.inputs.document import Inputs, reaches
 from neuralcoref_gat.inputs.subwords import Splitter
@@ -82,10 +82,9 @@ class OnnxResolver(SpanResolver):
 
     def __init__(self, folder: Path, settings: Settings, language: Language) -> None:
         network = storage.read_json(folder / NETWORK, Network, newest=FORMAT)
-        labels = {"genres": network.genres, **network.heads}
-        super().__init__(settings, language, saved_calibration(folder), network.clashes, labels)
+        super().__init__(settings, language, saved_calibration(folder), network.clashes)
         self._splitter = Splitter((folder / TOKENIZER).read_text("utf-8"), **network.splitter)
-        self._heads = list(network.heads)
+        self._genres, self._heads = network.genres, network.heads
         self._graphs = {name: Graph(folder / f"{name}.onnx") for name in GRAPHS}
         self._folder = folder.absolute()
 
@@ -131,7 +130,7 @@ class OnnxResolver(SpanResolver):
     def scores(self, document: Document) -> SpanScores:
         """Prune block by block, then link across all of them."""
         s, parts = self.settings, []
-        inputs = Inputs.of(document, s, self.language, self._splitter, self.vocabularies["genres"])
+        inputs = Inputs.of(document, s, self.language, self._splitter, self._genres)
         blocks = (self._kept(inputs, block) for block in inputs.blocks)
         kept = [np.concatenate(column) for column in zip(*blocks, strict=True)]
         size = len(kept[_SCORE])
@@ -145,5 +144,5 @@ class OnnxResolver(SpanResolver):
         antecedents, scores = map(np.concatenate, zip(*parts, strict=True))
         first = kept[_FIRST_WORD]
         last = kept[_LAST_WORD]
-        heads = zip(self._heads, kept[KEPT:], strict=True)
+        heads = zip(self._heads, map(HeadScores, self._heads.values(), kept[KEPT:]), strict=True)
         return SpanScores(first, last, kept[_SCORE], antecedents, scores, dict(heads))

@@ -111,14 +111,14 @@ class Training:
         self.model.mixer.standardise_by(torch.cat(sample))
 
     def _optimizer(self) -> torch.optim.AdamW:
-        head, matrices, others = (list[Tensor]() for _ in range(3))
+        task, matrices, others = (list[Tensor]() for _ in range(3))
         for name, weight in self.model.named_parameters():
             if not name.startswith("encoder."):
-                head.append(weight)
+                task.append(weight)
             elif weight.requires_grad:
                 (matrices if weight.dim() > 1 else others).append(weight)
         groups = [
-            {"params": head, "weight_decay": self.settings.weight_decay},
+            {"params": task, "weight_decay": self.settings.weight_decay},
             {"params": matrices, "weight_decay": 0.01, "eps": 1e-6},
             {"params": others, "weight_decay": 0.0, "eps": 1e-6},
         ]
@@ -148,11 +148,11 @@ class Training:
                 loss = self.parallel(*to_device((passage, gold, context), accelerator.device))
             accelerator.backward(loss)
         accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
-        of_head = schedule.rate_factor(step, self.steps, s.warm_up)
+        of_task = schedule.rate_factor(step, self.steps, s.warm_up)
         of_encoder = schedule.rate_factor(step, self.steps, schedule.ENCODER_WARM_UP)
-        head_rate = s.tuned_rate if s.tuned_layers else s.rate
+        task_rate = s.tuned_rate if s.tuned_layers else s.rate
         for number, group in enumerate(self.optimizer.param_groups):
-            group["lr"] = s.encoder_rate * of_encoder if number else head_rate * of_head
+            group["lr"] = s.encoder_rate * of_encoder if number else task_rate * of_task
         self.optimizer.step()
         self.optimizer.zero_grad()
         return loss.detach()

@@ -88,12 +88,9 @@ def test_a_new_head_is_trained_saved_and_exported(tiny, shortest, run, monkeypat
     run("export", "model", "--out", "small")
     gold = casing(shortest[0])
     for folder in ("model", "small"):
-        resolver = featcoref.load(folder)._resolver
-        scores, labels = (
-            resolver.scores(shortest[0].document),
-            resolver.vocabularies["string_match"],
-        )
-        found = [labels[best] for best in scores.heads["string_match"].argmax(1)]
+        scores = featcoref.load(folder)._resolver.scores(shortest[0].document)
+        labels, logits = scores.heads["string_match"]
+        found = [labels[best] for best in logits.argmax(1)]
         assert {"", "capital", "small"} == set(found)
         assert np.mean(np.array(found) == [gold.get(span, "") for span in scores.mentions]) > 0.95
 

@@ -27,7 +27,7 @@ class Decodable(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
-    """The chosen pairs with their probabilities, and each mention's cluster (-1 for none)."""
+    """The chosen pairs, in order of anaphor; their probabilities; each mention's cluster or -1."""
 
     rows: list[int]
     probabilities: list[float]

@@ -25,7 +25,7 @@ class CandidateSettings:
     )
     widest_only: bool = setting(True, "Of candidates with one head word, keep only the widest")
     variants: str = setting(
-        "auto", "More kinds of candidate: none, or of possessor,name,modifier,pointer,learnt"
+        "auto", "More kinds of candidate: none, or a list of possessor,name,modifier,pointer,learnt"
     )
     window: int = setting(40, "Nearest antecedents tried for a pronoun; 0 tries all pairs", least=0)
     noun_window: int = setting(20, "Nearest antecedents tried for other mentions", least=1)

@@ -5,6 +5,7 @@ Each key covers the data and the settings, so a result is never used for another
 """
 
 import json
+import logging
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -17,6 +18,8 @@ from featcoref import migrations, storage
 from featcoref.core.digests import digest
 from featcoref.core.errors import InputError
 from featcoref.core.text_files import read_text
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 Trial = tuple[
@@ -59,9 +62,11 @@ class Journal:
             problem = "not a journal of select-features; move it, or change --out"
             raise InputError(path, 1, problem) from None
         for line in lines:
-            with suppress(ValueError):  # a kill cut the line short, so its trial is run again
+            with suppress(ValueError, msgspec.ValidationError):  # a kill cut the line short
                 record = msgspec.convert(json.loads(line), _Record)
                 self.results[record.key] = record.result
+        if self.results:
+            log.info("Reusing any of the %d trials in %s that fit", len(self.results), path)
         if not text.endswith("\n"):
             self._append("")
 

@@ -18,7 +18,7 @@ _BATCH = 25  # templates in one screening task
 _SHORTLISTS = 3  # tried in turn before the search gives up
 _REJECTED_SHOWN = 8
 _SMALL_POOL = 24  # templates, each of which is reported on
-_SMALL_CORPUS = 100  # held-out documents. On fewer, chance alone can make the least fall
+_SMALL_CORPUS = 100  # held-out documents. Below this, chance can lower the loss by _LEAST_FALL
 _LEAST_FALL = 0.1  # in percent of the loss, which is a few hundredths of a point
 _MOST_ATOMS = 4  # in a template that is grown
 # By the names that journals give them.

@@ -16,9 +16,15 @@ from featcoref.languages.language import Kind
 
 Strategy = Literal["best-first", "closest-first", "pronouns-closest-first"]
 Order = Literal["by-kind", "names-first", "text"]
+# The kinds of anaphor that take their closest antecedent. The others take their best.
+_CLOSEST_FIRST = {
+    "best-first": [],
+    "closest-first": [*Kind],
+    "pronouns-closest-first": [Kind.PRONOUN],
+}
 
 
-def link_by_clusters(pairs: Pairs, scores: Floats, lone: float, larger: float) -> Decoded:
+def link_by_clusters(pairs: Decodable, scores: Floats, lone: float, larger: float) -> Decoded:
     """Average-max-probability (AMP): join the cluster whose pairs have the best geometric mean.
 
     One improbable pair vetoes a cluster. ``lone`` and ``larger`` are the thresholds for joining a
@@ -26,10 +32,10 @@ def link_by_clusters(pairs: Pairs, scores: Floats, lone: float, larger: float) -
     """
     logs = -np.logaddexp(0, -scores)
     limits = -np.logaddexp(0, -np.array([lone, larger], np.float32))
-    cluster_of, sizes = np.arange(len(pairs.mentions)), np.ones(len(pairs.mentions), np.int64)
+    cluster_of, sizes = np.arange(len(pairs.kind)), np.ones(len(pairs.kind), np.int64)
     starts = np.flatnonzero(np.diff(pairs.anaphor, prepend=-1))
     hopeful = np.maximum.reduceat(logs, starts) >= limits.min()
-    ends, chosen = np.append(starts[1:], len(pairs))[: len(starts)], []
+    ends, chosen = np.append(starts[1:], len(scores))[: len(starts)], []
     for start, end in zip(starts[hopeful].tolist(), ends[hopeful].tolist(), strict=True):
         clusters, row_logs = cluster_of[pairs.antecedent[start:end]], logs[start:end]
         best, best_mean = -1, -np.inf
@@ -92,31 +98,27 @@ def link_by_pairs(
 
     With ``nesting``, a mention cannot join the cluster of one that contains it by way of some
     earlier member: *his* in *[his sister] ... [[his] sister]*. No cluster gets two values of one
-    of the ``marks``, which are shaped (facts, mentions).
+    of the ``marks``, which are shaped (attributes, mentions).
     """
     kind = pairs.kind[pairs.anaphor]
-    closest = (
-        kind == Kind.PRONOUN if strategy == "pronouns-closest-first" else strategy != "best-first"
-    )
+    closest = np.isin(kind, _CLOSEST_FIRST[strategy])
     margin = scores - np.asarray(thresholds, np.float32)[kind]
     rows = np.flatnonzero(np.where(closest, margin > 0, margin >= 0))
     # The sort is stable, so the nearest of equally good antecedents comes first.
     rows = rows[np.lexsort((np.where(closest, 0, -scores)[rows], pairs.anaphor[rows]))]
     cluster_of = list(range(len(pairs.kind)))
     container = pairs.container.tolist() if nesting else [-1] * len(cluster_of)
-    chosen, linked, facts = [], -1, [] if marks is None else marks.tolist()
+    chosen, linked, attributes = [], -1, [] if marks is None else marks.tolist()
     ends = pairs.antecedent[rows].tolist(), pairs.anaphor[rows].tolist()
     for row, antecedent, anaphor in zip(rows.tolist(), *ends, strict=True):
         if anaphor == linked or _nests(antecedent, anaphor, container, cluster_of):
             continue
         cluster = cluster_of[antecedent]
-        if not facts or all(
-            0 in (f[anaphor], f[cluster]) or f[anaphor] == f[cluster] for f in facts
-        ):
+        if all(not mark[anaphor] or mark[cluster] in (0, mark[anaphor]) for mark in attributes):
             cluster_of[anaphor], linked = cluster, anaphor
             chosen.append(row)
-            for fact in facts:  # a cluster's are kept at its first mention
-                fact[cluster] = fact[cluster] or fact[anaphor]
+            for mark in attributes:  # a cluster's marks are kept at its first mention
+                mark[cluster] = mark[cluster] or mark[anaphor]
     return Decoded.of(chosen, sigmoid(scores[chosen]).tolist(), cluster_of)
 
 

@@ -26,7 +26,7 @@ class _Pronoun:
 
 class _Case(NamedTuple):
     pronoun: _Pronoun
-    is_empty: bool
+    is_non_referential: bool
     cost: float
 
 
@@ -92,7 +92,7 @@ def train(
 def _fit(cases: Sequence[_Case]) -> dict[str, float]:
     from featcoref.classical.stacked import lasso
 
-    labels = np.array([case.is_empty for case in cases])
+    labels = np.array([case.is_non_referential for case in cases])
     if labels.all() or not labels.any():
         return {}
     cases_of = defaultdict[str, list[int]](list)

@@ -19,7 +19,10 @@ class StackedSettings(ClassicalSettings):
         1.0, "The cost of the filter's errors, against an L1 penalty", least=1e-6
     )
     negatives: float = setting(
-        0.15, "Share of non-anaphoric mentions' pairs to train on; 0 is Soon's", least=0, most=1
+        0.15,
+        "Share of non-anaphoric mentions' pairs to train on; 0 follows Soon et al.",
+        least=0,
+        most=1,
     )
     c: float = setting(0.05, "The cost of errors: higher fits the training data closer", least=1e-6)
     tolerance: float = setting(

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from featcoref import storage
+from featcoref.classical.learning.decoding import Decoder
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.learning.online import OnlineLearner
@@ -91,7 +92,7 @@ class Stacked(ClassicalSystem):
         return pairs.after(link_by_clusters(in_turn, model.score(in_turn), *limits).clusters)
 
     @property
-    def decoder(self) -> PairDecoder:
+    def decoder(self) -> Decoder:
         """The decoder of the second pass."""
         return PairDecoder(self.settings.decoder, self.settings.nesting)
 
@@ -138,7 +139,7 @@ class Stacked(ClassicalSystem):
         learnt = classifier.inspect(second)
         return StackedResolver(self, detector, tuning, learnt, pronoun_filter, first, second)
 
-    # 6. Feature selection
+    # 5. Features are given by the templates. 6. Feature selection
 
     def trial_setup(self, examples: Sequence[Example]) -> tuple[list[Labelled], TrialSetup]:
         """A quick trial trains only the second pass, on its instances and loss, by AdaGrad."""
