@@ -41,21 +41,22 @@ def test_workers_read_only_a_little_ahead():
     assert next(numbers) < 20
 
 
-@pytest.mark.parametrize("name", ["out.json", "out.conllu.gz"])
-def test_a_killed_run_resumes_to_the_same_bytes(name, run, spawn):
+@pytest.mark.parametrize(("name", "model"), [("out.json", "en-neural"), ("out.conllu.gz", "en")])
+def test_a_killed_run_resumes_to_the_same_bytes(name, model, run, spawn):
     collection(190)
-    run("resolve", "in.jsonl", "-o", f"whole-{name}")
-    process = spawn("featcoref", "resolve", "in.jsonl", "-o", name)
+    resolve = "resolve", "in.jsonl", "--model", model, "-o"
+    run(*resolve, f"whole-{name}")
+    process = spawn("featcoref", *resolve, name)
     wait_for(Path(f"{name}.progress").exists)
     process.kill()
     process.wait()
     with Path(f"{name}.partial").open("ab") as partial:
         partial.write(b"half a rec")
     assert not Path(name).exists()
-    assert "--resume" in run("resolve", "in.jsonl", "-o", name, status=2).stderr
-    other = run("resolve", "in.jsonl", "-o", name, "--resume", "--min-confidence", 0.5, status=1)
+    assert "--resume" in run(*resolve, name, status=2).stderr
+    other = run(*resolve, name, "--resume", "--min-confidence", 0.5, status=1)
     assert "other documents, options" in other.stderr
-    assert "Resuming after" in run("resolve", "in.jsonl", "-o", name, "--resume").stderr
+    assert "Resuming after" in run(*resolve, name, "--resume").stderr
     assert Path(name).read_bytes() == Path(f"whole-{name}").read_bytes()
     assert list(Path().glob(f"{name}.*")) == []
 

@@ -153,11 +153,16 @@ def test_a_share_of_a_few_is_withheld_and_its_count_is_shown(run, sample_dev):
     assert "–" in shares.values()
 
 
+def words_of(examples):
+    """Each twice, so that none is spelt out letter by letter, which is slow."""
+    return [word for example in examples for word in example.document.words] * 2
+
+
 def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_path):
     pytest.importorskip("torch", reason="needs the extra `neural`")
     from neuralcoref_gat.encoder.untrained import build
 
-    encoder = build(tmp_path / "encoder", sample_dev[0].document.words, "tiny").as_posix()
+    encoder = build(tmp_path / "encoder", words_of(sample_dev), "tiny").as_posix()
     write(
         'train = "sample:dev"\ndev = "sample:dev"\nallow_overlap = true\n'
         '[[run]]\nname = "bad"\nsystem = "span"\nsettings = { encoder = "." }\n'
@@ -170,7 +175,9 @@ def test_a_classical_and_a_neural_row_and_one_that_fails(run, sample_dev, tmp_pa
     assert float(table("costs")["gat"]["Model (MB)"]) > 0
 
 
-def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(run, spawn, sample_dev):
+def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(
+    run, spawn, sample_train, sample_dev
+):
     pytest.importorskip("torch", reason="needs the extra `neural`")
     from neuralcoref_gat.encoder.untrained import build
 
@@ -179,7 +186,7 @@ def test_a_stopped_neural_run_goes_on_with_its_encoder_from_a_folder(run, spawn,
         '[run.settings]\npreset = "paper-base"\nencoder = "maker/model"\nhidden_size = 32\n'
         "epochs = 8\ncheckpoint_every = 4\n"
     )
-    build(Path("e/maker/model"), sample_dev[0].document.words, "tiny")
+    build(Path("e/maker/model"), words_of([*sample_train, *sample_dev]), "tiny")
     stopped = spawn("featcoref", "experiment", "run", "e")
     wait_for(lambda: any((storage.home() / "runs").rglob("checkpoint.safetensors")))
     stopped.terminate()

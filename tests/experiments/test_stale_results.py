@@ -52,7 +52,7 @@ def test_a_changed_test_file_or_head_is_named(run, experiment):
     run("experiment", "run", ".")
     for name, old, new, what in [
         ("test.conllu", "\tNNP\t", "\tNN\t", "the test corpus"),
-        ("dev.conllu", "--2", "--1", "the key"),
+        ("dev.conllu", "--2", "--1", "the scored corpus"),
     ]:
         before = edit(name, old, new)
         assert f"{what} has changed" in run("experiment", "run", ".", status=1).stderr

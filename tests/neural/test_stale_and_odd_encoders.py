@@ -102,7 +102,7 @@ def test_a_checkpoint_or_a_head_is_never_reused_for_other_inputs(
 
     check("the setting precision", precision="bf16")
     tagged = [replace(e, document=replace(e.document, upos=e.document.words)) for e in annotated]
-    check("UPOS or FEATS", tagged)
+    check("the data", tagged)
     first.model.encoder.network.embeddings.word_embeddings.weight.data += 1
     config = (folder / "config.json").read_text()
     first.model.encoder.network.save_pretrained(tmp_path / "other")
