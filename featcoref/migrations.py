@@ -29,6 +29,7 @@ _ADDED: Mapping[str, Any] = {
     **dict.fromkeys(["genre_dropout", "output_dropout", "warm_up"], 0.0),
     **{"held_out": 0, "fewest_kept": 0, "tuned_layers": 0, "tuned_epochs": 4, "tuned_rate": 3e-4},
 }
+_RECIPE_SETTINGS = ("whole_documents", "residual", "unit_labels", "output_dropout", "warm_up")
 _NEURAL = """preset encoder fine_tune tuned_layers keep_case depth mixed_layers window overlap unit
     token_size recurrent graph plain_tree label_only gate root_edges rounds heads label_size
     node_size graph_dropout graph_backend widest_span keep_ratio most_kept tree_filter span_size
@@ -135,6 +136,15 @@ def template_set(
     if version is None:
         _warn_once(f"{path}: {name} is read as {first}; for the newest set, add format = 3")
     return first
+
+
+def run_defaults(system: str, version: int | None) -> dict[str, Any]:
+    """The defaults of a run that have changed since its file's format, so that its seeds agree."""
+    if system not in ("span", "gat") or (version or 1) > 2:
+        return {}
+    if version is None:
+        _warn_once(f"{system} is trained by its first recipe; for the newest, add format = 3")
+    return {name: _ADDED[name] for name in _RECIPE_SETTINGS}
 
 
 # Results of experiments

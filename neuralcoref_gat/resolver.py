@@ -70,6 +70,11 @@ class NeuralResolver(SpanResolver):
             files = {path.relative_to(folder): path.read_bytes() for path in paths}
         return _from_files, (files, self.settings, self.language)
 
+    def use_caches(self) -> None:
+        """Keep the encoder's output on disk, if all of it is frozen."""
+        if self.passages.frozen and not self.settings.tuned_layers:
+            self.passages.frozen.cached = True
+
     def scores(self, document: Document) -> SpanScores:
         """Run the network, a block at a time."""
         advice = "free some memory, or with CUDA_VISIBLE_DEVICES= resolve on the CPU"

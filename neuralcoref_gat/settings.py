@@ -42,15 +42,15 @@ class Settings:
     plain_tree: bool = setting(False, "Only parent-child edges, with no direction")
     label_only: bool = setting(False, "A node is only its label, without its first and last tokens")
     gate: bool = setting(True, "Gate the graph's output with its input")
-    residual: bool = setting(False, "Add the graph's output to its input; it starts at zero")
-    unit_labels: bool = setting(False, "Labels start with unit variance, like the tokens")
+    residual: bool = setting(True, "Add the graph's output to its input; it starts at zero")
+    unit_labels: bool = setting(True, "Labels start with unit variance, like the tokens")
     root_edges: bool = setting(True, "Join each sentence's root to the one before")
     rounds: int = setting(2, "Rounds of attention and propagation", least=1)
     heads: int = setting(4, "Attention heads", least=1)
     label_size: int = setting(64, "Width of a label's embedding", least=1)
     node_size: int = setting(128, "Project nodes to this width; 0 does not", least=0)
     graph_dropout: float = setting(0.2, "Dropout inside graph attention", least=0, most=0.9)
-    output_dropout: float = setting(0.0, "Dropout on the graph's output", least=0, most=0.9)
+    output_dropout: float = setting(0.3, "Dropout on the graph's output", least=0, most=0.9)
     graph_backend: Backend = setting("torch", "What computes graph attention")
 
     widest_span: int = setting(30, "The most tokens in a span", least=1, most=100)
@@ -78,7 +78,7 @@ class Settings:
 
     epochs: int = setting(25, "Passes over the training documents", least=1)
     rate: float = setting(1e-3, "Peak learning rate", least=0)
-    warm_up: float = setting(0.0, "Share of the steps over which that rate rises", least=0, most=1)
+    warm_up: float = setting(0.1, "Share of the steps over which that rate rises", least=0, most=1)
     tuned_epochs: int = setting(4, "Further passes, which train the tuned_layers too", least=1)
     tuned_rate: float = setting(3e-4, "Peak rate outside the encoder, in tuned_epochs", least=0)
     encoder_rate: float = setting(2e-5, "Peak learning rate of a fine-tuned encoder", least=0)
@@ -91,7 +91,7 @@ class Settings:
     )
     segments: int = setting(3, "Windows of text in one training excerpt", least=1)
     whole_documents: bool = setting(
-        False, "Train on every excerpt of a document each epoch, not one random excerpt"
+        True, "Train on every excerpt of a document each epoch, not one random excerpt"
     )
     mention_loss: Literal["all", "sampled"] = setting(
         "sampled", "The mean over all spans, or the sum over kept, gold and random ones"
@@ -133,8 +133,11 @@ _PAPER_BASE = Settings(
     unit="subword",
     token_size=0,
     recurrent=False,
+    residual=False,
+    unit_labels=False,
     label_size=300,
     node_size=0,
+    output_dropout=0.0,
     keep_ratio=0.4,
     fewest_kept=0,
     span_size=0,
@@ -146,9 +149,11 @@ _PAPER_BASE = Settings(
     decoder="best",
     epochs=40,
     rate=3e-4,
+    warm_up=0.0,
     weight_decay=0.0,
     token_dropout=0.0,
     held_out=0,
+    whole_documents=False,
     mention_loss="all",
     mention_weight=0.5,
     coarse_weight=0.0,
@@ -178,7 +183,9 @@ def settings_of(changes: Mapping[str, object], with_graph: bool, language: Langu
     """The preset that ``changes`` names, with the rest of them applied."""
     start = PRESETS[override(Settings(), changes).preset]
     start = replace(start, encoder=start.encoder or language.encoder)
-    settings = override(start if with_graph else replace(start, graph="none"), changes)
+    if not with_graph:  # which did better with no warm-up, in experiments/recipes
+        start = replace(start, graph="none", warm_up=0.0)
+    settings = override(start, changes)
     if settings.tuned_layers and settings.fine_tune:
         fix = "set tuned_layers=0 to train it all, or fine_tune=false to train only the top"
         raise UsageError(f"fine_tune and tuned_layers are two ways to train the encoder; {fix}")

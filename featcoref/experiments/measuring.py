@@ -31,6 +31,7 @@ from featcoref.experiments.task import (
     data_inputs,
     data_of,
     shown,
+    some_texts,
     splits,
 )
 from featcoref.formats import files
@@ -62,7 +63,7 @@ class _Meter:
     def train(self, examples: Sequence[Example], dev: Sequence[Example] = ()) -> Model:
         """Train, save and reload a model, so that like a user's it reads from no cache."""
         task, trainer = self.task, self.task.trainer()
-        work = task.work / str(self._models)
+        work, examples = task.work / str(self._models), some_texts(examples, task.recipe.documents)
         with tempfile.TemporaryDirectory() as temporary:
             if selector := task.selector(trainer):
                 with self._timed("selection_seconds"):
@@ -94,7 +95,8 @@ class _Meter:
         self._resolving_seconds += clock() - started
         self._tokens += sum(len(example.document.words) for example in examples)
         recipe = self.task.recipe
-        if model.annotator.deps and (recipe.reparse or recipe.syntax or recipe.shuffle_trees):
+        has_other_trees = recipe.reparse or recipe.syntax or recipe.shuffle_trees
+        if model.annotator.deps and (has_other_trees or "trees" in recipe.hide):
             seen = model.annotator.complete([example.document for example in examples])
             self.trees |= {document.id: document.trees for document in seen if document.trees}
         return predicted
@@ -204,6 +206,7 @@ def measure(task: Task) -> RunResult:
 
     if task.finished and task.kept and (task.kept.model / MANIFEST).exists():
         model = load(task.kept.model, any_language=True)
+        model.use_caches()
         return _with_test(task.finished, task, answer, meter.trees)
     train, key = splits(data)
     inputs = task.inputs() | data_inputs(train, key)
@@ -226,4 +229,6 @@ def measure(task: Task) -> RunResult:
         documents,
         task.inputs() | inputs,  # by now, plugins have read all that they need
     )
+    if model:  # the timing is over, and a corpus's runs share their encodings of test
+        model.use_caches()
     return _with_test(result, task, answer, meter.trees)

@@ -11,7 +11,7 @@ from featcoref.core.errors import InputError
 from featcoref.corpora.catalogue import language_of
 from featcoref.evaluation.scorer import Scoring
 
-FORMAT = 3  # formats differ only in which edition a named set of templates is
+FORMAT = 3  # formats differ only in what named sets of templates, and neural defaults, are
 FILE = "experiment.toml"
 
 
@@ -54,6 +54,7 @@ class Recipe:
     plugin: tuple[str, ...] = ()
     hide: tuple[str, ...] = ()  # layers of the corpus
     shuffle_trees: bool = False
+    documents: int | None = None  # train on only this many texts
 
     @property
     def given(self) -> dict[str, Any]:
@@ -95,7 +96,7 @@ _ROW = _RECIPE | {"name": str, "seeds": tuple[int, ...], "against": str, "needs_
 _TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list[dict[str, Any]]}
 _TOP |= {"plugin": _RECIPE["plugin"], "keep": bool}
 _PATHS = ("train", "plugin")  # each may be one, or a list
-_HIDDEN = ("xpos", "feats", "lemmas", "entities", "speakers", "genre")
+_HIDDEN = ("xpos", "feats", "trees", "lemmas", "entities", "speakers", "genre")
 
 
 class _File(storage.TomlFile):
@@ -115,6 +116,8 @@ class _File(storage.TomlFile):
         for name in given.get("hide", ()):
             if name not in _HIDDEN:
                 raise self.error(name, f"cannot hide {name!r}; choose from: {', '.join(_HIDDEN)}")
+        if given.get("documents", 1) < 1:
+            raise self.error("documents", "a run cannot train on no documents; give 1 or more")
         recipe = Recipe(**{key: value for key, value in given.items() if key in _RECIPE})
         against = given.get("against") if given.get("against") != run["name"] else None
         return Row(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
-from featcoref import storage
+from featcoref import migrations, storage
 from featcoref.annotate.other_parses import parses_of
 from featcoref.classical.features.plugins import FEATURES, load_plugin
 from featcoref.classical.features.probing import digests
@@ -97,7 +97,7 @@ class Task:
         """The trainer that the recipe describes, checked."""
         recipe = self.recipe
         feats = feats or (recipe.feats and self._located(recipe.feats))
-        settings = dict(recipe.settings)
+        settings = migrations.run_defaults(recipe.system, self.version) | dict(recipe.settings)
         if (encoder := self.folder / str(settings.get("encoder"))).is_dir():
             settings["encoder"] = str(encoder)
         options = Options(recipe.system, feats, self.data.language, settings, self.seed)
@@ -141,6 +141,15 @@ def shown(examples: Sequence[Example], task: Task) -> list[Example]:
         shuffled = with_shuffled_trees([example.document for example in seen], task.seed)
         return [replace(e, document=d) for e, d in zip(seen, shuffled, strict=True)]
     return seen
+
+
+def some_texts(examples: Sequence[Example], count: int | None) -> list[Example]:
+    """That many of the wholly annotated texts, evenly spread, and all the others."""
+    names = list(dict.fromkeys(e.document.name for e in examples if e.judged is None))
+    if (count := count or len(names)) > len(names):
+        raise UsageError(f"there are only {len(names)} texts to train on; lower `documents`")
+    kept = {names[place * len(names) // count] for place in range(count)}
+    return [e for e in examples if e.judged is not None or e.document.name in kept]
 
 
 def splits(data: Data) -> tuple[list[Example], list[Example]]:

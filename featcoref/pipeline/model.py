@@ -220,6 +220,10 @@ class Model:
             yield Pause.PAUSE  # those before a bad one still get their answers
             raise
 
+    def use_caches(self) -> None:
+        """Keep a frozen encoder's output on disk, as training does. The answers are the same."""
+        getattr(self._resolver, "use_caches", lambda: None)()
+
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, all or nothing."""
         with new_model_folder(Path(folder), overwrite) as temporary:

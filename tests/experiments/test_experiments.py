@@ -239,3 +239,21 @@ def test_text_stays_text_in_every_format():
     assert shown.csv() == "A,B\n'=SUM(A1),-0.5\n50% & $5_x,<b>|\n"
     assert r"50\% \& \$5\_x & \textless{}b\textgreater{}\textbar{} \\" in shown.latex()
     assert r"| 50% \& \$5\_x | \<b\>\| |" in shown.markdown()
+
+
+def test_a_run_on_fewer_documents_and_on_projected_trees(run, sample_train, sample_dev):
+    from featcoref.core.system import Options
+    from featcoref.pipeline.training import Trainer, describe
+
+    for name, examples in (("train", sample_train[:6]), ("dev", sample_dev[:2])):
+        featcoref.write(Trainer(Options()).annotate(examples)[0], f"{name}.conllu")
+    top = 'format = 3\ntrain = "../train.conllu"\ndev = "../dev.conllu"\nkeep = true\n'
+    row = '[[run]]\nname = "few"\nsystem = "ranker"\nhide = ["trees"]\ndocuments = '
+    write(f"{top}{row}7")
+    assert "only 6 texts" in run("experiment", "run", "e", status=1).stderr
+    write(f"{top}{row}3")
+    run("experiment", "run", "e")
+    assert featcoref.load("e/models/few.0").manifest["training_data"] == describe(
+        sample_train[:6:2]
+    )
+    assert 50 < float(table("scores")["few"]["Bracket F1"]) < 100

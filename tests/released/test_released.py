@@ -299,3 +299,11 @@ def test_a_batch_that_was_written_but_unrecorded_is_not_written_twice(run):
         partial.write(b'{"id": "200", "clus')
     run(*snapshots.RESOLVE, "--resume")
     assert Path("out.json").read_bytes() == (FIRST / "stopped" / "finished.json").read_bytes()
+
+
+@pytest.mark.parametrize(("version", "is_new"), [(2, False), (3, True)])
+def test_an_experiment_file_keeps_its_neural_recipe(version, is_new, tmp_path):
+    pytest.importorskip("transformers", reason="needs the extra `neural`")
+    task = Task("gat", spec.Recipe("gat"), 0, spec.Data(()), tmp_path, tmp_path, version)
+    settings = task.trainer().system.settings
+    assert (settings.residual, settings.whole_documents, settings.warm_up > 0) == (is_new,) * 3
