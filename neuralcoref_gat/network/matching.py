@@ -14,12 +14,17 @@ def matches(forms: Tensor, attention: Tensor, start: int, count: int) -> Tensor:
     """
     inside = forms >= 0
     lengths = inside.sum(1, keepdim=True)
-    columns = forms.clamp(min=0) % count
+    columns, anaphors = forms.clamp(min=0) % count, slice(start, None)
+    places = torch.arange(1, forms.shape[1] + 1, device=forms.device)
+    is_repeat = (columns[:, :, None] == columns[:, None]) & (places[:, None] > places)
+    sizes = (inside & ~is_repeat.any(2)).sum(1)
+    if forms.is_cpu:  # only the anaphors' words can match; to find those, a GPU would have to wait
+        is_used = forms.new_zeros(count).scatter(0, columns[anaphors].flatten(), 1)
+        columns = (is_used.cumsum(0) * is_used)[columns]
+        count = is_used.nonzero().shape[0] + 1
     empty = attention.new_zeros(forms.shape[0], count)
     heads = empty.scatter_add(1, columns, attention)
     words = empty.scatter_add(1, columns, inside.to(attention.dtype)).clamp(max=1)
-    sizes, anaphors = words.sum(1), slice(start, None)
-    places = torch.arange(1, forms.shape[1] + 1, device=forms.device)
     mixed = ((forms + 1) * 2654435761 + places * 40503) % 2147483647
     text = mixed * mixed % 4294967291
 
