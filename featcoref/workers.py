@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, Protocol, TypeVar, cast
@@ -27,6 +27,7 @@ _PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
 _WAIT = 60  # seconds to wait for another worker, after the last has gone
 _PLUGIN = "featcoref-"  # and its client's id
 _AHEAD = 4  # items handed out for each worker, which bounds memory
+_MOST_THREADS = 4  # for one text; each has working memory of its own
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _LOST = "check the workers' memory and logs, then resume"
 
@@ -68,6 +69,24 @@ def workers(
             for pool in list(_pools):
                 pool.shutdown(kill_workers=True)
             raise
+
+
+@contextmanager
+def spare_threads() -> Iterator[Callable[..., Iterator[Any]]]:
+    """A ``map`` over the idle cores. There are none in a worker, or under ``OMP_NUM_THREADS=1``."""
+    from joblib import cpu_count
+
+    is_main = threading.current_thread() is threading.main_thread()
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    count = min(cpu_count(), int(limit) if limit.isdecimal() else _MOST_THREADS, _MOST_THREADS)
+    if count < 2 or multiprocessing.parent_process() or not is_main:
+        yield map
+        return
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def in_own_process(task: Callable[[Item], Result], item: Item) -> Result:

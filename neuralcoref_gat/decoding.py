@@ -1,7 +1,7 @@
 """From antecedent scores to links between mentions of whole words. Nothing here needs PyTorch."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featcoref.core.calibration import Calibration
-from featcoref.core.coreference import Link, Mention, Resolution
+from featcoref.core.coreference import Clustering, Link, Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.explanation import RIVALS, MentionAccount, MentionOption
 from featcoref.core.linking import join_by_mass
@@ -18,6 +18,7 @@ from featcoref.languages import wording
 from featcoref.languages.language import Guards, Language
 from featcoref.languages.universal import pronoun_forms
 from neuralcoref_gat.calibration import groups
+from neuralcoref_gat.heads import SINGLETONS, TYPES
 from neuralcoref_gat.inputs.windows import Ints
 from neuralcoref_gat.settings import Settings
 
@@ -29,6 +30,16 @@ class HeadScores(NamedTuple):
 
     labels: Sequence[str]
     logits: Floats  # (k, labels)
+
+    @property
+    def by_label(self) -> dict[str, Floats]:
+        """Each label's probability, for each span."""
+        return dict(zip(self.labels[1:], _softmax(self.logits).T[1:], strict=True))
+
+
+def _softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(1, keepdims=True))
+    return odds / odds.sum(1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -50,9 +61,25 @@ class SpanScores:
     @cached_property
     def shares(self) -> Floats:
         """(k, 1 + c) probabilities, with the null antecedent's first."""
-        scores = np.concatenate([np.zeros_like(self.of_pairs[:, :1]), self.of_pairs], 1)
-        odds = np.exp(scores - scores.max(1, keepdims=True))
-        return odds / odds.sum(1, keepdims=True)
+        return _softmax(np.concatenate([np.zeros_like(self.of_pairs[:, :1]), self.of_pairs], 1))
+
+    @property
+    def likely(self) -> list[Mention]:
+        """The spans that are more likely mentions than not, whether or not they are linked."""
+        head = self.heads.get(SINGLETONS)
+        is_likely = head.logits.argmax(1) if head else self.of_mentions > 0
+        return list(compress(self.mentions, is_likely.tolist()))
+
+    def types(self, clusters: Clustering) -> dict[Mention, str]:
+        """A type for each cluster's mentions, by their vote, and for each likely mention."""
+        if (head := self.heads.get(TYPES)) is None:
+            return {}
+        row_of, shares = {m: row for row, m in enumerate(self.mentions)}, _softmax(head.logits)
+        found = {}
+        for group in (*((mention,) for mention in self.likely), *clusters):
+            votes = shares[[row_of[mention] for mention in group], 1:].sum(0)
+            found |= dict.fromkeys(group, head.labels[1 + votes.argmax()])
+        return found
 
 
 def decode(scores: SpanScores, settings: Settings, guards: Guards | None = None) -> Resolution:
@@ -86,7 +113,8 @@ def decode(scores: SpanScores, settings: Settings, guards: Guards | None = None)
         for row, probability in zip(rows, probabilities, strict=True)
     )
     likely = (scores.of_mentions > 0).tolist() if settings.predict_singletons == "yes" else ()
-    return Resolution.from_links(links, compress(mentions, likely))
+    found = Resolution.from_links(links, compress(mentions, likely))
+    return replace(found, types=scores.types(found.clusters))
 
 
 class SpanResolver:
@@ -105,6 +133,10 @@ class SpanResolver:
     def scores(self, document: Document) -> SpanScores:
         """Run the network. Nothing is truncated."""
         raise NotImplementedError
+
+    def all_scores(self, documents: Sequence[Document]) -> Iterable[SpanScores]:
+        """Run the network on several documents. None has any effect on another's scores."""
+        return map(self.scores, documents)
 
     def guards(self, document: Document, scores: SpanScores) -> Guards | None:
         """What the corpus forbids among the kept spans; or the language, if the settings ask."""
@@ -125,11 +157,15 @@ class SpanResolver:
         kinds = groups(found.links, document, self.language)
         confidences = self.calibration(kinds, [link.confidence for link in found.links])
         links = zip(found.links, confidences, strict=True)
-        return Resolution(found.clusters, tuple(Link(k.anaphor, k.antecedent, p) for k, p in links))
+        return replace(found, links=tuple(Link(k.anaphor, k.antecedent, p) for k, p in links))
 
     def resolve(self, document: Document) -> Resolution:
         """Find the clusters."""
         return self._resolution(document, self.scores(document))
+
+    def resolve_all(self, documents: Sequence[Document]) -> list[Resolution]:
+        """Find the clusters of each of several documents."""
+        return list(map(self._resolution, documents, self.all_scores(documents)))
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
         """Each mention's link and its likeliest options. A network has no features to weigh."""

@@ -18,17 +18,18 @@ from featcoref.languages.universal.pronoun_forms import Clashes
 from neuralcoref_gat.calibration import saved_calibration
 from neuralcoref_gat.decoding import HeadScores, SpanResolver, SpanScores
 from neuralcoref_gat.devices import best_device, memory_advice, stable_kernels, to_device
+from neuralcoref_gat.encoder import adapters
 from neuralcoref_gat.encoder.model import Encoder
 from neuralcoref_gat.history import History
 from neuralcoref_gat.network.model import SpanRanker
 from neuralcoref_gat.network.passages import Passages, Vocabularies
 from neuralcoref_gat.settings import Settings
 
-_WEIGHTS, _NETWORK, _ENCODER = "weights.safetensors", "network.json", "encoder"
+WEIGHTS, NETWORK, ENCODER = "weights.safetensors", "network.json", "encoder"
 
 
 @dataclass(frozen=True, slots=True)
-class _Network:
+class Network:
     """What a model folder says of its network, beside the weights and the settings."""
 
     encoder: str | None  # the fingerprint of its frozen weights
@@ -108,12 +109,13 @@ class NeuralResolver(SpanResolver):
         """Write the model. An encoder from the Hub is only named, unless all of it was trained."""
         passages, frozen, state = self.passages, self.passages.frozen, self.model.trained_state()
         if not frozen or passages.encoder.is_from_folder:
-            passages.encoder.save(folder / _ENCODER)
-            state = {k: v for k, v in state.items() if not k.startswith("encoder.")}
-        (folder / _WEIGHTS).write_bytes(save({name: state[name].cpu() for name in state}))
+            passages.encoder.save(folder / ENCODER)
+            own, of_adapters = adapters.split(state)
+            state = {k: v for k, v in own.items() if not k.startswith("encoder.")} | of_adapters
+        (folder / WEIGHTS).write_bytes(save({name: state[name].cpu() for name in state}))
         fingerprint = frozen.fingerprint if frozen else None
-        network = _Network(fingerprint, passages.vocabularies, passages.encoder.setup, self.clashes)
-        storage.write_json(folder / _NETWORK, network)
+        network = Network(fingerprint, passages.vocabularies, passages.encoder.setup, self.clashes)
+        storage.write_json(folder / NETWORK, network)
         if self.calibration:
             storage.write_json(folder / storage.CALIBRATION, self.calibration)
         self.history.write(folder, plot=True)
@@ -121,24 +123,22 @@ class NeuralResolver(SpanResolver):
     @classmethod
     def load(cls, folder: Path, settings: Settings, language: Language) -> "NeuralResolver":
         """Open a model folder. Its encoder must be the one that it was trained with."""
-        network = storage.read_json(folder / _NETWORK, _Network)
-        if (folder / _ENCODER).is_dir():
-            encoder = Encoder(str(folder / _ENCODER), 1, settings)
-        else:
-            encoder = Encoder(settings.encoder, settings.depth, settings)
-            if network.setup not in (None, encoder.setup):
-                problem = f"the configuration or the tokenizer of {settings.encoder} has changed"
-                raise InputError(folder, None, f"{problem}; restore that encoder, or retrain")
+        network = storage.read_json(folder / NETWORK, Network)
+        saved = folder / ENCODER if (folder / ENCODER).is_dir() else None
+        encoder = Encoder.of(settings, saved)
+        if not saved and network.setup not in (None, encoder.setup):
+            problem = f"the configuration or the tokenizer of {settings.encoder} has changed"
+            raise InputError(folder, None, f"{problem}; restore that encoder, or retrain")
         passages = Passages(settings, language, network.vocabularies, encoder, cached=False)
         if passages.frozen and passages.frozen.fingerprint != network.encoder:
             problem = f"the weights of {settings.encoder} are not those that it was trained on"
             raise InputError(folder, None, f"{problem}; restore that encoder, or retrain")
         model = SpanRanker(settings, encoder, passages.vocabularies)
         try:
-            model.restore(load_file(folder / _WEIGHTS))
+            model.restore(load_file(folder / WEIGHTS))
         except RuntimeError:
             problem = "these weights do not fit the settings in the manifest"
-            raise InputError(folder / _WEIGHTS, None, f"{problem}; {storage.RESTORE}") from None
+            raise InputError(folder / WEIGHTS, None, f"{problem}; {storage.RESTORE}") from None
         calibration = saved_calibration(folder)
         resolver = cls(model, passages, History.read(folder), calibration, network.clashes)
         return resolver.to(best_device())

@@ -23,6 +23,7 @@ class Settings:
     encoder: str = setting("", "A Transformers encoder: a name or a folder")
     fine_tune: bool = setting(False, "Train the whole encoder, from the first step")
     tuned_layers: int = setting(0, "Top layers to train, after a frozen run", least=0)
+    adapter_rank: int = setting(0, "Train those through adapters of this rank (LoRA)", least=0)
     keep_case: bool = setting(True, "Never lower-case text for a cased vocabulary")
     add_spaces: bool = setting(True, "Put a space before each word, if the tokenizer drops them")
     depth: float = setting(0.75, "The fraction of the encoder's layers to run", least=0.01, most=1)
@@ -68,6 +69,9 @@ class Settings:
     string_match: bool = setting(True, "Show the pair scorers which words two spans share")
     same_speaker: bool = setting(True, "Show the fine scorer if spans share a speaker")
     text_distance: bool = setting(True, "Show the fine scorer sentence distance and nesting")
+    singleton_head: bool = setting(False, "Also learn which spans are mentions, linked or not")
+    type_head: bool = setting(False, "Also learn the mentions' entity types")
+    head_weight: float = setting(0.3, "Weight of those two losses", least=0)
     decoder: Literal["best", "mass"] = setting("mass", "Link to the best span, or the best cluster")
     threshold: float = setting(
         0.25, "With decoder=mass: the probability to link", least=0.001, most=0.999
@@ -120,7 +124,7 @@ class Settings:
     @property
     def frozen_stage(self) -> "Settings":
         """The run that a tuned one starts from."""
-        unused = ("preset", "tuned_layers", "tuned_epochs", "tuned_rate", "encoder_rate")
+        unused = "preset tuned_layers adapter_rank tuned_epochs tuned_rate encoder_rate".split()
         return replace(self, **{name: getattr(Settings, name) for name in unused})
 
 
@@ -189,6 +193,8 @@ def settings_of(changes: Mapping[str, object], with_graph: bool, language: Langu
     if settings.tuned_layers and settings.fine_tune:
         fix = "set tuned_layers=0 to train it all, or fine_tune=false to train only the top"
         raise UsageError(f"fine_tune and tuned_layers are two ways to train the encoder; {fix}")
+    if settings.adapter_rank and not settings.tuned_layers:
+        raise UsageError("adapter_rank needs layers to adapt; add --set tuned_layers=N")
     if bool(settings.graphs) != with_graph:
         other = "span" if with_graph else "gat"
         problem = f"graph={settings.graph} belongs to the other system"

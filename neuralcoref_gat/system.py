@@ -14,6 +14,11 @@ from featcoref.core.system import Options, Resolver, Run
 from featcoref.languages import get_language
 from neuralcoref_gat.settings import settings_of
 
+# The settings in which a run takes after its parent only if the user says so.
+_AFRESH = """predict_singletons epochs tuned_epochs warm_up whole_documents held_out choose
+    checkpoint_every precision recompute graph_backend""".split()
+_WORDS_TO_ADAPT, _FEWEST_EPOCHS, _MOST_EPOCHS = 400_000, 4, 20
+
 
 class Span:
     """The coarse-to-fine span ranker (Lee et al. 2018; Joshi et al. 2020)."""
@@ -27,8 +32,14 @@ class Span:
         if options.feats:
             raise UsageError(f"--system {options.system} has no templates; leave out --feats")
         self.seed, self.language = options.seed, get_language(options.language, options.rules)
-        self.settings = settings_of(options.settings, self.with_graph, self.language)
-        self._changes = options.settings
+        self._parent, self._changes = options.parent, dict(options.settings)
+        if self._parent:
+            theirs = self._parent.manifest["settings"]
+            for name in {"preset", "encoder", "depth"} & self._changes.keys():
+                raise UsageError(f"a model keeps its {name}; leave out --set {name}, or --from")
+            inherited = {name: theirs[name] for name in theirs if name not in _AFRESH}
+            self._changes = inherited | {"warm_up": 0.1} | self._changes
+        self.settings = settings_of(self._changes, self.with_graph, self.language)
         self.needs_syntax = self.with_graph or self.settings.tree_filter
         self.uses_dev = self.settings.choose == "dev"
         require(self.libraries, f"the system {options.system}", "neural")
@@ -44,7 +55,11 @@ class Span:
         """A copy that knows whether to predict singletons. A resumed run keeps its defaults."""
         from neuralcoref_gat.training.checkpoints import defaults_of
 
-        changes = defaults_of(run.checkpoints) | dict(self._changes)
+        changes = defaults_of(run.checkpoints) | self._changes
+        if self._parent:  # a few documents need many passes, and many need few
+            words = sum(len(example.document.words) * example.weight for example in examples)
+            epochs = min(max(round(_WORDS_TO_ADAPT / words), _FEWEST_EPOCHS), _MOST_EPOCHS)
+            changes = {"epochs": epochs, "tuned_epochs": epochs} | changes
         system, settings = copy(self), settings_of(changes, self.with_graph, self.language)
         choice = singletons.decide(settings.predict_singletons, examples)
         system.settings = replace(settings, predict_singletons=choice)
@@ -54,7 +69,7 @@ class Span:
         """Train, or go on from the run's checkpoint."""
         from neuralcoref_gat.training.stages import train
 
-        return train(examples, self.settings, self.language, self.seed, run)
+        return train(examples, self.settings, self.language, self.seed, run, self._parent)
 
     def discard(self, checkpoints: Path) -> None:
         """Remove the run's own files, and the folder if that empties it."""

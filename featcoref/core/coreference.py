@@ -1,6 +1,6 @@
 """Mentions, clusters, gold examples and a resolver's answers."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
@@ -113,6 +113,7 @@ class Example:
     """A document with its clusters, gold or predicted.
 
     Where the annotation is partial, ``judged`` holds the mentions whose antecedents are all known.
+    ``types`` has the entity types of some mentions, which need not be in any cluster.
     """
 
     document: Document
@@ -120,6 +121,7 @@ class Example:
     source: Source | None = field(default=None, compare=False, repr=False)
     judged: frozenset[Mention] | None = None
     weight: float = field(default=1.0, compare=False, repr=False)  # its corpus's, in training
+    types: Mapping[Mention, str] | None = field(default=None, compare=False, repr=False)
 
     @property
     def digest(self) -> str:
@@ -164,15 +166,19 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Resolution:
-    """Predicted clusters, and the links that made them."""
+    """Predicted clusters, and the links that made them.
+
+    A model that knows entity ``types`` gives those of the clusters' mentions, and of lone ones.
+    """
 
     clusters: Clustering
     links: tuple[Link, ...]
+    types: Mapping[Mention, str] = field(default_factory=dict, compare=False, repr=False)
 
     def surer_than(self, confidence: float, singletons: bool) -> "Resolution":
         """Keep only the links with this confidence. ``singletons`` keeps every mention."""
         links = (link for link in self.links if link.confidence >= confidence)
-        return Resolution.from_links(links, chain(*self.clusters) if singletons else ())
+        return Resolution.from_links(links, chain(*self.clusters) if singletons else (), self.types)
 
     def without(self, mentions: Collection[Mention], singletons: bool) -> "Resolution":
         """A copy without some mentions. A link to one of them goes on to its antecedent."""
@@ -187,10 +193,16 @@ class Resolution:
             else:
                 links.append(link)
         kept = (mention for mention in chain(*self.clusters) if mention not in mentions)
-        return Resolution.from_links(links, kept if singletons else ())
+        types = {mention: kind for mention, kind in self.types.items() if mention not in mentions}
+        return Resolution.from_links(links, kept if singletons else (), types)
 
     @classmethod
-    def from_links(cls, links: Iterable[Link], mentions: Iterable[Mention] = ()) -> "Resolution":
+    def from_links(
+        cls,
+        links: Iterable[Link],
+        mentions: Iterable[Mention] = (),
+        types: Mapping[Mention, str] | None = None,
+    ) -> "Resolution":
         """Close links transitively. Each anaphor links once, before it is anyone's antecedent.
 
         Those of ``mentions`` that no link touches become singletons.
@@ -206,4 +218,4 @@ class Resolution:
             cluster.append(link.anaphor)
             cluster_of[link.anaphor] = cluster
         clusters += [[mention] for mention in dict.fromkeys(mentions) if mention not in cluster_of]
-        return cls(in_text_order(clusters), links)
+        return cls(in_text_order(clusters), links, types or {})

@@ -12,6 +12,15 @@ from featcoref.core.rules import Rules
 
 
 @dataclass(frozen=True, slots=True)
+class Parent:
+    """A saved model that training goes on from."""
+
+    name: str
+    folder: Path
+    manifest: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
 class Options:
     """What the user asked of a system. ``None`` leaves the choice to it."""
 
@@ -21,6 +30,7 @@ class Options:
     settings: Mapping[str, object] = field(default_factory=dict)
     seed: int = 0
     rules: Rules | None = None  # by default the latest
+    parent: Parent | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ class Bracket(NamedTuple):
 class ChainReader:
     """Pairs brackets, and keeps one copy of each span: that of the entity that occurs first.
 
-    Once finished, it has the ``brackets`` of each mention, and those that were ``dropped``.
+    Once finished, it has each mention's ``brackets``, those that were ``dropped``, and ``types``.
     """
 
     def __init__(self, path: str, reading: ReadOptions = STRICT) -> None:
@@ -31,13 +31,18 @@ class ChainReader:
         self._open: dict[str, list[tuple[int, Bracket]]] = {}
         self.brackets: dict[Mention, Sequence[Bracket]] = {}
         self.dropped: list[Bracket] = []
+        self.types: dict[Mention, str] = {}
 
     def announce(self, entity: str) -> None:
         """Note that an entity has occurred."""
         self._entities.setdefault(entity, [])
 
-    def add(self, entity: str, mention: Mention, brackets: Sequence[Bracket]) -> None:
-        """Add a finished mention."""
+    def add(
+        self, entity: str, mention: Mention, brackets: Sequence[Bracket], kind: str = ""
+    ) -> None:
+        """Add a finished mention, with its entity type if it has one."""
+        if kind:
+            self.types.setdefault(mention, kind)
         self._entities.setdefault(entity, []).append((mention, brackets))
 
     def open(self, name: str, position: int, bracket: Bracket) -> None:

@@ -182,7 +182,7 @@ def _read_document(chunk: Chunk) -> Example:
     source = Source(
         NAME, path, first_line, tuple(kept), clusters, bool(given_id), fields, unread=unread
     )
-    return Example(document, clusters, source)
+    return Example(document, clusters, source, types=chains.types or None)
 
 
 def _empty_nodes(sentence: _Sentence) -> Iterator[EmptyNode]:

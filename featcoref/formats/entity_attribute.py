@@ -36,6 +36,7 @@ class _Unfinished:
     entity: str
     head: str
     pieces_wanted: int
+    kind: str = ""
     pieces_opened: int = 0
     missing_piece: int = 0  # the one before its first, if that is not 1
     pieces: list[tuple[int, int]] = field(default_factory=list)
@@ -72,6 +73,7 @@ def read_clusters(
                     fix = "number the entities, and name that field eid in # global.Entity"
                     raise InputError(path, node.line, f"{problem}; {fix}")
                 mention = _continue(closing, values.get("head", ""), discontinuous)
+                mention.kind = mention.kind or values.get("etype", values.get("entity", ""))
                 chains.announce(mention.entity)
                 chains.open(closing, len(opened), bracket)
                 opened.append((index, mention))
@@ -124,7 +126,7 @@ def _finish(mention: _Unfinished, nodes: Sequence[Node], chains: ChainReader) ->
             chains.fault(mention.brackets, problem, fix)
             return
         head = positions[int(mention.head) - 1]
-    chains.add(mention.entity, Mention.over(positions, head), mention.brackets)
+    chains.add(mention.entity, Mention.over(positions, head), mention.brackets, mention.kind)
 
 
 def attribute_values(example: Example, positions: Sequence[float], first_id: int) -> list[str]:

@@ -206,7 +206,8 @@ class Model:
         for batch in batches(self._completed(examples), lambda item: sum(map(len, item[1].words))):
             found = self.resolutions([document for _, document in batch])
             for (example, _), resolution in zip(batch, found, strict=True):
-                yield replace(example, clusters=resolution.clusters, judged=None)
+                types = resolution.types or None
+                yield replace(example, clusters=resolution.clusters, judged=None, types=types)
 
     def _completed(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Document] | Pause]:
         try:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -14,23 +15,46 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from featcoref import migrations
 from featcoref.annotate.annotator import Annotator, relations_of
 from featcoref.annotate.parsers import check_parser
 from featcoref.annotate.syntax import Deps, default_deps
 from featcoref.core.coreference import Example
+from featcoref.core.digests import digest
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, UsageError, unknown
 from featcoref.core.folds import cross_fit, folds_to_score
 from featcoref.core.keys import as_key
 from featcoref.core.progress import track
-from featcoref.core.system import Options, Run
+from featcoref.core.system import Options, Parent, Run
 from featcoref.languages import better_language, get_language
 from featcoref.languages.identification import other_language, other_tags
-from featcoref.pipeline.folder import FORMAT
+from featcoref.pipeline.folder import FORMAT, check_files, model_folder, read_manifest, rules_of
 from featcoref.pipeline.mixing import TrainingData, mixed, scorable, text_of
 from featcoref.pipeline.model import Model
 from featcoref.pipeline.systems import system_type
 from featcoref.version import __version__
+
+
+def parent_of(name: str | PathLike[str]) -> Parent:
+    """A model to go on from, checked: a folder, or a shipped one's name."""
+    check_files(folder := model_folder(name), manifest := read_manifest(folder))
+    is_universal = get_language(manifest["language"], rules_of(manifest)).is_universal
+    manifest = migrations.manifest(manifest, folder, is_universal)
+    return Parent(Path(name).absolute().name, folder.absolute(), manifest)
+
+
+def _decided(options: Options) -> Options:
+    """The options with a system and a language: a parent's, or else the defaults."""
+    if (parent := options.parent) is None:
+        return replace(
+            options, system=options.system or "stacked", language=options.language or "en"
+        )
+    own = {name: parent.manifest[name] for name in ("system", "language")}
+    for name, value in own.items():
+        if getattr(options, name) not in ("", value):
+            raise UsageError(f"the {name} of {parent.name} is {value}; leave out --{name}")
+    return replace(options, rules=rules_of(parent.manifest), **own)
 
 
 class Trainer:
@@ -48,7 +72,11 @@ class Trainer:
         if not 0 <= options.seed < 2**32:
             raise UsageError(f"the seed must be from 0 to {2**32 - 1}, not {options.seed}")
         check_parser(parser)
-        self.options, self.deps, self.parser = options, deps, parser
+        options, inherited = _decided(options), options.parent.manifest if options.parent else {}
+        self.options, self.parser = options, parser or inherited.get("parser")
+        self.deps = deps or inherited.get("deps")
+        self._needs_own_deps = deps == "given"
+        self._has_parser = bool(parser or inherited.get("reparse"))
         self.language = get_language(options.language, options.rules)
         self.any_language = any_language
         if deps == "converted" and self.language.is_universal:
@@ -70,7 +98,7 @@ class Trainer:
             raise FeatcorefError("every training document is only partly annotated; add whole ones")
         deps = self.deps or default_deps(filled[0].document, self.language)
         # Such a model is for raw text, and a parser's tags may not be the corpus's.
-        reparses = self.language.is_universal and bool(self.parser) and self.deps != "given"
+        reparses = self.language.is_universal and self._has_parser and not self._needs_own_deps
         needed = deps if self.system.needs_syntax else None
         annotator = Annotator(
             self.language, needed, self.parser, cached=True, any_language=True, reparses=reparses
@@ -91,7 +119,7 @@ class Trainer:
     def _completed(self, examples: Sequence[Example], annotator: Annotator) -> list[Example]:
         completed = []
         for example in track(examples, "Syntax"):
-            if self.deps == "given" and not example.document.dependencies:
+            if self._needs_own_deps and not example.document.dependencies:
                 raise FeatcorefError(f"{example.place} has no dependencies; leave out --deps")
             with example.located_errors():
                 (document,) = annotator.complete([example.document])
@@ -127,6 +155,10 @@ class Trainer:
             "versions": {"featcoref": __version__}
             | {name: version(name) for name in self.system.libraries},
         }
+        if parent := self.options.parent:
+            theirs = {key: parent.manifest.get(key) for key in ("training_data", "parent")}
+            sha256 = digest(files=parent.manifest["files"])
+            manifest["parent"] = {"name": parent.name, "sha256": sha256, **theirs}
         if self.language.is_universal and annotator.deps:
             relations = relations_of([example.document for example in annotated])
             manifest |= {"relations": sorted(relations), "reparse": annotator.reparses}
@@ -167,17 +199,17 @@ def cross_validate(
 
 def describe(examples: Sequence[Example]) -> dict[str, Any]:
     """The size of a corpus, and a hash of its words and chains."""
-    digest = hashlib.sha256()
+    sha256 = hashlib.sha256()
     for example in examples:
         spans = [[(m.start, m.end) for m in cluster] for cluster in example.clusters]
-        digest.update(ascii((example.document.words, spans)).encode())
+        sha256.update(ascii((example.document.words, spans)).encode())
         if example.judged is not None or example.weight != 1:
-            digest.update(ascii((sorted(example.judged or ()), example.weight)).encode())
+            sha256.update(ascii((sorted(example.judged or ()), example.weight)).encode())
     found = {
         "documents": len(examples),
         "tokens": sum(len(example.document.words) for example in examples),
         "mentions": sum(len(cluster) for example in examples for cluster in example.clusters),
-        "sha256": digest.hexdigest(),
+        "sha256": sha256.hexdigest(),
     }
     kinds = Counter((float(example.weight), example.judged is None) for example in examples)
     if set(kinds) - {(1, True)}:
@@ -191,22 +223,28 @@ def describe(examples: Sequence[Example]) -> dict[str, Any]:
 def train(
     examples: TrainingData,
     *,
-    system: str = "stacked",
+    system: str | None = None,
+    start: Model | str | PathLike[str] | None = None,
     feats: str | None = None,
     deps: Deps | None = None,
     parser: str | None = None,
-    language: str = "en",
+    language: str | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
     dev: Iterable[Example] = (),
     checkpoints: str | PathLike[str] | None = None,
     any_language: bool = False,
 ) -> Model:
-    """Train on examples, a corpus or several. The rest is as for ``featcoref train``."""
-    trainer = Trainer(
-        Options(system, feats, language, settings or {}, seed), deps, parser, any_language
-    )
-    folder = Path(checkpoints) if checkpoints else None
-    model = trainer.train(mixed(examples, trainer.language), dev, folder)
+    """Train on examples, a corpus or several. ``start`` is ``--from``, and the rest have the
+    meanings and the defaults of ``featcoref train``."""
+    with tempfile.TemporaryDirectory() as temporary:
+        if isinstance(start, Model):
+            start.save(saved := Path(temporary, "model"))
+            start = saved
+        parent = parent_of(start) if start else None
+        options = Options(system or "", feats, language or "", settings or {}, seed, parent=parent)
+        trainer = Trainer(options, deps, parser, any_language)
+        folder = Path(checkpoints) if checkpoints else None
+        model = trainer.train(mixed(examples, trainer.language), dev, folder)
     model.annotator.any_language = any_language
     return model

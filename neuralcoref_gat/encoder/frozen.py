@@ -33,7 +33,8 @@ class FrozenLayers:
             return found
         device = self.encoder.eval().network.device
         precision = torch.autocast(device.type, torch.bfloat16) if self.in_bf16 else nullcontext()
-        with torch.no_grad(), stable_kernels(device), precision:
+        weights = self.encoder.with_rounded_weights() if self.in_bf16 else nullcontext()
+        with torch.no_grad(), stable_kernels(device), precision, weights:
             found = compute(to_device(reading, device))
         return cache.store("encodings", key, found) if self.cached else found
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from featcoref.core.digests import digest
 from featcoref.core.errors import FeatcorefError, UsageError, first_line
-from neuralcoref_gat.encoder import pretrained
+from neuralcoref_gat.encoder import adapters, pretrained
 from neuralcoref_gat.inputs.batches import Batches, batches_of
 from neuralcoref_gat.inputs.subwords import Splitter
 from neuralcoref_gat.inputs.windows import Pieces, Windows
@@ -72,11 +72,39 @@ class Encoder(nn.Module):
                 raise UsageError(f"{source} cannot recompute; use --set recompute=false") from None
         if settings.tuned_layers:
             self._check_halves(source)
-            getattr(*self._place_of_layers())[self.last_frozen :].requires_grad_(True)
+            tuned = getattr(*self._place_of_layers())[self.last_frozen :]
+            if settings.adapter_rank:
+                adapters.add(self.network, tuned, settings.adapter_rank)
+            else:
+                tuned.requires_grad_(True)
+        self._rounded: dict[Tensor, Tensor] = {}
+
+    @classmethod
+    def of(cls, settings: Settings, saved: Path | None) -> Self:
+        """The settings' encoder; or a model's own copy, which has already been cut."""
+        return (
+            cls(str(saved), 1, settings)
+            if saved
+            else cls(settings.encoder, settings.depth, settings)
+        )
 
     def train(self, mode: bool = True) -> Self:
         """Set the mode. Only an encoder that is trained whole has dropout."""
         return super().train(mode and self._drops_out)
+
+    @contextmanager
+    def with_rounded_weights(self) -> Iterator[None]:
+        """Use bf16 copies of the frozen matrices, which autocast would make anew at each use."""
+        maps = (module for module in self._stack.modules() if isinstance(module, nn.Linear))
+        exact = {one.weight: one.weight.data for one in maps if not one.weight.requires_grad}
+        self._rounded = self._rounded or {weight: weight.data.bfloat16() for weight in exact}
+        try:
+            for weight in exact:
+                weight.data = self._rounded[weight]
+            yield
+        finally:
+            for weight, data in exact.items():
+                weight.data = data
 
     @property
     def _stack(self) -> Any:
@@ -128,9 +156,8 @@ class Encoder(nn.Module):
         every, reading = getattr(*self._place_of_layers()), window.reading
         tuned = range(self.last_frozen, self.depth)
         # T5's first layer makes the position biases of all the others.
-        is_needed = (
-            self.last_frozen and every[0].state_dict().keys() != every[1].state_dict().keys()
-        )
+        first, second = (adapters.split(layer.state_dict())[0] for layer in (every[0], every[-1]))
+        is_needed = self.last_frozen and first.keys() != second.keys()
         with (
             self._only([0, *tuned] if is_needed else tuned),
             every[tuned[0]].register_forward_pre_hook(lambda _, given: (window.state, *given[1:])),
@@ -194,10 +221,11 @@ class Encoder(nn.Module):
         return found.hexdigest()[:32]
 
     def save(self, folder: Path) -> None:
-        """Write a folder that opens as an encoder again."""
+        """Write a folder that opens as an encoder again. It has no adapters."""
+        own, _ = adapters.split(self.network.state_dict())
         try:
             with pretrained.quiet():
-                self.network.save_pretrained(folder)
+                self.network.save_pretrained(folder, state_dict=own)
                 self.tokenizer.save_pretrained(folder)
         except Exception as error:  # safetensors and tokenizers have their own for a full disk
             if "os error" not in str(error).lower() and not isinstance(error, SafetensorError):

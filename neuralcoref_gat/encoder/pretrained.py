@@ -1,5 +1,6 @@
 """Loading an encoder and its tokenizer through Transformers."""
 
+import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,31 +9,52 @@ from typing import Any
 
 import torch
 
+from featcoref import storage
 from featcoref.core.errors import FeatcorefError
+
+log = logging.getLogger("featcoref")
 
 _SAFE: dict[str, Any] = {"trust_remote_code": False}
 # SpanBERT shares BERT's vocabulary, but its own files would load as a lower-casing tokenizer.
 _TOKENIZERS = {
     f"SpanBERT/spanbert-{size}-cased": "google-bert/bert-base-cased" for size in ("base", "large")
 }
+_FILES = "config.json, model.safetensors, tokenizer.json and tokenizer_config.json"
 _CASED_SHARE = 0.05  # of a vocabulary's entries begin with a capital
 
 
 @contextmanager
 def quiet() -> Iterator[None]:
     """Silence Transformers, which would list every weight of the layers that we leave out."""
+    from huggingface_hub import utils
     from transformers.utils import logging
 
-    hub: Any = logging
-    level, bars = hub.get_verbosity(), hub.is_progress_bar_enabled()
-    hub.set_verbosity_error()
-    hub.disable_progress_bar()
+    messages: Any = logging
+    hub: Any = utils
+    level, bars = messages.get_verbosity(), messages.is_progress_bar_enabled()
+    messages.set_verbosity_error()
+    messages.disable_progress_bar()
+    if bars:  # a download still shows its progress
+        hub.enable_progress_bars()
     try:
         yield
     finally:
-        hub.set_verbosity(level)
+        messages.set_verbosity(level)
         if bars:
-            hub.enable_progress_bar()
+            messages.enable_progress_bar()
+
+
+def _own_copy(name: str) -> Path:
+    """Where a user with no network puts an encoder of the Hub."""
+    return storage.home() / "encoders" / name
+
+
+def _located(source: str) -> str:
+    return (
+        str(_own_copy(source))
+        if not Path(source).exists() and _own_copy(source).is_dir()
+        else source
+    )
 
 
 def is_unused(weight_name: str) -> bool:
@@ -42,13 +64,19 @@ def is_unused(weight_name: str) -> bool:
 
 def load(source: str, depth: float, keep_case: bool) -> tuple[Any, Any]:
     """A network, cut to the share ``depth`` of its layers and to no decoder, and its tokenizer."""
+    from huggingface_hub import try_to_load_from_cache
+
+    folder, tokenizer = Path(_located(source)), _located(_TOKENIZERS.get(source, source))
     try:
+        if not (folder.exists() or try_to_load_from_cache(source, "config.json")):
+            log.info("Fetching %s from the Hugging Face Hub, once", source)
         with quiet():
-            return _network(source, depth), _tokenizer(_TOKENIZERS.get(source, source), keep_case)
+            return _network(_located(source), depth), _tokenizer(tokenizer, keep_case)
     except Exception as error:  # the hub, safetensors and tokenizers each have their own
         reason = str(error).strip().split("\n")[0]
-        fix = "give --set encoder= a name on the Hugging Face Hub, or offline a folder"
-        if (folder := Path(source)).is_dir():
+        files = f"{_FILES} from https://huggingface.co/{source}"
+        fix = f"check its name; or, with no network, put {files} in {_own_copy(source)}"
+        if folder.is_dir():
             fix = "check its files, or choose an encoder that docs/neural.md lists as tested"
         if any(folder.glob("*.model")) and not (folder / "tokenizer.json").exists():
             fix = "it has only a SentencePiece file: add its tokenizer.json to the folder"
@@ -59,7 +87,7 @@ def configuration(source: str) -> dict[str, Any]:
     """An encoder's ``config.json``, less what says only who wrote it."""
     from transformers import PretrainedConfig
 
-    fields = PretrainedConfig.get_config_dict(source)[0]
+    fields = PretrainedConfig.get_config_dict(_located(source))[0]
     return {k: v for k, v in fields.items() if k[0] != "_" and k != "transformers_version"}
 
 

@@ -1,6 +1,6 @@
 """Gold clusters as tensors, and the losses that compare scores with them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from featcoref.core.coreference import Example, Mention
-from neuralcoref_gat.heads import Labeller
+from neuralcoref_gat.heads import Head
 from neuralcoref_gat.inputs.document import span_indices
 from neuralcoref_gat.inputs.windows import Ints
 from neuralcoref_gat.network.passages import Passage
@@ -30,11 +30,11 @@ class GoldSpans:
         example: Example,
         passage: Passage,
         random: np.random.Generator,
-        heads: Iterable[tuple[Labeller, Sequence[str]]] = (),
+        heads: Iterable[tuple[Head, Sequence[str]]] = (),
     ) -> "GoldSpans":
         """Label a passage's spans. Mentions that are no candidates, as with gaps, are left out.
 
-        ``heads`` has each head's function, with its vocabulary.
+        ``heads`` has each head, with its vocabulary.
         """
         entity, candidates = _numbers(example.clusters, passage), passage.candidates.numpy().ravel()
         others = random.choice(np.flatnonzero(candidates), len(passage.candidates) // 4)
@@ -43,13 +43,14 @@ class GoldSpans:
         if example.judged is not None:
             # One whose antecedents all lie before an excerpt rightly has none in it.
             judged = torch.from_numpy(_numbers([example.judged], passage) >= 0)
-        labels = (_labels(labeller(example), names, passage) for labeller, names in heads)
+        labels = (_labels(head, example, names, passage) for head, names in heads)
         return cls(torch.from_numpy(entity), torch.from_numpy(sample), judged, tuple(labels))
 
 
-def _labels(gold: Mapping[Mention, str] | None, names: Sequence[str], passage: Passage) -> Tensor:
+def _labels(head: Head, example: Example, names: Sequence[str], passage: Passage) -> Tensor:
+    gold = head.labels(example)
     groups = ([m for m, label in (gold or {}).items() if label == name] for name in names)
-    return torch.from_numpy(_numbers(groups, passage).clip(-1 if gold is None else 0))
+    return torch.from_numpy(_numbers(groups, passage).clip(0 if gold and head.detects else -1))
 
 
 def _numbers(groups: Iterable[Iterable[Mention]], passage: Passage) -> Ints:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from featcoref.core.errors import UsageError
 from neuralcoref_gat.encoder.model import Encoder
 from neuralcoref_gat.heads import heads_of
 from neuralcoref_gat.network import loss
@@ -120,9 +121,9 @@ class SpanRanker(nn.Module):
             for scores in (choices.scores, choices.coarse)
         )
         labels = (of_head[found.indices] for of_head in gold.heads)
-        of_heads = map(loss.head_loss, found.heads.values(), labels)
-        s = self.settings
-        return sum(of_heads, fine + s.coarse_weight * coarse + s.mention_weight * of_mentions)
+        of_heads, s = sum(map(loss.head_loss, found.heads.values(), labels)), self.settings
+        of_links = fine + s.coarse_weight * coarse
+        return of_links + s.mention_weight * of_mentions + s.head_weight * of_heads
 
     def _mention_loss(self, found: Mentions, passage: Passage, gold: GoldSpans) -> Tensor:
         """The paper's mean over all spans, or a sum over the kept, gold and random ones."""
@@ -145,3 +146,13 @@ class SpanRanker(nn.Module):
         """Load a state, which may leave out some or all of the encoder."""
         encoder = {k: v for k, v in self.state_dict().items() if k.startswith("encoder.")}
         self.load_state_dict(encoder | dict(state))
+
+    def inherit(self, state: Mapping[str, Tensor]) -> None:
+        """Take another model's weights. This one may have more labels, heads and adapters."""
+        own = self.trained_state()
+        for name, weight in state.items():
+            if name in own and own[name][: len(weight)].shape == weight.shape:
+                own[name][: len(weight)] = weight
+            elif not name.startswith("heads."):
+                problem = f"these settings leave no place for the model's weights {name}"
+                raise UsageError(f"{problem}; change only how it trains, and not its shape")

@@ -1,6 +1,8 @@
 """Tracing the parts of a ``span`` model into the ONNX graphs that ``runtime`` runs."""
 
 import json
+import shutil
+import tempfile
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -27,34 +29,35 @@ _TOLERANCE = 1e-3  # relative, before any rounding
 _LARGEST = 2**31 - 2**24  # bytes of weights, which leaves room for the graph
 
 
-class _Part(nn.Module):
-    """A function of some modules, as a module."""
+class _Part(nn.ModuleDict):
+    """A function of some of the model's modules, which keep their names."""
 
-    def __init__(self, modules: nn.Module, function: Callable[..., Any]) -> None:
-        super().__init__()
-        self.parts, self.function = modules, function
+    def __init__(self, function: Callable[..., Any], **modules: nn.Module) -> None:
+        super().__init__(modules)
+        self.function = function
 
     def forward(self, *inputs: Tensor) -> Any:
         return self.function(*inputs)
 
 
-def _trace(part: _Part, inputs: Sequence[Tensor], path: Path, axis: int | None = 0) -> None:
-    """Write a part as an ONNX graph, which takes inputs of any size along ``axis``."""
+def _trace(part: _Part, inputs: Sequence[Tensor], path: Path) -> None:
+    """Write a part as an ONNX graph, which takes inputs of any length."""
     names = [f"x{place}" for place in range(len(inputs))]
-    pairs = zip(names, inputs, strict=True)
-    axes = {k: {axis: f"{k}_{axis}"} for k, x in pairs if axis is not None and x.dim() > axis}
+    axes = {name: {0: f"{name}_0"} for name, x in zip(names, inputs, strict=True) if x.dim()}
+    options: Any = {"input_names": names, "dynamic_axes": axes, "opset_version": _OPSET}
+    # Folding or merging weights would lose their names, which `train --from` goes by.
+    options |= {"do_constant_folding": False, "keep_initializers_as_inputs": True}
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # of every shape that is known to be constant
-        options: Any = {"input_names": names, "dynamic_axes": axes, "opset_version": _OPSET}
         torch.onnx.export(part.eval(), tuple(inputs), path, dynamo=False, **options)
 
 
-def _window(encoder: Encoder, length: int) -> tuple[Tensor, Tensor]:
-    """Some pieces as the encoder would be given them, and the places of all."""
+def _windows(encoder: Encoder, length: int, count: int) -> tuple[Tensor, ...]:
+    """Some windows' pieces as the encoder would be given them, the places of all, and the count."""
     splitter = encoder.splitter
-    text = splitter.pieces(_TEXT * length, None).ids[:length].tolist()
-    ids = torch.tensor([*splitter.before, *text, *splitter.after])
-    return ids, torch.arange(len(ids))
+    texts = splitter.pieces(_TEXT * length, None).ids[: count * length].reshape(count, -1).tolist()
+    ids = torch.tensor([[*splitter.before, *text, *splitter.after] for text in texts]).flatten()
+    return ids, torch.arange(len(ids)), torch.tensor(count)
 
 
 def _export_encoder(encoder: Encoder, path: Path) -> None:
@@ -66,13 +69,14 @@ def _export_encoder(encoder: Encoder, path: Path) -> None:
     if sum(weight.nbytes for weight in encoder.parameters()) > _LARGEST:
         problem = f"{refusal}: it is over ONNX's limit of 2 GiB"
         raise FeatcorefError(f"{problem}; train with a smaller one, or a lower depth")
-    read = _Part(encoder, lambda ids, owned: encoder.pieces(ids[None], owned))
+    read = _Part(lambda ids, owned, n: encoder.pieces(ids.reshape(n, -1), owned), encoder=encoder)
     full = encoder.splitter.capacity
     with pretrained.quiet(), torch.no_grad():
         try:
-            _trace(read, _window(encoder, full), path)
+            _trace(read, _windows(encoder, full, 2), path)
             graph = Graph(path)
-            windows = [_window(encoder, length) for length in {1, min(_EXAMPLE, full), full}]
+            sizes = (1, 1), (min(_EXAMPLE, full), 3), (full, 1)
+            windows = [_windows(encoder, *size) for size in sizes]
             found = [graph(*(part.numpy() for part in window))[0] for window in windows]
         except Exception as error:  # the exporter and the runtime have many kinds
             raise FeatcorefError(f"{refusal} ({first_line(error)}); {fix}") from None
@@ -92,17 +96,17 @@ def export(model: SpanRanker, passages: Passages, clashes: Clashes, folder: Path
     settings, splitter = passages.settings, passages.encoder.splitter
     if settings.graphs or settings.tree_filter:
         raise UsageError("only a model that needs no syntax can be exported; train --system span")
-    require(("onnx", "onnxruntime"), "exporting", "export")
+    require(("onnx", "onnxruntime"), "exporting", "neural")
     from neuralcoref_gat.onnx import quantizing, runtime
 
     model.cpu().eval()
     encoder, spans, antecedents = passages.encoder.cpu().eval(), model.spans, model.antecedents
     _export_encoder(encoder, folder / "encoder.onnx")
     vectors = torch.zeros(_EXAMPLE, *model.mixer.mean.shape)
-    _trace(_Part(model.mixer, model.mixer), [vectors], folder / "tokens.onnx")
+    _trace(_Part(model.mixer, mixer=model.mixer), [vectors], folder / "tokens.onnx")
     tokens = torch.zeros(runtime.ROWS + spans.widest - 1, model.mixer.width)
-    every = _Part(spans, lambda tokens: spans.score_all(tokens, runtime.ROWS))
-    _trace(every, [tokens], folder / "mentions.onnx", axis=None)
+    every = _Part(lambda run: spans.score_all(run, run.shape[0] - spans.widest + 1), spans=spans)
+    _trace(every, [tokens], folder / "mentions.onnx")
 
     def keep(tokens: Tensor, indices: Tensor, *token_info: Tensor) -> list[Tensor]:
         kept = antecedents.keep(found := spans(tokens, indices), TokenInfo(*token_info))
@@ -113,12 +117,12 @@ def export(model: SpanRanker, passages: Passages, clashes: Clashes, folder: Path
 
     token_info = [torch.arange(len(tokens)) for _ in fields(TokenInfo)]
     given = tokens, torch.arange(9) * spans.widest, *token_info
-    head = nn.ModuleList([spans, antecedents, model.heads])
-    _trace(_Part(head, keep), given, folder / "spans.onnx")
+    head = {"spans": spans, "antecedents": antecedents, "heads": model.heads}
+    _trace(_Part(keep, **head), given, folder / "spans.onnx")
     numbers = map(torch.tensor, (2, 3, 0, len(tokens)))
     with torch.no_grad():
-        kept = keep(*given)[: runtime.KEPT]
-        _trace(_Part(head, link), [*numbers, *kept], folder / "antecedents.onnx")
+        kept = keep(*given)[: len(fields(KeptSpans))]
+        _trace(_Part(link, **head), [*numbers, *kept], folder / "antecedents.onnx")
 
     for name in runtime.GRAPHS:
         (quantizing.encoder if name == "encoder" else quantizing.head)(folder / f"{name}.onnx")
@@ -126,7 +130,11 @@ def export(model: SpanRanker, passages: Passages, clashes: Clashes, folder: Path
     storage.write_json(folder / runtime.TOKENIZER, definition, indent=None)
     options = {name: getattr(splitter, name) for name in ("unknown", "length", "running_text")}
     heads = {name: passages.vocabularies[name] for name in model.heads}
-    network = runtime.Network(
-        runtime.FORMAT, options, passages.vocabularies["genres"], clashes, heads
-    )
+    genres = passages.vocabularies["genres"]
+    network = runtime.Network(runtime.FORMAT, options, genres, clashes, heads, is_flexible=True)
     storage.write_json(folder / runtime.NETWORK, network)
+    with tempfile.TemporaryDirectory() as temporary:
+        for part in (encoder.network.config, encoder.tokenizer):
+            part.save_pretrained(temporary)
+        for name in runtime.ENCODER_FILES:
+            shutil.copyfile(Path(temporary, name), folder / name)

@@ -1,90 +1,119 @@
-"""Making an ONNX graph's weights small, in place."""
+"""Making an ONNX graph's weights small, in place, and reading them back by their names."""
 
-import logging
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
-from onnxruntime.quantization import quantize_dynamic
+from onnx import NodeProto, TensorProto, numpy_helper
+from onnx.helper import make_node
 
 _LARGE = 4096  # numbers; smaller tensors are not worth rounding
-
-Stored = tuple[NDArray[Any], NDArray[np.float32] | None]  # with the scales that restore it
-
-
-def _eight_bits(weights: NDArray[Any]) -> Stored:
-    scales = np.abs(weights).max(1, keepdims=True).clip(1e-12) / np.float32(127)
-    return np.rint(weights / scales).astype(np.int8), scales
+_STORED, _SCALES = ".stored", ".scales"
+_CONSTANTS = {"least": np.float32(1e-12), "step": np.float32(1 / 127), "zero": np.uint8(128)}
 
 
-def _store(path: Path, rounded: Callable[[onnx.NodeProto, NDArray[Any]], Stored | None]) -> None:
-    """Keep some weights as ``rounded`` gives them, with nodes that make floats of them again."""
-    graph = (model := onnx.load(path)).graph
-    user = {name: node for node in graph.node for name in node.input}
-    first_nodes = []
-    for tensor in list(graph.initializer):
-        name, weights = tensor.name, numpy_helper.to_array(tensor)
-        is_large = weights.dtype == np.float32 and weights.size >= _LARGE
-        if not (found := is_large and rounded(user[name], weights)):
-            continue
-        tensor.CopyFrom(numpy_helper.from_array(found[0], f"{name}.stored"))
-        cast = name if found[1] is None else f"{name}.cast"
-        first_nodes.append(helper.make_node("Cast", [tensor.name], [cast], to=TensorProto.FLOAT))
-        if found[1] is not None:
-            graph.initializer.append(numpy_helper.from_array(found[1], f"{name}.scales"))
-            first_nodes.append(helper.make_node("Mul", [cast, f"{name}.scales"], [name]))
-    nodes = [*first_nodes, *graph.node]
-    graph.ClearField("node")
+def _arrays(graph: onnx.GraphProto) -> dict[str, NDArray[Any]]:
+    return {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+
+
+def _save(
+    model: onnx.ModelProto, nodes: list[NodeProto], arrays: dict[str, Any], path: Path
+) -> None:
+    """Write a graph with these nodes, and those of the arrays that they use."""
+    graph, used = model.graph, {name for node in nodes for name in node.input}
+    names = {tensor.name for tensor in graph.initializer}
+    inputs = [one for one in graph.input if one.name not in names]
+    for part in ("node", "initializer", "input"):
+        graph.ClearField(part)
     graph.node.extend(nodes)
+    graph.input.extend(inputs)
+    graph.initializer.extend(
+        numpy_helper.from_array(np.asarray(array), name)
+        for name, array in arrays.items()
+        if name in used
+    )
     onnx.save(model, path)
 
 
 def head(path: Path) -> None:
     """Store a graph's weights in half precision. It still computes in single precision."""
-    _store(path, lambda _, weights: (weights.astype(np.float16), None))
+    model = onnx.load(path)
+    arrays, casts = _arrays(model.graph), []
+    for name in {name for node in model.graph.node for name in node.input} & arrays.keys():
+        if arrays[name].size >= _LARGE:
+            arrays[name + _STORED] = arrays.pop(name).astype(np.float16)
+            casts.append(make_node("Cast", [name + _STORED], [name], to=TensorProto.FLOAT))
+    casts.sort(key=lambda node: node.output[0])
+    _save(model, [*casts, *model.graph.node], arrays, path)
 
 
-def _scale_by_token(path: Path) -> None:
-    """Divide each token's vector by its largest number before a product, and multiply after.
+def _lookup(table: str, ids: str, output: str) -> Iterator[NodeProto]:
+    yield make_node("Gather", [table + _STORED, ids], [f"{output}.bytes"])
+    yield make_node("Gather", [table + _SCALES, ids], [f"{output}.scales"])
+    yield make_node("Cast", [f"{output}.bytes"], [f"{output}.cast"], to=TensorProto.FLOAT)
+    yield make_node("Mul", [f"{output}.cast", f"{output}.scales"], [output])
 
-    ONNX Runtime rounds a whole window to one scale. A few tokens have huge outliers, which would
-    leave the others hardly a bit, at a cost of several points.
+
+def _rounding(tokens: str) -> Iterator[NodeProto]:
+    """Round each token's vector to a scale of its own.
+
+    A few tokens have huge outliers, so one scale for a window would cost several points. It would
+    also make a text's result depend on the others in its batch.
     """
-    graph = (model := onnx.load(path)).graph
-    weights, scaled, nodes = {tensor.name for tensor in graph.initializer}, set[str](), []
-    graph.initializer.append(numpy_helper.from_array(np.array(1e-12, np.float32), "least"))
-    for node in graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in weights:
-            nodes.append(node)
-            continue
-        (tokens, matrix), (product,) = node.input, node.output
-        if tokens not in scaled:
-            scaled.add(tokens)
-            nodes += [
-                helper.make_node("Abs", [tokens], [f"{tokens}.sizes"]),
-                helper.make_node("ReduceMax", [f"{tokens}.sizes"], [f"{tokens}.most"], axes=[-1]),
-                helper.make_node("Max", [f"{tokens}.most", "least"], [f"{tokens}.scale"]),
-                helper.make_node("Div", [tokens, f"{tokens}.scale"], [f"{tokens}.scaled"]),
-            ]
-        inputs, output = [f"{tokens}.scaled", matrix], f"{product}.scaled"
-        nodes.append(helper.make_node("MatMul", inputs, [output], node.name))
-        nodes.append(helper.make_node("Mul", [output, f"{tokens}.scale"], [product]))
-    graph.ClearField("node")
-    graph.node.extend(nodes)
-    onnx.save(model, path)
+    yield make_node("Abs", [tokens], [f"{tokens}.sizes"])
+    yield make_node("ReduceMax", [f"{tokens}.sizes"], [f"{tokens}.most"], axes=[-1])
+    yield make_node("Max", [f"{tokens}.most", "least"], [f"{tokens}.scale"])
+    yield make_node("Div", [tokens, f"{tokens}.scale"], [f"{tokens}.scaled"])
+    yield make_node("QuantizeLinear", [f"{tokens}.scaled", "step", "zero"], [f"{tokens}.bytes"])
+
+
+def _product(tokens: str, matrix: str, output: str) -> Iterator[NodeProto]:
+    yield make_node("Transpose", [matrix + _STORED], [f"{output}.matrix"])
+    yield make_node("Squeeze", [matrix + _SCALES], [f"{output}.scales"])
+    inputs = [f"{tokens}.bytes", f"{output}.matrix", "step", f"{output}.scales", "zero"]
+    yield make_node("MatMulIntegerToFloat", inputs, [f"{output}.scaled"], domain="com.microsoft")
+    yield make_node("Mul", [f"{output}.scaled", f"{tokens}.scale"], [output])
 
 
 def encoder(path: Path) -> None:
     """Give an encoder's graph eight-bit weights and arithmetic."""
-    _store(path, lambda node, table: _eight_bits(table) if node.op_type == "Gather" else None)
-    _scale_by_token(path)
-    logging.disable(logging.WARNING)  # it advises the root logger to optimise the graph first
-    try:
-        # Seven bits, or sums would overflow on a processor without VNNI.
-        quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True)
-    finally:
-        logging.disable(logging.NOTSET)
+    model = onnx.load(path)
+    arrays, nodes = _arrays(model.graph) | _CONSTANTS, list[NodeProto]()
+    large = {name for name, array in arrays.items() if array.size >= _LARGE and array.ndim == 2}
+    transposed, rounded = dict[str, str](), set[str]()
+
+    def store(name: str, most: int) -> str:
+        scales = np.abs(arrays[name]).max(1, keepdims=True).clip(1e-12) / np.float32(most)
+        stored = np.rint(arrays[name] / scales).astype(np.int8)
+        arrays.update({name + _STORED: stored, name + _SCALES: scales})
+        return name
+
+    for node in model.graph.node:
+        first, last = (node.input[0], node.input[-1]) if node.input else ("", "")
+        if node.op_type == "Gather" and first in large:
+            nodes += _lookup(store(first, 127), last, node.output[0])
+        elif node.op_type == "Transpose" and first in large:
+            # Seven bits, or sums would overflow on a processor without VNNI.
+            transposed[node.output[0]] = store(first, 63)
+        elif node.op_type == "MatMul" and last in transposed:
+            nodes += [] if first in rounded else _rounding(first)
+            nodes += _product(first, transposed[last], node.output[0])
+            rounded.add(first)
+        else:
+            nodes.append(node)
+    model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    _save(model, nodes, arrays, path)
+
+
+def weights(path: Path) -> dict[str, NDArray[np.float32]]:
+    """A graph's weights, under their names in PyTorch, as nearly as they were stored."""
+    arrays = _arrays(onnx.load(path).graph)
+    names = {name: name.removesuffix(_STORED) for name in arrays if not name.endswith(_SCALES)}
+    return {
+        own: arrays[name].astype(np.float32) * arrays.get(own + _SCALES, np.float32(1))
+        for name, own in names.items()
+        if name not in _CONSTANTS
+    }

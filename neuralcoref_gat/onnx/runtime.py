@@ -1,33 +1,42 @@
 """An exported ``span`` model in use: five ONNX graphs, with NumPy between them and no PyTorch."""
 
 import shutil
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
+from more_itertools import chunked
 from numpy.typing import NDArray
 
 from featcoref import storage
 from featcoref.core.document import Document, Span
 from featcoref.languages.language import Language
 from featcoref.languages.universal.pronoun_forms import Clashes
+from featcoref.workers import spare_threads
 from neuralcoref_gat.calibration import saved_calibration
 from neuralcoref_gat.decoding import Floats, HeadScores, SpanResolver, SpanScores
-from neuralcoref_gat.inputs.batches import batches_of
+from neuralcoref_gat.inputs.batches import Batches, batches_of
 from neuralcoref_gat.inputs.document import Inputs, reaches
 from neuralcoref_gat.inputs.subwords import Splitter
 from neuralcoref_gat.inputs.windows import Ints
 from neuralcoref_gat.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 NETWORK, TOKENIZER = "network.json", "tokenizer.json"
 GRAPHS = ("encoder", "tokens", "mentions", "spans", "antecedents")
-ROWS = 64  # the graph `mentions` scores the spans that begin at this many tokens
-KEPT = 9  # the graph `spans` gives this many fields of KeptSpans, and then each head's logits
-_SCORE, _FIRST_WORD, _LAST_WORD = 1, 4, 5  # among those fields
+ENCODER_FILES = ("config.json", "tokenizer_config.json")  # only for training to go on
+ROWS = 64  # the graph `mentions` scores the spans that begin at up to this many tokens
+# The graph `spans` gives the fields of KeptSpans, with these among them, and each head's logits.
+_SCORE, _FIRST_WORD, _LAST_WORD = 1, 4, 5
+_PACKED = 512  # pieces of short texts that the encoder reads at once
+_LONG = 5000  # words, from which a text is worth several threads
+
+Map = Callable[..., Iterable[Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +48,11 @@ class Network:
     genres: Sequence[str]
     clashes: Clashes = field(default_factory=dict)
     heads: dict[str, Sequence[str]] = field(default_factory=dict)  # each one's labels
+    is_flexible: bool = False  # whether its graphs take several windows, and fewer than ROWS
 
 
 class Graph:
-    """An ONNX graph as a function. It has one thread: parallel documents use cores better."""
+    """An ONNX graph as a function. It has one thread, so its sums have one order."""
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
@@ -84,7 +94,7 @@ class OnnxResolver(SpanResolver):
         network = storage.read_json(folder / NETWORK, Network, newest=FORMAT)
         super().__init__(settings, language, saved_calibration(folder), network.clashes)
         self._splitter = Splitter((folder / TOKENIZER).read_text("utf-8"), **network.splitter)
-        self._genres, self._heads = network.genres, network.heads
+        self._network = network
         self._graphs = {name: Graph(folder / f"{name}.onnx") for name in GRAPHS}
         self._folder = folder.absolute()
 
@@ -98,51 +108,100 @@ class OnnxResolver(SpanResolver):
 
     def save(self, folder: Path) -> None:
         """Copy the model's files into a folder."""
-        names = NETWORK, TOKENIZER, *(f"{name}.onnx" for name in GRAPHS)
-        for name in names:
-            shutil.copyfile(self._folder / name, folder / name)
+        for name in (NETWORK, TOKENIZER, *ENCODER_FILES, *(f"{name}.onnx" for name in GRAPHS)):
+            if (self._folder / name).exists():
+                shutil.copyfile(self._folder / name, folder / name)
         if self.calibration:
             storage.write_json(folder / storage.CALIBRATION, self.calibration)
 
-    def _tokens(self, inputs: Inputs, block: Span) -> Floats:
-        # A window at a time: eight-bit activations are scaled by their whole batch.
+    def _inputs(self, document: Document) -> Inputs:
+        genres = self._network.genres
+        return Inputs.of(document, self.settings, self.language, self._splitter, genres)
+
+    def _reading(self, inputs: Inputs, block: Span) -> Batches[Ints]:
         by_word = self.settings.unit == "word"
-        reading = batches_of(self._splitter, inputs.pieces, inputs.windows, block, by_word, 1)
-        outputs = map(self._graphs["encoder"], map(np.ravel, reading.batches), reading.owned)
-        pieces, sizes = np.concatenate([output for (output,) in outputs]), reading.sizes
+        return batches_of(self._splitter, inputs.pieces, inputs.windows, block, by_word, 1)
+
+    def _encoded(self, windows: Sequence[Ints], owned: Sequence[Ints]) -> list[Floats]:
+        """The vectors of the pieces that each of some equally long windows owns."""
+        places = [one + number * windows[0].size for number, one in enumerate(owned)]
+        (pieces,) = self._graphs["encoder"](
+            np.concatenate(windows).ravel(), np.concatenate(places), len(windows)
+        )
+        return np.split(pieces, np.cumsum([len(one) for one in owned[:-1]], dtype=np.int64))
+
+    def _tokens(self, pieces: Floats, sizes: Ints) -> Floats:
         vectors = np.add.reduceat(pieces, sizes.cumsum() - sizes)
         vectors /= sizes[:, None, None]
         return self._graphs["tokens"](vectors)[0]
 
-    def _mention_scores(self, tokens: Floats) -> Floats:
-        length = ROWS + self.settings.widest_span - 1
-        padded = np.concatenate([tokens, np.zeros((length, tokens.shape[1]), tokens.dtype)])
-        runs = (padded[start : start + length] for start in range(0, len(tokens), ROWS))
-        return np.concatenate([self._graphs["mentions"](run)[0] for run in runs])[: len(tokens)]
+    def _block(self, inputs: Inputs, block: Span, each: Map) -> Floats:
+        reading = self._reading(inputs, block)
+        parts = each(lambda *one: self._encoded(*zip(one))[0], reading.batches, reading.owned)
+        return self._tokens(np.concatenate(list(parts)), reading.sizes)
 
-    def _kept(self, inputs: Inputs, block: Span) -> list[NDArray[Any]]:
-        tokens, token_info = self._tokens(inputs, block), inputs.token_info(*block)
+    def _packed(self, texts: Sequence[Inputs]) -> dict[int, Floats]:
+        """The tokens of those texts that fit one window, by their numbers.
+
+        Only equal lengths share a batch. With no padding, each text's arithmetic is exactly what it
+        would be alone.
+        """
+        by_length, found = defaultdict(list), {}
+        for number, inputs in enumerate(texts):
+            if self._network.is_flexible and len(inputs.windows.starts) == 1:
+                reading = self._reading(inputs, inputs.blocks[0])
+                by_length[reading.batches[0].size].append((number, reading))
+        for length, alike in by_length.items():
+            for batch in chunked(alike, max(_PACKED // length, 1)):
+                windows, owned = zip(*((*r.batches, *r.owned) for _, r in batch), strict=True)
+                for (number, reading), pieces in zip(
+                    batch, self._encoded(windows, owned), strict=True
+                ):
+                    found[number] = self._tokens(pieces, reading.sizes)
+        return found
+
+    def _kept(self, inputs: Inputs, block: Span, tokens: Floats, each: Map) -> list[NDArray[Any]]:
+        token_info, (size, width) = inputs.token_info(*block), tokens.shape
         if (indices := inputs.chosen(token_info)) is None:
-            count = self.settings.spans_kept(len(tokens))
-            indices = prune(self._mention_scores(tokens), inputs.candidates(token_info), count)
+            beyond = self.settings.widest_span - 1
+            padding = np.zeros((beyond if self._network.is_flexible else ROWS + beyond, width))
+            padded = np.concatenate([tokens, padding], dtype=tokens.dtype)
+            runs = (padded[start : start + ROWS + beyond] for start in range(0, size, ROWS))
+            scores = np.concatenate([one for (one,) in each(self._graphs["mentions"], runs)])
+            count = self.settings.spans_kept(size)
+            indices = prune(scores[:size], inputs.candidates(token_info), count)
         return self._graphs["spans"](tokens, indices, *astuple(token_info))
 
-    def scores(self, document: Document) -> SpanScores:
+    def _scores(self, inputs: Inputs, packed: Floats | None, each: Map) -> SpanScores:
         """Prune block by block, then link across all of them."""
-        s, parts = self.settings, []
-        inputs = Inputs.of(document, s, self.language, self._splitter, self._genres)
-        blocks = (self._kept(inputs, block) for block in inputs.blocks)
+        s, labels, blocks = self.settings, self._network.heads, []
+        for block in inputs.blocks:
+            tokens = self._block(inputs, block, each) if packed is None else packed
+            blocks.append(self._kept(inputs, block, tokens, each))
         kept = [np.concatenate(column) for column in zip(*blocks, strict=True)]
-        size = len(kept[_SCORE])
+        size, fields = len(kept[_SCORE]), len(kept) - len(labels)
         count = min(s.antecedents, size, s.most_kept)
-        for reach, start in reaches(size, count, s.most_kept):
+
+        def linked(reach: slice, start: int) -> tuple[Ints, Floats]:
             numbers = start - reach.start, count, inputs.genre, inputs.form_columns
-            best, scores = self._graphs["antecedents"](
-                *numbers, *(column[reach] for column in kept[:KEPT])
-            )
-            parts.append((best + reach.start, scores))
+            best, scores = self._graphs["antecedents"](*numbers, *(c[reach] for c in kept[:fields]))
+            return best + reach.start, scores
+
+        parts = each(linked, *zip(*reaches(size, count, s.most_kept), strict=True))
         antecedents, scores = map(np.concatenate, zip(*parts, strict=True))
-        first = kept[_FIRST_WORD]
-        last = kept[_LAST_WORD]
-        heads = zip(self._heads, map(HeadScores, self._heads.values(), kept[KEPT:]), strict=True)
-        return SpanScores(first, last, kept[_SCORE], antecedents, scores, dict(heads))
+        heads = dict(zip(labels, map(HeadScores, labels.values(), kept[fields:]), strict=True))
+        first, last = kept[_FIRST_WORD], kept[_LAST_WORD]
+        return SpanScores(first, last, kept[_SCORE], antecedents, scores, heads)
+
+    def all_scores(self, documents: Sequence[Document]) -> Iterator[SpanScores]:
+        """Run the network. Short texts share the encoder's batches, and a long one has threads."""
+        texts = list(map(self._inputs, documents))
+        packed = self._packed(texts)
+        for number, inputs in enumerate(texts):
+            with spare_threads() if len(inputs.forms) >= _LONG else nullcontext(map) as each:
+                found = self._scores(inputs, packed.pop(number, None), each)
+            yield found
+
+    def scores(self, document: Document) -> SpanScores:
+        """Run the network on one document."""
+        return next(self.all_scores([document]))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from featcoref.core.coreference import Example
+from featcoref.core.errors import UsageError
 from featcoref.languages.language import Language
 from neuralcoref_gat.heads import heads_of
 from neuralcoref_gat.inputs.graph import labels_of
@@ -22,13 +23,17 @@ def hold_out(examples: Sequence[Example], texts: int) -> tuple[list[Example], li
 
 
 def learn_vocabularies(
-    examples: Sequence[Example], settings: Settings, language: Language
+    examples: Sequence[Example], settings: Settings, language: Language, known: Vocabularies
 ) -> Vocabularies:
-    """The genres, tree labels and heads' labels of a corpus. Entry 0 stands for any other."""
+    """The ``known`` genres and labels, and then the corpus's. Entry 0 stands for any other."""
     documents = [with_trees(example.document, settings, language) for example in examples]
     seen = {"genres": {document.genre or "" for document in documents}}
     for kind in settings.graphs:
         seen[kind] = {label for document in documents for label in labels_of(document, kind)}
-    for name, labeller in heads_of(settings).items():
-        seen[name] = {label for one in examples for label in (labeller(one) or {}).values()}
-    return {name: ["", *sorted(values - {""})] for name, values in seen.items()}
+    for name, head in heads_of(settings).items():
+        seen[name] = {label for one in examples for label in (head.labels(one) or {}).values()}
+        if not (seen[name] or name in known):
+            fix = f"give a corpus that has them, such as gum, or --set {name}=false"
+            raise UsageError(f"the training data has no labels for the {name}; {fix}")
+    entries = {name: ["", *known.get(name, ()), *sorted(values)] for name, values in seen.items()}
+    return {name: list(dict.fromkeys(values)) for name, values in entries.items()}

@@ -2,16 +2,18 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from featcoref.core.coreference import Example
-from featcoref.core.system import Run
+from featcoref.core.system import Parent, Run
 from featcoref.languages.language import Language
 from neuralcoref_gat import cache
 from neuralcoref_gat.devices import from_first_process, memory_advice, own_random_numbers
 from neuralcoref_gat.resolver import NeuralResolver
 from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.training.checkpoints import CHECKPOINT, FROZEN_STAGE
+from neuralcoref_gat.training.parents import opened
 from neuralcoref_gat.training.trainer import Training
 
 log = logging.getLogger("featcoref")
@@ -24,13 +26,19 @@ _ADVICE = (
 
 
 def train(
-    examples: Sequence[Example], settings: Settings, language: Language, seed: int, run: Run
+    examples: Sequence[Example],
+    settings: Settings,
+    language: Language,
+    seed: int,
+    run: Run,
+    parent: Parent | None = None,
 ) -> NeuralResolver:
     """Train a model, leaving the caller's random numbers as they were."""
     with memory_advice("training", _ADVICE), own_random_numbers():
-        training = Training(examples, settings, language, seed)
+        with opened(parent) if parent else nullcontext() as start:
+            training = Training(examples, settings, language, seed, start)
         is_resumed = run.checkpoints and (run.checkpoints / CHECKPOINT).exists()
-        if settings.tuned_layers and not from_first_process(is_resumed):
+        if settings.tuned_layers and not parent and not from_first_process(is_resumed):
             frozen = Training(examples, settings.frozen_stage, language, seed)
             training.model.restore(_head(frozen, run))
             del frozen

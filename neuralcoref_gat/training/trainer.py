@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -34,6 +35,7 @@ from neuralcoref_gat.settings import Settings
 from neuralcoref_gat.training import checkpoints, schedule
 from neuralcoref_gat.training.checkpoints import Progress
 from neuralcoref_gat.training.examples import hold_out, learn_vocabularies
+from neuralcoref_gat.training.parents import Start
 
 log = logging.getLogger("featcoref")
 
@@ -57,9 +59,14 @@ class Training:
     """A fresh model with its data and its optimiser."""
 
     def __init__(
-        self, examples: Sequence[Example], settings: Settings, language: Language, seed: int
+        self,
+        examples: Sequence[Example],
+        settings: Settings,
+        language: Language,
+        seed: int,
+        start: Start | None = None,
     ) -> None:
-        self.settings, self.seed = settings, seed
+        self.settings, self.seed, self._parent = settings, seed, start.digest if start else ""
         self.examples, self.held_out = hold_out(examples, settings.held_out)
         # An arbitrary encoder may have weights that play no part.
         self.accelerator = _accelerator(settings.fine_tune or settings.tuned_layers > 0)
@@ -67,8 +74,10 @@ class Training:
             problem = f"this process's Accelerator has the device {self.accelerator.device.type}"
             raise FeatcorefError(f"{problem}; set ACCELERATE_USE_CPU=true, or use another process")
         documents = [example.document for example in self.examples]
-        encoder = Encoder(settings.encoder, settings.depth, settings)
-        vocabularies = learn_vocabularies(self.examples, settings, language)
+        known = start.vocabularies if start else {}
+        vocabularies = learn_vocabularies(self.examples, settings, language, known)
+        torch.manual_seed(seed)  # for the adapters
+        encoder = Encoder.of(settings, start.encoder if start else None)
         self.passages = Passages(settings, language, vocabularies, encoder, cached=True)
         torch.manual_seed(seed)
         self.model = SpanRanker(settings, encoder, vocabularies)
@@ -80,6 +89,8 @@ class Training:
         self._heads = [(head, vocabularies[name]) for name, head in heads_of(settings).items()]
         if self.passages.frozen:
             self._encode()
+        if start:
+            self.model.inherit(start.weights)
         # What a step may take: a document, and a run of its words or else a random one.
         self.units: list[tuple[int, Span | None]] = [
             (index, run)
@@ -143,7 +154,9 @@ class Training:
         if s.genre_dropout and random.random() < s.genre_dropout:  # as text with no genre will be
             passage = replace(passage, genre=torch.zeros_like(passage.genre))
         self.parallel.train()
-        with stable_kernels(accelerator.device):
+        is_rounded = s.adapter_rank and s.precision == "bf16"
+        weights = self.passages.encoder.with_rounded_weights() if is_rounded else nullcontext()
+        with stable_kernels(accelerator.device), weights:
             with training_precision(s, accelerator.device):
                 loss = self.parallel(*to_device((passage, gold, context), accelerator.device))
             accelerator.backward(loss)
@@ -159,8 +172,11 @@ class Training:
 
     def inputs(self, dev: Sequence[Example]) -> Digests:
         """Digests of all that the weights depend on, beside the settings."""
+        labels = (head.labels(one) or {} for head, _ in self._heads for one in self.examples)
+        examples = [example.digest for example in (*self.examples, *dev)]
         return {
-            "the data": digest(examples=[example.digest for example in (*self.examples, *dev)]),
+            "the data": digest(examples=examples, labels=[sorted(one.items()) for one in labels]),
+            "the model to go on from": self._parent,
             "the seed": str(self.seed),
             "the encoder's configuration": self.passages.encoder.setup,
             "the encoder's weights": self._first_weights,

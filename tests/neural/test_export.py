@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import featcoref
 from featcoref import Document
-from neuralcoref_gat.heads import HEADS
+from neuralcoref_gat.heads import HEADS, Head
 from neuralcoref_gat.network import pruning
 from neuralcoref_gat.onnx import quantizing, runtime
 
@@ -27,8 +27,7 @@ from neuralcoref_gat.onnx import quantizing, runtime
 def test_the_graphs_compute_what_the_network_does(changes, tiny, shortest, run, monkeypatch):
     settings = tiny | {"epochs": 3, "tuned_epochs": 1, "window": 32} | changes
     (model := featcoref.train(shortest, system="span", settings=settings)).save("model")
-    for name in ("encoder", "head"):  # the next test has the rounding
-        monkeypatch.setattr(f"neuralcoref_gat.onnx.quantizing.{name}", lambda path: None)
+    monkeypatch.setattr(quantizing, "_LARGE", np.inf)  # the next test has the rounding
     run("export", "model", "--out", "small")
     small = pickle.loads(pickle.dumps(featcoref.load("small")))
     for document in (shortest[0].document, Document("one", ("It",), (0,))):
@@ -68,6 +67,7 @@ def test_one_huge_token_does_not_ruin_the_rounding_of_the_others(tmp_path):
         input_names=["x0"],
         opset_version=17,
         dynamo=False,
+        do_constant_folding=False,
     )
     quantizing.encoder(path)
     expected, (found,) = layer(tokens).detach().numpy(), runtime.Graph(path)(tokens.numpy())
@@ -83,7 +83,7 @@ def test_a_new_head_is_trained_saved_and_exported(tiny, shortest, run, monkeypat
         labels = {m: "capital" if words[m.start].istitle() else "small" for m in mentions}
         return labels if example.document.id == shortest[0].document.id else None
 
-    monkeypatch.setitem(HEADS, "string_match", casing)  # a setting that is true
+    monkeypatch.setitem(HEADS, "string_match", Head(casing, True))  # a setting that is true
     featcoref.train(shortest, system="span", settings=tiny | FITTING).save("model")
     run("export", "model", "--out", "small")
     gold = casing(shortest[0])
