@@ -22,7 +22,7 @@ from neuralcoref_gat.network.antecedents import KeptSpans
 from neuralcoref_gat.network.model import SpanRanker
 from neuralcoref_gat.network.passages import Passages
 
-_OPSET = 17
+_OPSET = 20  # the first with GELU as one operation
 _EXAMPLE = 40  # tokens
 _TEXT = "The ferry that Odile had taken was late , so she walked .".split()
 _TOLERANCE = 1e-3  # relative, before any rounding

@@ -12,7 +12,12 @@ from onnx.helper import make_node
 
 _LARGE = 4096  # numbers; smaller tensors are not worth rounding
 _STORED, _SCALES = ".stored", ".scales"
-_CONSTANTS = {"least": np.float32(1e-12), "step": np.float32(1 / 127), "zero": np.uint8(128)}
+_CONSTANTS: dict[str, Any] = {
+    "least": np.float32(1e-12),
+    "step": np.float32(1 / 127),
+    "zero": np.uint8(128),
+}
+_CONSTANTS |= {"last": np.array([-1])}
 
 
 def _arrays(graph: onnx.GraphProto) -> dict[str, NDArray[Any]]:
@@ -64,7 +69,7 @@ def _rounding(tokens: str) -> Iterator[NodeProto]:
     also make a text's result depend on the others in its batch.
     """
     yield make_node("Abs", [tokens], [f"{tokens}.sizes"])
-    yield make_node("ReduceMax", [f"{tokens}.sizes"], [f"{tokens}.most"], axes=[-1])
+    yield make_node("ReduceMax", [f"{tokens}.sizes", "last"], [f"{tokens}.most"])
     yield make_node("Max", [f"{tokens}.most", "least"], [f"{tokens}.scale"])
     yield make_node("Div", [tokens, f"{tokens}.scale"], [f"{tokens}.scaled"])
     yield make_node("QuantizeLinear", [f"{tokens}.scaled", "step", "zero"], [f"{tokens}.bytes"])

@@ -36,6 +36,7 @@ _SCORE, _FIRST_WORD, _LAST_WORD = 1, 4, 5
 _PACKED = 512  # pieces of short texts that the encoder reads at once
 _LONG = 5000  # words, from which a text is worth several threads
 
+Kept = list[NDArray[Any]]
 Map = Callable[..., Iterable[Any]]
 
 
@@ -131,8 +132,10 @@ class OnnxResolver(SpanResolver):
         return np.split(pieces, np.cumsum([len(one) for one in owned[:-1]], dtype=np.int64))
 
     def _tokens(self, pieces: Floats, sizes: Ints) -> Floats:
-        vectors = np.add.reduceat(pieces, sizes.cumsum() - sizes)
-        vectors /= sizes[:, None, None]
+        starts = sizes.cumsum() - sizes
+        vectors = pieces[starts]
+        for token in np.flatnonzero(sizes > 1).tolist():  # few are, and reduceat is slow
+            vectors[token] = pieces[starts[token] : starts[token] + sizes[token]].mean(0)
         return self._graphs["tokens"](vectors)[0]
 
     def _block(self, inputs: Inputs, block: Span, each: Map) -> Floats:
@@ -160,7 +163,7 @@ class OnnxResolver(SpanResolver):
                     found[number] = self._tokens(pieces, reading.sizes)
         return found
 
-    def _kept(self, inputs: Inputs, block: Span, tokens: Floats, each: Map) -> list[NDArray[Any]]:
+    def _kept(self, inputs: Inputs, block: Span, tokens: Floats, each: Map) -> Kept:
         token_info, (size, width) = inputs.token_info(*block), tokens.shape
         if (indices := inputs.chosen(token_info)) is None:
             beyond = self.settings.widest_span - 1
@@ -172,12 +175,9 @@ class OnnxResolver(SpanResolver):
             indices = prune(scores[:size], inputs.candidates(token_info), count)
         return self._graphs["spans"](tokens, indices, *astuple(token_info))
 
-    def _scores(self, inputs: Inputs, packed: Floats | None, each: Map) -> SpanScores:
-        """Prune block by block, then link across all of them."""
-        s, labels, blocks = self.settings, self._network.heads, []
-        for block in inputs.blocks:
-            tokens = self._block(inputs, block, each) if packed is None else packed
-            blocks.append(self._kept(inputs, block, tokens, each))
+    def _linked(self, inputs: Inputs, blocks: Iterable[Kept], each: Map) -> SpanScores:
+        """Score antecedents across the kept spans of all the blocks."""
+        s, labels = self.settings, self._network.heads
         kept = [np.concatenate(column) for column in zip(*blocks, strict=True)]
         size, fields = len(kept[_SCORE]), len(kept) - len(labels)
         count = min(s.antecedents, size, s.most_kept)
@@ -196,10 +196,15 @@ class OnnxResolver(SpanResolver):
     def all_scores(self, documents: Sequence[Document]) -> Iterator[SpanScores]:
         """Run the network. Short texts share the encoder's batches, and a long one has threads."""
         texts = list(map(self._inputs, documents))
-        packed = self._packed(texts)
+        # One graph at a time for all the short texts, so that its weights stay in the cache.
+        packed = self._packed(texts).items()
+        short = {n: self._kept(texts[n], texts[n].blocks[0], tokens, map) for n, tokens in packed}
         for number, inputs in enumerate(texts):
             with spare_threads() if len(inputs.forms) >= _LONG else nullcontext(map) as each:
-                found = self._scores(inputs, packed.pop(number, None), each)
+                blocks = (
+                    self._kept(inputs, b, self._block(inputs, b, each), each) for b in inputs.blocks
+                )
+                found = self._linked(inputs, [short[number]] if number in short else blocks, each)
             yield found
 
     def scores(self, document: Document) -> SpanScores:

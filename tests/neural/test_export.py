@@ -65,7 +65,7 @@ def test_one_huge_token_does_not_ruin_the_rounding_of_the_others(tmp_path):
         (tokens,),
         path := tmp_path / "g.onnx",
         input_names=["x0"],
-        opset_version=17,
+        opset_version=20,
         dynamo=False,
         do_constant_folding=False,
     )
