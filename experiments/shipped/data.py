@@ -1,40 +1,87 @@
-"""The data that the shipped parser and model may learn from, and GAP's records."""
+"""The data that the shipped models may learn from, and the part that is held out for choices.
+
+Named corpora come from `featcoref corpus get ontogum`, and the same for gum, gap and litbank. The
+rest is read from the folder $FEATCOREF_TEST_DATA; the card names its sources:
+
+    knowref/val.json.gz             KnowRef60k's validation file
+    litbank-quotations/SPLIT/*.ann  LitBank's quotations, each beside its .txt
+    raw/english.jsonl.xz            lines with an "id" and a "text"
+"""
 
 import gzip
 import json
-import random
-from collections.abc import Iterator, Sequence
+import lzma
+import os
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from functools import cache
 from pathlib import Path
 
 import featcoref
-from featcoref import Document, Example, Mention, storage
+from featcoref import Document, Example, Mention
 from featcoref.annotate.annotator import Annotator
-from featcoref.core.coreference import in_text_order
-from featcoref.core.document import Span
 from featcoref.core.raw_text import RawText
 from featcoref.corpora.catalogue import locate
 from featcoref.languages import get_language
 from featcoref.languages.language import Profile
 
 HERE, ENGLISH = Path(__file__).parent, get_language("en")
-LABELS, SHIPPED = HERE / "teacher-labels.jsonl.gz", HERE.parents[1] / "featcoref" / "shipped"
+WORK, SHIPPED = HERE / "models", HERE.parents[1] / "featcoref" / "shipped"
+TAGGER = Annotator(ENGLISH, None, "tagger")
+PARSER = Annotator(ENGLISH, "given", "bundled", cached=True, any_language=True)
 
 # Their texts are licensed for non-commercial use only.
 NON_COMMERCIAL = {"essay", "fiction", "letter", "podcast", "whow"}
 
 
+def other_data(name: str) -> Path:
+    return Path(os.environ["FEATCOREF_TEST_DATA"], name)
+
+
+@cache
+def ontogum(split: str) -> list[Example]:
+    """OntoGUM's chains, with the types of all the mentions in GUM's own scheme."""
+    own = {example.document.id: example for example in featcoref.read(f"gum:{split}")}
+    examples = list(featcoref.read(f"ontogum:{split}"))
+    assert all(own[e.document.id].document.words == e.document.words for e in examples)
+    return [replace(example, types=own[example.document.id].types) for example in examples]
+
+
 def open_documents() -> list[Example]:
     """OntoGUM's train split, less those genres."""
-    examples = list(featcoref.read("ontogum:train"))
-    assert {example.document.genre for example in examples} > NON_COMMERCIAL
-    return [example for example in examples if example.document.genre not in NON_COMMERCIAL]
+    return [e for e in ontogum("train") if e.document.genre not in NON_COMMERCIAL]
 
 
 def held_out_documents() -> list[Example]:
-    """The documents of those genres. No weight is learnt from them, so they can calibrate."""
-    return [e for e in featcoref.read("ontogum:train") if e.document.genre in NON_COMMERCIAL]
+    """The documents of those genres. No network learns from them, so they can calibrate."""
+    return [e for e in ontogum("train") if e.document.genre in NON_COMMERCIAL]
+
+
+def _part(items: Sequence, every: int, held_out: bool) -> list:
+    return [item for place, item in enumerate(items) if (place % every == 1) == held_out]
+
+
+def novels(held_out: bool = False) -> list[Example]:
+    """LitBank's train split, of which a quarter is held out."""
+    return _part(list(featcoref.read("litbank:train")), 4, held_out)
+
+
+def gap(split: str) -> list[dict]:
+    return list(map(json.loads, Path(locate(f"gap:{split}")).read_bytes().splitlines()))
+
+
+def snippets(held_out: bool = False) -> list[dict]:
+    """GAP's development split, of which an eighth is held out."""
+    return _part(gap("train"), 8, held_out)
+
+
+def knowref() -> list[dict]:
+    return json.loads(gzip.decompress(other_data("knowref/val.json.gz").read_bytes()))
+
+
+def raw_texts() -> list[Document]:
+    with lzma.open(other_data("raw/english.jsonl.xz")) as lines:
+        return TAGGER.read([RawText(one["id"], one["text"]) for one in map(json.loads, lines)])
 
 
 def bare(example: Example, speakers: bool = True) -> Example:
@@ -44,9 +91,10 @@ def bare(example: Example, speakers: bool = True) -> Example:
     return replace(example, document=document, source=None)
 
 
-def gap(split: str) -> list[dict]:
-    with open(locate(f"gap:{split}"), encoding="utf-8") as lines:  # noqa: PTH123
-        return list(map(json.loads, lines))
+def annotated(examples: Sequence[Example], annotator: Annotator) -> list[Example]:
+    """The examples with only their tokens and speakers, and what the annotator adds to those."""
+    documents = annotator.complete([bare(example).document for example in examples])
+    return [replace(e, document=d, source=None) for e, d in zip(examples, documents, strict=True)]
 
 
 def tokens_in(document: Document, span: dict) -> list[int]:
@@ -59,67 +107,9 @@ def gap_documents(records: list[dict], annotator: Annotator) -> list[Document]:
     return annotator.read([RawText(record["id"], record["text"]) for record in records])
 
 
-def _offsets(document: Document) -> Sequence[Span]:
-    """Into the raw text, or else into the words joined by spaces."""
-    if document.offsets:
-        return document.offsets
-    starts = accumulate((len(word) + 1 for word in document.words), initial=0)
-    return [(at, at + len(word)) for at, word in zip(starts, document.words, strict=False)]
-
-
-def write_labels(examples: list[Example]) -> None:
-    """Chains as offsets of characters, with none of the text."""
-    lines = []
-    for example in examples:
-        at = _offsets(example.document)
-        chains = [[(at[m.start][0], at[m.end - 1][1]) for m in chain] for chain in example.clusters]
-        lines.append(json.dumps({"id": example.document.id, "chains": chains}) + "\n")
-    with storage.new_file(LABELS) as stream:
-        stream.write(gzip.compress("".join(lines).encode(), mtime=0))
-
-
-def teacher_labelled(annotator: Annotator) -> tuple[list[Example], list[Example]]:
-    """GAP's texts as the annotator divides them, and LitBank's, with the teacher's chains."""
-    with gzip.open(LABELS) as lines:
-        labels = {record["id"]: record["chains"] for record in map(json.loads, lines)}
-
-    def labelled(document: Document) -> Example:
-        starts, ends = ({s[edge]: i for i, s in enumerate(_offsets(document))} for edge in (0, 1))
-        chains = (
-            [Mention(starts[s], ends[e] + 1) for s, e in chain if s in starts and e in ends]
-            for chain in labels[document.id]
-        )
-        return Example(document, in_text_order(chain for chain in chains if len(chain) > 1))
-
-    novels = [bare(example).document for example in featcoref.read("litbank:train")]
-    snippets = gap_documents(gap("train"), annotator)
-    return list(map(labelled, snippets)), list(map(labelled, novels))
-
-
-def excerpts(examples: list[Example], share: float) -> Iterator[Example]:
-    """Runs of one to three sentences, as users type them, with what is left of the chains.
-
-    Each has a third-person pronoun, and the antecedent of every one.
-    """
-    chance = random.Random(0)
-    for example in examples:
-        document, sentences = example.document, list(example.document.sentences())
-        for at in range(len(sentences)):
-            run = sentences[at : at + chance.choice((1, 2, 2, 3))]
-            start, end = run[0][0], run[-1][1]
-            inside = [
-                [m for m in chain if start <= m.start < m.end <= end] for chain in example.clusters
-            ]
-            pronouns = [[is_third_person(document, m) for m in chain] for chain in inside if chain]
-            if chance.random() >= share or not any(map(any, pronouns)) or any(map(all, pronouns)):
-                continue
-            chains = (
-                [Mention(m.start - start, m.end - start) for m in chain]
-                for chain in inside
-                if len(chain) > 1
-            )
-            words, starts = document.words[start:end], tuple(first - start for first, _ in run)
-            yield Example(Document(document.id, words, starts), in_text_order(chains))
+def head_of(document: Document, mention: Mention) -> int:
+    governors = document.dependencies.governors
+    return next(t for t in mention.tokens if not mention.start <= governors[t] < mention.end)
 
 
 def pronoun_of(document: Document, mention: Mention) -> Profile | None:

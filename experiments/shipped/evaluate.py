@@ -1,123 +1,106 @@
-"""Every figure of the shipped models' card but speed. Only dev splits are read.
+"""Every figure of the shipped models' card but speed. data.py says what it needs, with winobias.
 
-for name in ontogum gap winobias; do featcoref corpus get $name; done
-python experiments/shipped/evaluate.py [MODEL[,PARSER]]... [--cases pronouns.jsonl]
+    python experiments/shipped/evaluate.py [MODEL]... [--only PART]... [--cases FILE.jsonl]...
+
+It reads dev splits, or with --held-out the training documents on which choices are made.
 """
 
 import argparse
 import json
 import logging
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import cached_property
 from pathlib import Path
 
-from data import ENGLISH, bare, gap
-from measures import (
-    Judged,
-    anaphoric_pronouns,
-    gap_f1,
-    judged_edits,
-    judged_links,
-    right_at_precision,
-)
+import measures
+from data import bare, gap, held_out_documents, novels, ontogum, snippets
+from keys import Key, of_novels
 
 import featcoref
-from featcoref import Example, Model
-from featcoref.annotate.annotator import Annotator
 from featcoref.core.editing import SAFE
+from featcoref.shipped import MODELS
+
+KINDS = {
+    "news-like text": {"academic", "bio", "essay", "interview", "news", "textbook", "voyage"},
+    "conversation": {"conversation", "court", "podcast", "vlog"},
+}
 
 
-def on_gap(model: Model) -> dict[str, float]:
-    """The bundled parser finds the heads of a model that has no parse of its own."""
-    records, parser = gap("dev"), Annotator(ENGLISH, "given", "bundled", cached=True)
-    results = list(model.pipe(record["text"] for record in records))
-    documents = parser.complete([result.document for result in results])
-    answers = [Example(d, r.resolution.clusters) for d, r in zip(documents, results, strict=True)]
-    return gap_f1(records, answers)
+class Report:
+    """One model's figures. Each public method is a part of them."""
 
+    def __init__(self, name: str, held_out: bool) -> None:
+        self._model, self._held_out = featcoref.load(name), held_out
+        self._gold = held_out_documents() if held_out else ontogum("dev")
+        self._novels = of_novels(novels(True) if held_out else list(featcoref.read("litbank:dev")))
 
-def winobias(model: Model) -> dict[str, float]:
-    """The CoNLL score of each part."""
-    parts = defaultdict(list)
-    for example in featcoref.read("winobias:dev"):
-        kind, side = example.document.id.split("/")[1:3]
-        parts[f"{kind[4:]} {'anti' if side.startswith('not') else 'pro'}"].append(
-            bare(example, False)
-        )
-    return {
-        name: featcoref.score(examples, model.predict(examples)).conll
-        for name, examples in sorted(parts.items())
-    }
+    @cached_property
+    def _answers(self) -> list[measures.Answer]:
+        return [measures.Answer(self._model, Key(example)) for example in self._gold]
 
+    @cached_property
+    def _of_novels(self) -> list[measures.Answer]:
+        return [measures.Answer(self._model, key) for key in self._novels]
 
-def by_confidence(title: str, answers: Judged, pronouns: int) -> None:
-    """Coverage is the right answers, as a share of the pronouns that have an antecedent."""
-    print(f"| Least confidence | {title} | Right | Coverage |\n|---|--:|--:|--:|")
-    for least in sorted({0, 0.5, 0.7, 0.8, SAFE, 0.9, 0.95}):
-        kept = [is_right for confidence, is_right in answers if confidence >= least]
-        shares = f"{sum(kept) / max(len(kept), 1):.1%} | {sum(kept) / pronouns:.1%}"
-        print(f"| {least} | {len(kept)} | {shares} |")
-    print(f"{title} at 90% precision cover {right_at_precision(answers, 0.9) / pronouns:.1%}")
+    def conll(self) -> dict:
+        response = self._model.predict(list(map(bare, self._gold)))
+        return {"OntoGUM from tokens": featcoref.score(self._gold, response).conll}
 
+    def gap(self) -> dict:
+        return measures.gap_f1(self._model, snippets(True) if self._held_out else gap("dev"))
 
-def passes(model: Model, case: dict) -> bool:
-    """The pronoun's chain has the word ``antecedent``, and no other mention with ``not``."""
-    chains = model(case["text"]).clusters
-    chain = next(
-        (phrases for phrases in chains if case["pronoun"] in [[p.start, p.end] for p in phrases]),
-        [],
-    )
-    texts = [phrase.text for phrase in chain if phrase.text.lower() not in ENGLISH.pronouns]
-    if case["antecedent"] is None:
-        return not texts
+    def winobias(self) -> dict:
+        parts = defaultdict(list)
+        for example in () if self._held_out else featcoref.read("winobias:dev"):
+            kind, side = example.document.id.split("/")[1:3]
+            name = f"{kind[4:]} {'anti' if side.startswith('not') else 'pro'}"
+            parts[name].append(bare(example, False))
+        return {n: featcoref.score(key, self._model.predict(key)).conll for n, key in parts.items()}
 
-    def has(word: str | None, text: str) -> bool:
-        return bool(word and re.search(rf"\b{re.escape(word)}\b", text))
+    def types(self) -> dict:
+        return {"names of the three types": measures.types(self._answers)}
 
-    others = [text for text in texts if not has(case["antecedent"], text)]
-    return others != texts and not any(has(case.get("not"), text) for text in others)
+    def speakers(self) -> dict:
+        return {"LitBank's quotations": measures.speakers(self._of_novels)}
 
+    def rewriting(self) -> dict:
+        """Precision, coverage and distant coverage."""
+        sets = {"OntoGUM": self._answers, "novels": self._of_novels}
+        for name, genres in KINDS.items():
+            sets[name] = [one for one in self._answers if one.key.example.document.genre in genres]
+        sets["novels, with a cast"] = [measures.Answer(self._model, k, True) for k in self._novels]
+        found = {name: measures.rewriting(answers) for name, answers in sets.items()}
+        for name in ("OntoGUM", "novels"):
+            for least in sorted({0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9} - {SAFE}):
+                found[f"{name} at {least}"] = measures.rewriting(sets[name], min_confidence=least)
+        return found
 
-def attachment(model: Model, gold: list[Example]) -> str:
-    tags = heads = labelled = total = 0
-    for example in gold:
-        key = example.document
-        (parse,) = model.annotator.parser.parse([bare(example).document], False)
-        total += len(key.words)
-        tags += sum(map(str.__eq__, key.tags, parse.tags))
-        arcs = (
-            zip(d.dependencies.governors, d.dependencies.relations, strict=True)
-            for d in (key, parse)
-        )
-        for first, second in zip(*arcs, strict=True):
-            heads, labelled = heads + (first[0] == second[0]), labelled + (first == second)
-    return f"tags {tags / total:.1%}, UAS {heads / total:.1%}, LAS {labelled / total:.1%}"
-
-
-def report(name: str, parser: str | None, gold: list[Example], cases: list[dict]) -> None:
-    model = featcoref.load(name, parser=parser)
-    is_bundled = model.annotator.parser_name == "bundled"
-    print(f"\n{name}", parser or "", attachment(model, gold) if is_bundled else "")
-    for title, speakers in {"with": True, "without": False}.items():
-        response = model.predict([bare(example, speakers) for example in gold])
-        print(f"OntoGUM {title} speakers: {featcoref.score(gold, response).conll:.1f}")
-    for title, scores in {"GAP": on_gap(model), "WinoBias": winobias(model)}.items():
-        print(title, ", ".join(f"{part} {value:.1f}" for part, value in scores.items()))
-    if cases:
-        print(f"Cases: {sum(passes(model, case) for case in cases)} of {len(cases)}")
-    by_confidence("Links", judged_links(model, gold), anaphoric_pronouns(gold))
-    by_confidence("Edits", judged_edits(model, gold), anaphoric_pronouns(gold))
+    def links(self) -> dict:
+        """Precision and coverage, for each --min-confidence."""
+        found, needed = measures.links(list(map(bare, self._gold)), self._model)
+        kept = {p: [right for own, right in found if own >= p] for p in (0, 0.5, 0.7, 0.9)}
+        return {p: (100 * sum(k) / len(k), 100 * sum(k) / needed) for p, k in kept.items()}
 
 
 def main() -> None:
+    parts = [name for name in vars(Report) if not name.startswith("_")]
     arguments = argparse.ArgumentParser()
-    arguments.add_argument("models", nargs="*", default=["en", "en-neural"])
-    arguments.add_argument("--cases", type=Path, help="JSON Lines: text, pronoun, antecedent, not")
+    arguments.add_argument("models", nargs="*", default=list(MODELS))
+    arguments.add_argument("--only", action="append", choices=[*parts, "cases"])
+    arguments.add_argument("--cases", action="append", type=Path, default=[])
+    arguments.add_argument("--held-out", action="store_true")
     given = arguments.parse_args()
     logging.disable(logging.WARNING)
-    cases = list(map(json.loads, given.cases.read_bytes().splitlines())) if given.cases else []
-    for name, _, parser in (model.partition(",") for model in given.models):
-        report(name, parser or None, list(featcoref.read("ontogum:dev")), cases)
+    for name in given.models:
+        report = Report(name, given.held_out)
+        for part in (part for part in parts if part in (given.only or parts)):
+            for title, value in getattr(report, part)().items():
+                values = value if isinstance(value, tuple) else [value]
+                print(f"{name}, {part}, {title}:", " / ".join(f"{one:.1f}" for one in values))
+        for path in given.cases:
+            cases = list(map(json.loads, path.read_bytes().splitlines()))
+            judge = measures.pronoun_case if "pronoun" in cases[0] else measures.entity_case
+            print(f"{name}, {path.name}:", dict(Counter(judge(report._model, c) for c in cases)))
 
 
 if __name__ == "__main__":

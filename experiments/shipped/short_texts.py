@@ -8,15 +8,15 @@ Runs of one to three sentences, from the training documents that the model never
 import logging
 from dataclasses import replace
 
-from data import bare, excerpts, held_out_documents
+from copies import excerpts
+from data import bare, held_out_documents
 
 import featcoref
 
 
 def main() -> None:
     logging.disable(logging.WARNING)
-    found = enumerate(excerpts(list(map(bare, held_out_documents())), 1))
-    texts = [replace(one, document=replace(one.document, id=str(n))) for n, one in found]
+    texts = list(excerpts(list(map(bare, held_out_documents())), 1))
     short = [text for text in texts if len(text.document.words) <= 20]
     model = featcoref.load("en-neural")
     for fewest in (0, 4, 8, 12, 16, 24):
