@@ -15,6 +15,8 @@ from .pipeline.model import Model as Model
 from .pipeline.model import load as load
 from .pipeline.result import Result as Result
 from .pipeline.training import train as train
+from .pipeline.views import Entity as Entity
 from .pipeline.views import Phrase as Phrase
+from .pipeline.views import Quotation as Quotation
 from .syntax.nltk_trees import tree_node as tree_node
 from .version import __version__ as __version__

@@ -9,7 +9,8 @@ hashed the ``repr`` of our classes, whose fields are therefore listed here as th
 import hashlib
 import logging
 import tomllib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -207,25 +208,27 @@ def trial_key(search: str, trial: Sequence[object]) -> str:
 DEFAULT_MODELS = ("en", "en-neural")  # each has been the default
 
 
-def released_manifest(model: Path, current: dict[str, Any]) -> dict[str, Any]:
-    """The manifest that a shipped model had in the last release. Any other model's is unchanged."""
-    if model == shipped.MODELS["en"]:
-        inspection = "0588047ad0fcce2587b9b094c06b0591c506e6b8b77efa773957f5fbd694acc0"
-        return current | {"files": current["files"] | {"inspection.json": inspection}}
-    if model == shipped.MODELS["en-neural"]:
-        later = "fewest_kept", "full_stops", "one_speaker"
-        settings = {k: v for k, v in current["settings"].items() if k not in later}
-        return current | {"settings": settings}
-    return current
+_SHIPPED = {  # how format 1 knew each edition of them
+    "en": (
+        "232be92395087eb0893f657443cfe0d1011ffbc7fcf0f1fbacd59f1fb3db6bc9",
+        "c6028f4b60c98dbcd33e9c545e048e747f9b00d71d13118116b4cd760c968452",
+    ),
+    "en-neural": ("e1c02c8c8f4740b6404f13042eacd616c959bde6edb8fefb85667e93710720ed",),
+}
 
 
-def job_digest(job: Any, model: Mapping[str, Any], plugins: Sequence[bytes]) -> str:
-    """How format 1 knew a job, given its model's manifest and the sources of its plugins."""
-    version, writer = _sha256(ascii(("0.1.0", model, plugins))), job.writer
-    parts = version, job.parser, writer.name, job.min_confidence, getattr(writer, "rewrite", False)
+def job_digests(
+    job: Any, folder: Path, model: Mapping[str, Any], plugins: Sequence[bytes]
+) -> Iterator[str]:
+    """How format 1 may have known a job, given its model's manifest and its plugins' sources."""
+    own, writer = [_sha256(ascii(("0.1.0", model, plugins)))], job.writer
     editing = getattr(writer, "editing", None)
     more = () if editing is None or editing == type(editing)() else (editing,)
-    return _sha256(_repr(parts + more))[:32]
+    if editing and more and editing.min_confidence == type(editing)().min_confidence:
+        more = (replace(editing, min_confidence=0.85),)  # the default then
+    for version in next((_SHIPPED[n] for n in _SHIPPED if shipped.MODELS[n] == folder), own):
+        parts = version, job.parser, writer.name, job.min_confidence
+        yield _sha256(_repr((*parts, getattr(writer, "rewrite", False), *more)))[:32]
 
 
 def chained(digest: str, batch: Sequence[object]) -> str:

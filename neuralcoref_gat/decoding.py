@@ -13,7 +13,7 @@ from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Clustering, Link, Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.explanation import RIVALS, MentionAccount, MentionOption
-from featcoref.core.linking import join_by_mass
+from featcoref.core.linking import Evidence, join_by_mass
 from featcoref.languages import wording
 from featcoref.languages.language import Guards, Language
 from featcoref.languages.universal import pronoun_forms
@@ -30,11 +30,6 @@ class HeadScores(NamedTuple):
 
     labels: Sequence[str]
     logits: Floats  # (k, labels)
-
-    @property
-    def by_label(self) -> dict[str, Floats]:
-        """Each label's probability, for each span."""
-        return dict(zip(self.labels[1:], _softmax(self.logits).T[1:], strict=True))
 
 
 def _softmax(scores: Floats) -> Floats:
@@ -70,12 +65,22 @@ class SpanScores:
         is_likely = head.logits.argmax(1) if head else self.of_mentions > 0
         return list(compress(self.mentions, is_likely.tolist()))
 
+    def evidence(self) -> Evidence:
+        """The same, as any model gives it to the decoder of entities."""
+        anaphors = np.repeat(np.arange(len(self.mentions)), self.antecedents.shape[1])
+        pairs = self.antecedents.ravel(), anaphors, self.shares[:, 1:].ravel()
+        found = Evidence.of_pairs(self.mentions.__getitem__, *pairs)
+        if (head := self.heads.get(TYPES)) is None:
+            return found
+        types = dict(zip(self.mentions, _softmax(head.logits[:, 1:]), strict=True))
+        return replace(found, likely=self.likely, type_names=head.labels[1:], types=types)
+
     def types(self, clusters: Clustering) -> dict[Mention, str]:
         """A type for each cluster's mentions, by their vote, and for each likely mention."""
         if (head := self.heads.get(TYPES)) is None:
             return {}
         row_of, shares = {m: row for row, m in enumerate(self.mentions)}, _softmax(head.logits)
-        found = {}
+        found = dict[Mention, str]()
         for group in (*((mention,) for mention in self.likely), *clusters):
             votes = shares[[row_of[mention] for mention in group], 1:].sum(0)
             found |= dict.fromkeys(group, head.labels[1 + votes.argmax()])
@@ -166,6 +171,10 @@ class SpanResolver:
     def resolve_all(self, documents: Sequence[Document]) -> list[Resolution]:
         """Find the clusters of each of several documents."""
         return list(map(self._resolution, documents, self.all_scores(documents)))
+
+    def evidence(self, documents: Sequence[Document]) -> Iterable[Evidence]:
+        """What the network believes of each document."""
+        return map(SpanScores.evidence, self.all_scores(documents))
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
         """Each mention's link and its likeliest options. A network has no features to weigh."""

@@ -90,7 +90,9 @@ class NeuralResolver(SpanResolver):
         found = kept.first_word, kept.last_word, kept.scores, choices.antecedents, choices.scores
         first, last, of_mentions, antecedents, of_pairs = (one.cpu().numpy() for one in found)
         labels = self.passages.vocabularies
-        of_heads = {name: HeadScores(labels[name], heads[name].cpu().numpy()) for name in heads}
+        of_heads = {
+            name: HeadScores(labels[name], heads[name].float().cpu().numpy()) for name in heads
+        }
         return SpanScores(first, last, of_mentions, antecedents, of_pairs, of_heads)
 
     def export(self, folder: Path) -> None:

@@ -124,3 +124,16 @@ def validate(path):
     options = ["--lang", "ud", "--level", "2", "--coref", "--no-warnings"]
     done = subprocess.run([program, *options, str(path)], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def result_of(raw, document, resolution):
+    """A result with given chains, in which an edit is as sure as its weakest link."""
+    from featcoref import Result
+    from featcoref.entities.facts import Reading
+    from featcoref.entities.findings import Findings
+    from featcoref.entities.weights import Choosers
+
+    edits = {f"{form}: weakest link": 1 for form in ("he", "it", "they")}
+    choosers = Choosers.of(dict.fromkeys(Choosers._fields, edits))
+    reading = Reading(ENGLISH.text_of(document), ENGLISH)
+    return Result(raw, Findings(reading, resolution, choosers, {}), None)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
 
 from featcoref.annotate.layout import Layout, Respelling, overwritten, touching
@@ -24,6 +24,14 @@ _ACCENT = re.compile(r"(?<=[^\W\d])[\u0300-\u036f]+")
 _LINE = re.compile(r"[^\r\n]+")
 _PRINTABLE = re.compile(r"[!-~](?:[ -~]*[!-~])?")
 _FULL = 0.75  # of the longest line
+_FEW_LINES = 30
+_SHAPES = {"“": 1, "‘": 1, "”": -1, "’": -1, '"': 0, "'": 0}
+# How closely a quote clings to the character beside it. To any other, it is 3.
+_NEARNESS = (
+    dict.fromkeys(["", *"\n\r\f"], 0)
+    | dict.fromkeys(" \t\xa0", 1)
+    | dict.fromkeys("([—–-.,;:?!)]", 2)
+)
 
 
 def plain(text: str, language: Language) -> str:
@@ -92,6 +100,26 @@ class _Respelt:
         return min(self._places[piece] + offset - self._sources[piece], self._places[piece + 1])
 
 
+def _paragraph_starts(text: str, places: Sequence[Span], sentences: Sequence[int]) -> list[int]:
+    """Those after blank lines; or else after line ends, unless each sentence has a line."""
+    gaps = {token: text[places[token - 1][1] : places[token][0]] for token in sentences[1:]}
+    if found := [token for token, gap in gaps.items() if _BLANK_LINE.search(gap)]:
+        return [0, *found]
+    found = [token for token, gap in gaps.items() if "\n" in gap or "\r" in gap]
+    return [0, *found] if len(found) < max(_FULL * len(gaps), _FEW_LINES) else []
+
+
+def _quote_sides(text: str, places: Sequence[Span]) -> Iterator[tuple[int, int]]:
+    """Whether each quote opens or closes, by its shape, or else by the side on which it clings."""
+    for token, (start, end) in enumerate(places):
+        if end - start == 1 and (shape := _SHAPES.get(text[start])) is not None:
+            before, after = (
+                _NEARNESS.get(c, 3) for c in (text[start - 1 : start], text[end : end + 1])
+            )
+            if side := shape or (after > before) - (after < before):
+                yield token, side
+
+
 def tokenize(raw: RawText, parser: Parser, language: Language) -> Document:
     """Split raw text into words. A parser may still split the document's sentences."""
     layout = Layout.of(raw, language)
@@ -112,4 +140,6 @@ def tokenize(raw: RawText, parser: Parser, language: Language) -> Document:
         speakers=layout.speakers_of(offsets),
         offsets=tuple(offsets),
         verbatim=touching(offsets, layout.verbatim),
+        paragraph_starts=tuple(_paragraph_starts(text, places, starts)),
+        quote_sides=tuple(_quote_sides(text, places)),
     )

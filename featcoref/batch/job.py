@@ -7,12 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from featcoref import migrations, shipped
 from featcoref.annotate.parsers import check_parser
 from featcoref.core.coreference import Example
 from featcoref.core.digests import digest
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError
+from featcoref.core.known import NOBODY, Known
 from featcoref.core.raw_text import RawText
 from featcoref.formats import files, losses, records
 from featcoref.formats.layers import Chunk
@@ -42,9 +45,8 @@ def _open(
 
         load_plugin(path)
     check_files(folder := model_folder(model), manifest := read_manifest(folder))
-    for known in (manifest, migrations.released_manifest(folder, manifest)):
-        if _version(known, plugins) == version:
-            return open_model(folder, known, parser, any_language)
+    if _version(manifest, plugins) == version:
+        return open_model(folder, manifest, parser, any_language)
     problem = f"the model {model or shipped.DEFAULT} or a plugin has changed during the run"
     raise FeatcorefError(f"{problem}; give every worker the same files, and then resume")
 
@@ -69,6 +71,7 @@ class Job:
     min_confidence: float
     any_language: bool = False
     lose: tuple[str, ...] = ()
+    known: Known = NOBODY
 
     @classmethod
     def of(
@@ -99,15 +102,16 @@ class Job:
             min_confidence=self.min_confidence,
             rewrite=getattr(self.writer, "rewrite", False),
             rewriting=getattr(self.writer, "editing", None),
+            known=msgspec.to_builtins(self.known.entities),
         )
 
     def earlier(self) -> Iterator[tuple["Job", str]]:
         """Each job that this command may have begun in an earlier release, with its digest then."""
         for model in [self.model] if self.model else migrations.DEFAULT_MODELS:
-            folder = model_folder(model)
-            manifest = migrations.released_manifest(folder, read_manifest(folder))
+            manifest = read_manifest(folder := model_folder(model))
             job = replace(self, model=model, version=_version(manifest, self.plugins))
-            yield job, migrations.job_digest(job, manifest, _sources(self.plugins))
+            for old in migrations.job_digests(job, folder, manifest, _sources(self.plugins)):
+                yield job, old
 
     def open(self) -> Model:
         """The model, loaded once in each process."""
@@ -153,7 +157,9 @@ class Job:
         pairs = zip(items, documents, strict=True)
         if self.writer.name in files.WRITERS:
             examples = (item if isinstance(item, Example) else Example(d) for item, d in pairs)
-            found = zip(examples, model.resolutions(documents, self.min_confidence), strict=True)
+            casts = [[i.known if isinstance(i, RawText) else NOBODY, self.known] for i in items]
+            resolutions = model.resolutions(documents, self.min_confidence, casts)
+            found = zip(examples, resolutions, strict=True)
             answers = [replace(e, clusters=answer.clusters, judged=None) for e, answer in found]
             for answer in answers:
                 losses.check(answer, self.writer.name, self.lose)
@@ -164,6 +170,6 @@ class Job:
             for item, d in pairs
         ]
         results = model.results(
-            [raw for raw, _ in texts], [d for _, d in texts], self.min_confidence
+            [raw for raw, _ in texts], [d for _, d in texts], self.min_confidence, self.known
         )
         return [self.writer.document(result, Written()) for result in results]

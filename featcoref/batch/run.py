@@ -28,6 +28,9 @@ def _resumed(job: Job, done: Iterable[list[Record]], inputs: str) -> tuple[Job, 
     if inputs not in now | then:
         problem = "the unfinished run had other documents, options or another model"
         raise FeatcorefError(f"{problem}; repeat its command, or delete its .progress file")
+    if inputs not in now:
+        problem = "this run began under an earlier release, whose answers and fields differ"
+        log.warning("%s; to have them all alike, delete its .progress file", problem)
     found = (now | then)[inputs]
     return found, next(
         digest for digest, one in now.items() if one.fingerprint == found.fingerprint

@@ -9,7 +9,7 @@ from featcoref.formats.writer import Writer
 from featcoref.report import writers
 
 WRITERS: dict[str, Writer[Any]] = {**files.WRITERS, **writers.WRITERS}
-_NEVER_JSON = ("conll", "conllu", "html", "webanno")
+_NEVER_JSON = ("conll", "conllu", "csv", "html", "webanno")
 _OF_MANY = ("conll", "conllu", "jsonlines")  # the corpus formats whose files hold many documents
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,6 +27,7 @@ from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Link, Mention, Resolution
 from featcoref.core.document import Document
 from featcoref.core.explanation import RIVALS, MentionAccount, MentionOption, Reason
+from featcoref.core.linking import Evidence
 from featcoref.languages.language import Kind
 
 _GROUPS = len(Kind) + 1  # the kinds of anaphor, with first and second person apart
@@ -201,6 +203,20 @@ class ClassicalResolver:
         for table in (scored.pairs, mentions):
             table.cache.clear()  # the only cycles
         return list(map(Resolution.from_links, links, singletons))
+
+    @without_collection()
+    def evidence(self, documents: Sequence[Document]) -> list[Evidence]:
+        """What the model believes of each document."""
+        if not len((pairs := self.pairs(documents)).mentions):
+            return [Evidence({})] * len(documents)
+        shares, pairs = (scored := self.score(pairs)).probabilities, scored.pairs
+        edges = pairs.mentions.owner[pairs.anaphor].searchsorted(np.arange(len(documents) + 1))
+        columns, mention = (pairs.antecedent, pairs.anaphor, shares), cache(pairs.mentions.mention)
+        rows = starmap(slice, pairwise(edges.tolist()))
+        found = [Evidence.of_pairs(mention, *(one[own] for one in columns)) for own in rows]
+        for table in (pairs, pairs.mentions):
+            table.cache.clear()
+        return found
 
     def explain(self, document: Document, anaphors: Sequence[Mention]) -> Iterator[MentionAccount]:
         """Each mention's link and best options. A span that is not a candidate has no options."""

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from featcoref.core.errors import InputError, UsageError
+from featcoref.core.errors import FeatcorefError, InputError, UsageError
 
 if TYPE_CHECKING:
     from featcoref.core.coreference import Example
+    from featcoref.core.known import Known
     from featcoref.formats.records import Record
     from featcoref.formats.tables import Fields
     from featcoref.pipeline.training import Trainer
@@ -38,7 +39,9 @@ encoding = click.option(
 )
 language = click.option("--language", default="en", show_default=True, metavar="CODE")
 model = click.option(
-    "--model", metavar="DIR", help="A folder from `train --out`, or en. [default: en-neural]"
+    "--model",
+    metavar="DIR",
+    help="A folder from `train --out`, en or en-large. [default: en-neural]",
 )
 min_confidence = click.option(
     "--min-confidence",
@@ -84,6 +87,23 @@ def open_records(
     if (first := next(stream, None)) is None:
         raise InputError(paths[0], None, "it holds no documents; give a file that does")
     return chain([first], stream)
+
+
+def read_known(path: str) -> "Known":
+    """The entities of ``--known``."""
+    import json
+
+    from featcoref.core.known import Known
+    from featcoref.core.text_files import read_text
+
+    try:
+        return Known.of(json.loads(read_text(Path(path))))
+    except json.JSONDecodeError as error:
+        raise InputError(path, error.lineno, f"not valid JSON ({error.msg}); correct it") from None
+    except FeatcorefError as error:
+        raise (
+            error if isinstance(error, InputError) else InputError(path, None, str(error))
+        ) from None
 
 
 def load_plugins(paths: tuple[Path, ...]) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -18,12 +19,13 @@ from featcoref.core.errors import FeatcorefError, UsageError
 @click.option(
     "--to",
     type=click.Choice(
-        ["conll", "conllu", "jsonlines", "webanno", "json", "text", "html", "chains"]
+        ["conll", "conllu", "jsonlines", "webanno", "json", "csv", "text", "html", "chains"]
     ),
     help="What to write; text has its pronouns rewritten. [default: by -o, else by the input]",
 )
 @click.option("-o", "--output", default="-", metavar="PATH", help="[default: standard output]")
 @options.min_confidence
+@click.option("--known", metavar="FILE.json", help="A list of entities with ids and names.")
 @click.option("--rewrite", is_flag=True, help="Add the rewritten text and its edits to json.")
 @click.option(
     "--edit-confidence",
@@ -49,6 +51,7 @@ def command(
     to: str | None,
     output: str,
     min_confidence: float,
+    known: str | None,
     rewrite: bool,
     edit_confidence: float,
     sparing: bool,
@@ -85,7 +88,7 @@ def command(
     if resume and output == "-":
         raise UsageError("--resume needs a file to go on with; add -o PATH")
     paths = list(map(locate, inputs))
-    destination = Destination(output, paths)
+    destination = Destination(output, [*paths, known] if known else paths)
     destination.check()
     named = to or sniffing.format_to_write(output)
     as_corpus = named in files.WRITERS and not output.endswith(".jsonl")
@@ -100,6 +103,7 @@ def command(
         to, rewrite, RewriteOptions(edit_confidence, sparing, keep_quotations)
     )
     job = Job.of(model, parser, plugins, writer, min_confidence, any_language, lose)
+    job = replace(job, known=options.read_known(known)) if known else job
     if destination.path:
         target = to_file(destination.path, job, resume)
     else:

@@ -118,6 +118,9 @@ class Document:
     feats: tuple[str, ...] | None = None  # Gender=Fem|Number=Sing
     empty_nodes: tuple[EmptyNode, ...] = ()
     verbatim: tuple[int, ...] = ()  # tokens of code, and addresses
+    # What only a raw text shows: its paragraphs, and the quotes that open (1) or close (-1).
+    paragraph_starts: tuple[int, ...] = ()
+    quote_sides: tuple[tuple[int, int], ...] = ()
 
     @property
     def name(self) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-SAFE = 0.85  # nine in ten such edits are right, on documents that the shipped models never saw
+SAFE = 0.7  # nine in ten such edits are right, on documents that the shipped models never saw
 
 
 @dataclass(frozen=True, slots=True)

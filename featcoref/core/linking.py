@@ -1,5 +1,7 @@
 """Turning a ranker's probabilities into clusters, for classical and neural systems alike."""
 
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -7,8 +9,42 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from featcoref.core.coreference import Link, Mention
+
 GUARDS_DOC = "Never join clashing given names, a person and a plural, or a lone title like Captain"
 _NEGLIGIBLE_SHARE = 0.005
+
+Options = Mapping[Mention, Sequence[tuple[Mention, float]]]  # antecedents, with their shares
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What a model believes of one document, before it makes any chain."""
+
+    options: Options
+    likely: Collection[Mention] | None = None  # the mentions, linked or not, if it can tell
+    type_names: Sequence[str] = ()
+    types: Mapping[Mention, NDArray[Any]] = field(default_factory=dict)  # their probabilities
+
+    @classmethod
+    def of_links(cls, links: Iterable[Link]) -> "Evidence":
+        """From only the links that a model chose."""
+        return cls({link.anaphor: [(link.antecedent, link.confidence)] for link in links})
+
+    @classmethod
+    def of_pairs(
+        cls,
+        mention: Callable[[int], Mention],
+        antecedent: NDArray[Any],
+        anaphor: NDArray[Any],
+        shares: NDArray[Any],
+    ) -> "Evidence":
+        """From the shares of some pairs of numbered mentions."""
+        rows, options = np.flatnonzero(shares >= 2 * _NEGLIGIBLE_SHARE), {}
+        columns = (column[rows].tolist() for column in (anaphor, antecedent, shares))
+        for number, pairs in groupby(zip(*columns, strict=True), itemgetter(0)):
+            options[mention(number)] = [(mention(earlier), share) for _, earlier, share in pairs]
+        return cls(options)
 
 
 def join_by_mass(

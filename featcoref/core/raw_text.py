@@ -8,6 +8,7 @@ from numbers import Integral
 
 from featcoref.core import limits
 from featcoref.core.errors import FeatcorefError, short_list
+from featcoref.core.known import NOBODY, Known
 
 _BETWEEN_TURNS = "\n\n"
 _SPEAKER_KEYS = ("speaker", "name", "author", "user", "role")  # the most specific first
@@ -24,6 +25,7 @@ class RawText:
     speakers: tuple[str, ...] = ()
     is_markdown: bool = False
     kept: Mapping[str, object] | None = field(default=None, hash=False)  # fields to write back
+    known: Known = NOBODY
 
     def __post_init__(self) -> None:
         if len(self.text) > limits.CHARACTERS:
@@ -41,8 +43,9 @@ class RawText:
         name = int(name) if isinstance(name, Integral) else name
         if not isinstance(name, str | int):
             raise FeatcorefError(f'"id" is {name!r}; make it a string or a whole number')
+        known = Known.of(fields.get("known"))
         if isinstance(fields.get("text"), str) and turns is None:
-            return cls(name, fields["text"])
+            return cls(name, fields["text"], known=known)
         if "text" in fields or not isinstance(turns, list | tuple):
             found = f" (its fields are {short_list(map(repr, fields))})" if fields else ""
             problem = f"document {name!r} has no single text to read{found}"
@@ -51,7 +54,7 @@ class RawText:
         lengths = (len(text) + len(_BETWEEN_TURNS) for _, text in spoken)
         starts = tuple(accumulate(lengths, initial=0))[:-1]
         text = _BETWEEN_TURNS.join(text for _, text in spoken)
-        return cls(name, text, starts, tuple(speaker for speaker, _ in spoken))
+        return cls(name, text, starts, tuple(speaker for speaker, _ in spoken), known=known)
 
     def place(self, offset: int) -> tuple[int | None, int]:
         """The turn that holds an offset, if there are turns, and the offset within it."""

@@ -78,6 +78,7 @@ class Fields:
         name = None if isinstance(name, float) and math.isnan(name) else name
         record = {"id": name if isinstance(name, int | None) else str(name) or None}
         kept = {"fields": {name: values.get(name) for name in self.keep}} if self.keep else {}
+        kept |= {"known": fields["known"]} if isinstance(fields.get("known"), list) else {}
         return {**record, "turns" if isinstance(text, list) else "text": text or "", **kept}
 
 

@@ -131,6 +131,23 @@ class PhraseRules:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class EntityWords:
+    """The words by which names and speakers are known, in lower case and without full stops."""
+
+    honorifics: Mapping[str, Gender] = field(default_factory=dict)  # part of a name, as Mrs is
+    before_surnames: frozenset[str] = frozenset()  # those of them that no lone given name follows
+    offices: frozenset[str] = frozenset()  # no part of a name, as Senator is not
+    generations: frozenset[str] = frozenset()
+    company_suffixes: frozenset[str] = frozenset()
+    particles: frozenset[str] = frozenset()  # small words inside a name
+    articles: frozenset[str] = frozenset()
+    speech_verbs: frozenset[str] = frozenset()  # a language with none finds no speakers
+    given_name: Callable[[str], Gender | None] = lambda word: None
+    is_role: Callable[[str], bool] = lambda word: False  # whether a noun is for a person
+    is_dummy: Callable[[Text, int], bool] = lambda text, token: False  # by its clause's form
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Language:
     """The rules and word lists of one language, or those of UD under any other's code."""
 
@@ -161,6 +178,7 @@ class Language:
     pronouns: Mapping[str, Profile]  # by their forms in lower case
     demonstratives: frozenset[str]
     titles: frozenset[str] = frozenset()  # words before a person's name, in lower case
+    entity_words: EntityWords = field(default_factory=EntityWords)
     quotes: Mapping[str, int]  # +1 opens, -1 closes, 0 does either
     # For each word that may refer to nothing: its cues, from a token, its sentence and the genre.
     non_referential: Mapping[str, Callable[[Text, int, Span, str], list[str]]] = field(

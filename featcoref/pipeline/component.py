@@ -11,7 +11,7 @@ from spacy.tokens import Doc, SpanGroup
 if TYPE_CHECKING:
     from featcoref.pipeline.result import Result
 
-_PREFIX = "coref_clusters_"
+_PREFIX, _EXTENSIONS = "coref_clusters_", ("resolved_text", "entities", "quotations")
 
 
 class Component:
@@ -23,14 +23,17 @@ class Component:
         min_confidence: float,
         rewriting: dict[str, Any],
         any_language: bool,
+        known: list[dict[str, Any]],
     ) -> None:
+        from featcoref.core.known import Known
         from featcoref.pipeline.model import load
 
-        self._arguments = model, min_confidence, rewriting, any_language
-        self._model = load(model, any_language=any_language)
+        self._arguments = model, min_confidence, rewriting, any_language, known
+        self._model, self._known = load(model, any_language=any_language), Known.of(known)
         self._min_confidence, self._rewriting = min_confidence, rewriting
-        if not Doc.has_extension("resolved_text"):
-            Doc.set_extension("resolved_text", default=None)
+        for name in _EXTENSIONS:
+            if not Doc.has_extension(name):
+                Doc.set_extension(name, default=None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Component, self._arguments  # another process loads the model for itself
@@ -46,7 +49,7 @@ class Component:
 
         annotator, raw = self._model.annotator, RawText("doc", doc.text)
         if annotator.parser_name == TAGGER:  # it needs no parse, and knows its own tokens best
-            return self._model(raw.text, min_confidence=self._min_confidence)
+            return self._model(raw.text, min_confidence=self._min_confidence, known=self._known)
         tokens = [token for token in doc if not token.is_space]
         is_parsed = doc.has_annotation("DEP") and any(map(doc.has_annotation, ("TAG", "POS")))
         if tokens and not is_parsed:
@@ -59,7 +62,7 @@ class Component:
         code = touching(offsets, verbatim)
         document = Document("doc", words, (), speakers=speakers, offsets=offsets, verbatim=code)
         (document,) = annotator.complete([with_parse(document, iter([doc]), annotator.language)])
-        return self._model.result(raw, document, self._min_confidence)
+        return self._model.results([raw], [document], self._min_confidence, self._known)[0]
 
     def __call__(self, doc: Doc) -> Doc:
         result = self._result(doc)
@@ -74,13 +77,21 @@ class Component:
             doc.spans[name] = SpanGroup(doc, name=name, attrs=attrs, spans=spans)
         can_rewrite = self._model.annotator.language.substitute
         doc._.resolved_text = result.rewriting(**self._rewriting).text if can_rewrite else doc.text
+        record = result.to_dict()  # plain values, which spaCy can serialise
+        doc._.entities, doc._.quotations = record["entities"], record["quotations"]
         return doc
 
 
 @Language.factory(
     "featcoref",
-    default_config={"model": None, "min_confidence": 0.0, "rewriting": {}, "any_language": False},
-    assigns=["doc.spans", "doc._.resolved_text"],
+    default_config={
+        "model": None,
+        "min_confidence": 0.0,
+        "rewriting": {},
+        "any_language": False,
+        "known": [],
+    },
+    assigns=["doc.spans", *(f"doc._.{name}" for name in _EXTENSIONS)],
 )
 def make(
     nlp: Language,
@@ -89,6 +100,7 @@ def make(
     min_confidence: float,
     rewriting: dict[str, Any],
     any_language: bool,
+    known: list[dict[str, Any]],
 ) -> Component:
     """Make the component. ``model`` is a folder or a name; ``rewriting`` has options."""
-    return Component(model, min_confidence, rewriting, any_language)
+    return Component(model, min_confidence, rewriting, any_language, known)

@@ -31,7 +31,7 @@ class _Manifest:
     files: dict[str, str]
     rules: dict[str, int] = field(default_factory=dict)
     columns: dict[str, list[str]] = field(default_factory=dict)
-    edit_calibration: tuple[float, float] = (1.0, 0.0)
+    entities: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:

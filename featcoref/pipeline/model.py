@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, overload
@@ -12,13 +12,17 @@ from featcoref import migrations
 from featcoref.annotate.annotator import Annotator
 from featcoref.annotate.parser import TAGGER
 from featcoref.core.batches import Pause, batches
-from featcoref.core.calibration import Calibration
 from featcoref.core.coreference import Example, Resolution
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, InputError, UsageError, unknown
+from featcoref.core.known import NOBODY, Known
+from featcoref.core.linking import Evidence
 from featcoref.core.progress import track
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Options, Resolver
+from featcoref.entities.facts import Reading
+from featcoref.entities.findings import Findings
+from featcoref.entities.weights import Choosers
 from featcoref.languages import get_language
 from featcoref.pipeline.folder import (
     MANIFEST,
@@ -36,6 +40,7 @@ log = logging.getLogger(__name__)
 
 Text = str | Mapping[str, Any]
 Cell = Text | float | None  # of a table's column, in which a missing text is NaN or None
+Cast = Sequence[Mapping[str, Any]] | Known | None  # known entities
 Context = TypeVar("Context")
 OnError = Literal["raise", "skip"]
 
@@ -73,13 +78,11 @@ class Model:
             reparses=manifest.get("reparse", False),
             relations=manifest.get("relations"),
         )
-        slope, intercept = manifest.get("edit_calibration", (1.0, 0.0))
-        self._edit_calibration = Calibration((slope,), (intercept,))
         self._has_singletons = manifest["settings"].get("predict_singletons") == "yes"
 
-    def __call__(self, text: Text, *, min_confidence: float = 0) -> Result:
+    def __call__(self, text: Text, *, min_confidence: float = 0, known: Cast = None) -> Result:
         """Resolve one text, or ``{"turns": [{"speaker": ..., "text": ...}, ...]}``."""
-        return next(self.pipe([text], min_confidence=min_confidence))
+        return next(self.pipe([text], min_confidence=min_confidence, known=known))
 
     @overload
     def pipe(
@@ -87,6 +90,7 @@ class Model:
         texts: Iterable[Cell],
         *,
         min_confidence: float = ...,
+        known: Cast = ...,
         as_tuples: Literal[False] = ...,
         on_error: OnError = ...,
     ) -> Iterator[Result]: ...
@@ -97,6 +101,7 @@ class Model:
         texts: Iterable[tuple[Cell, Context]],
         *,
         min_confidence: float = ...,
+        known: Cast = ...,
         as_tuples: Literal[True],
         on_error: OnError = ...,
     ) -> Iterator[tuple[Result, Context]]: ...
@@ -106,13 +111,14 @@ class Model:
         texts: Iterable[Cell] | Iterable[tuple[Cell, Context]],
         *,
         min_confidence: float = 0,
+        known: Cast = None,
         as_tuples: bool = False,
         on_error: OnError = "raise",
     ) -> Iterator[Result | tuple[Result, Context]]:
         """Resolve many texts lazily: one result for each, in order.
 
-        With ``as_tuples``, each ``(text, context)`` gives ``(result, context)``. With
-        ``on_error="skip"``, a bad item gives a result with an ``error`` and no clusters.
+        ``known`` entities hold for them all. With ``as_tuples``, each ``(text, context)`` gives
+        ``(result, context)``. With ``on_error="skip"``, a bad item's result has an ``error``.
         """
         if isinstance(texts, str | bytes | Mapping):
             raise UsageError("pipe takes many texts; for one, call the model itself")
@@ -121,16 +127,21 @@ class Model:
             raise UsageError(f'{problem}; give its column of texts, as in pipe(table["text"])')
         if on_error not in ("raise", "skip"):
             raise unknown("value for on_error:", on_error, ("raise", "skip"))
-        return self._piped(texts, min_confidence, as_tuples, on_error)
+        return self._piped(texts, min_confidence, Known.of(known), as_tuples, on_error)
 
     def _piped(
-        self, items: Iterable[object], min_confidence: float, as_tuples: bool, on_error: OnError
+        self,
+        items: Iterable[object],
+        min_confidence: float,
+        known: Known,
+        as_tuples: bool,
+        on_error: OnError,
     ) -> Iterator[Result | tuple[Result, Any]]:
         _ = self.annotator.parser  # a fault in the set-up is no item's
         prepared = (self._prepared(n, item, as_tuples) for n, item in enumerate(items))
         for batch in batches(prepared, lambda item: len(item.raw.text)):
             documents = self.annotator.parsed([item.tokens for item in batch])
-            results = self.results([item.raw for item in batch], documents, min_confidence)
+            results = self.results([item.raw for item in batch], documents, min_confidence, known)
             for item, result in zip(batch, results, strict=True):
                 if item.error and on_error == "raise":
                     raise item.error
@@ -155,36 +166,59 @@ class Model:
             raw = RawText(name if isinstance(name, str | int) else str(number), "")
             return _Item(raw, Document(str(raw.id), (), (), offsets=()), context, error)
 
+    @cached_property
+    def _choosers(self) -> Choosers:
+        """A model that has no weights for entities borrows those of the default one."""
+        own = self.manifest.get("entities") or read_manifest(model_folder(None))["entities"]
+        return Choosers.of(own)
+
+    def _findings(
+        self, complete: Sequence[Document], casts: Sequence[Sequence[Known]], min_confidence: float
+    ) -> Iterator[Findings]:
+        """A shipped model decodes by entities. Any other keeps its chains, if none is known."""
+        resolver, by_entities = self._resolver, "entities" in self.manifest
+        resolve_all = getattr(resolver, "resolve_all", partial(map, resolver.resolve))
+        with_words = [document for document in complete if document.words]
+        run: Any = getattr(resolver, "evidence") if by_entities else resolve_all  # noqa: B009
+        answers = iter(run(with_words) if with_words else ())
+        for document, own in zip(complete, casts, strict=True):
+            reading = Reading(self._language.text_of(document), self._language)
+            answer = next(answers) if document.words else Resolution((), ())
+            if isinstance(answer, Resolution) and any(cast.entities for cast in own):
+                answer = Evidence.of_links(answer.links)
+            if isinstance(answer, Evidence):
+                found = Findings.decode(reading, answer, self._choosers, own)
+            else:
+                found = Findings(reading, answer, self._choosers, {})
+            yield replace(found, resolution=self._kept(document, found.resolution, min_confidence))
+
+    def _kept(self, document: Document, found: Resolution, min_confidence: float) -> Resolution:
+        """The chains without code, and without links that are too unsure."""
+        if code := set(document.verbatim):
+            barred = {m for chain in found.clusters for m in chain if not code.isdisjoint(m.tokens)}
+            found = found.without(barred, self._has_singletons)
+        return found.surer_than(min_confidence, self._has_singletons) if min_confidence else found
+
     def resolutions(
-        self, complete: Sequence[Document], min_confidence: float = 0
+        self,
+        complete: Sequence[Document],
+        min_confidence: float = 0,
+        casts: Sequence[Sequence[Known]] = (),
     ) -> list[Resolution]:
         """Resolve a batch of documents that have been through ``annotator``."""
-        with_words = [document for document in complete if document.words]
-        resolve_all = getattr(self._resolver, "resolve_all", partial(map, self._resolver.resolve))
-        found = iter(resolve_all(with_words) if with_words else ())
-        wholes = (
-            self._without_code(d, next(found)) if d.words else Resolution((), ()) for d in complete
-        )
-        return [self._cut(whole, min_confidence) for whole in wholes]
-
-    def _without_code(self, document: Document, found: Resolution) -> Resolution:
-        if not (code := set(document.verbatim)):
-            return found
-        barred = {m for chain in found.clusters for m in chain if not code.isdisjoint(m.tokens)}
-        return found.without(barred, self._has_singletons)
-
-    def _cut(self, whole: Resolution, min_confidence: float) -> Resolution:
-        return whole.surer_than(min_confidence, self._has_singletons) if min_confidence else whole
+        found = self._findings(complete, casts or [()] * len(complete), min_confidence)
+        return [one.resolution for one in found]
 
     def results(
-        self, raws: Sequence[RawText], complete: Sequence[Document], min_confidence: float = 0
+        self,
+        raws: Sequence[RawText],
+        complete: Sequence[Document],
+        min_confidence: float = 0,
+        known: Known = NOBODY,
     ) -> list[Result]:
         """Resolve annotated documents, and give the results as offsets into their raw texts."""
-        resolver, language, calibration = self._resolver, self._language, self._edit_calibration
-        return [
-            Result(raw, d, self._cut(whole, min_confidence), resolver, language, whole, calibration)
-            for raw, d, whole in zip(raws, complete, self.resolutions(complete), strict=True)
-        ]
+        found = self._findings(complete, [[raw.known, known] for raw in raws], min_confidence)
+        return [Result(*pair, self._resolver) for pair in zip(raws, found, strict=True)]
 
     def result(self, raw: RawText, complete: Document, min_confidence: float = 0) -> Result:
         """Resolve one annotated document, and give the result as offsets into its raw text."""

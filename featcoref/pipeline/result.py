@@ -4,46 +4,46 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any
 
-from featcoref.core.calibration import Calibration
-from featcoref.core.coreference import Mention, Resolution
+from featcoref.core.coreference import Mention, text_order
 from featcoref.core.document import Document, Span
 from featcoref.core.editing import SAFE, RewriteOptions
 from featcoref.core.errors import UsageError
 from featcoref.core.explanation import MentionAccount
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Resolver
+from featcoref.entities.findings import Findings
+from featcoref.entities.naming import Naming, naming
 from featcoref.languages import get_language
-from featcoref.languages.language import Language, Text
 from featcoref.languages.universal.profiles import ZERO
 from featcoref.languages.universal.zeros import ZerosAsTokens
-from featcoref.pipeline.naming import Namer, representative, third_person_pronouns
-from featcoref.pipeline.rewriting import Edit, Proposal, Rewriter, rewritten
-from featcoref.pipeline.views import Account, Option, Phrase, Rewriting
+from featcoref.pipeline.rewriting import (
+    Edit,
+    Proposal,
+    Rewriter,
+    rewritten,
+    spelt,
+    third_person_pronouns,
+)
+from featcoref.pipeline.views import Account, Entity, Option, Phrase, Quotation, Rewriting
+
+_SAME_ENTITY = "joined by its name or its speaker, and not by the model's score"
 
 
 class Result:
-    """What a model found in one text. ``whole`` is that before its unsure links were cut."""
+    """What a model found in one text."""
 
-    def __init__(
-        self,
-        raw: RawText,
-        document: Document,
-        resolution: Resolution,
-        resolver: Resolver,
-        language: Language,
-        whole: Resolution,
-        edit_calibration: Calibration,
-    ) -> None:
+    def __init__(self, raw: RawText, findings: Findings, resolver: Resolver) -> None:
+        document, resolution = findings.reading.text.document, findings.resolution
         assert document.offsets is not None
         self.raw, self.document, self.resolution = raw, document, resolution
         self.id, self.text = raw.id, raw.text
         self.error: str | None = None  # why ``pipe`` passed over the text
-        self._offsets, self._resolver, self._language = document.offsets, resolver, language
-        self._whole, self._edit_calibration = whole, edit_calibration
+        self._offsets, self._resolver, self._findings = document.offsets, resolver, findings
+        self._text, self._language = findings.reading.text, findings.reading.language
         self._link_of = {link.anaphor: link for link in resolution.links}
         self._zeros = {node.position: node.offsets for node in document.empty_nodes if node.offsets}
 
@@ -66,13 +66,57 @@ class Result:
         return [list(map(self.phrase, cluster)) for cluster in self.resolution.clusters]
 
     @cached_property
-    def _text(self) -> Text:
-        return self._language.text_of(self.document)
+    def _namings(self) -> list[Naming]:
+        """For each of the findings' groups, which begin with the chains."""
+        spell = partial(spelt, self.raw, self._findings.reading)
+        return [naming(group, self._findings, spell) for group in self._findings.groups]
+
+    @cached_property
+    def _listed(self) -> list[int]:
+        """The groups that are entities, in order: chains, names, known entities and speakers."""
+        findings, speakers = self._findings, {one.who for one in self._findings.speeches}
+        return sorted(
+            (
+                number
+                for number, (first, *_) in enumerate(findings.groups)
+                if number < len(self.clusters)
+                or findings.reading.facts[first].name
+                or first in speakers
+                or first in findings.known
+            ),
+            key=lambda number: text_order(findings.groups[number][0]),
+        )
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        """Who and what the text is about, in the order of their first mentions."""
+        found = []
+        for number in self._listed:
+            own, mentions = (
+                self._namings[number],
+                list(map(self.phrase, self._findings.groups[number])),
+            )
+            cluster, known = (
+                number if number < len(self.clusters) else None,
+                own.known.id if own.known else None,
+            )
+            found.append(Entity(own.name, own.aliases, own.type, mentions, cluster, known))
+        return found
+
+    @cached_property
+    def quotations(self) -> list[Quotation]:
+        """The quotations, each with its speaker's place in ``entities``."""
+        groups, found = self._findings.groups, []
+        place_of = {m: place for place, number in enumerate(self._listed) for m in groups[number]}
+        for span, speaker, confidence in self._findings.speeches:
+            phrase, who = self.phrase(Mention(*span)), place_of[speaker] if speaker else None
+            found.append(Quotation(phrase.start, phrase.end, who, confidence, phrase.turn))
+        return found
 
     @cached_property
     def _chosen(self) -> list[int]:
-        clusters = self.resolution.clusters
-        return [representative(chain, self._text, self._language) for chain in clusters]
+        chains = zip(self.resolution.clusters, self._namings, strict=False)
+        return [chain.index(own.bearers[0]) for chain, own in chains]
 
     @property
     def representatives(self) -> list[Phrase]:
@@ -102,9 +146,7 @@ class Result:
         chunks = None if chunks is None else list(chunks)
         if not all(isinstance(chunk, tuple | list) and len(chunk) == 2 for chunk in chunks or ()):
             raise UsageError("chunks are offsets into the text; give a list of (start, end)")
-        text, language, clusters = self._text, self._language, self.resolution.clusters
-        namer = Namer(self._whole, text, language)
-        rewriter = Rewriter(self.raw, text, language, clusters, namer, self._edit_calibration)
+        rewriter = Rewriter(self.raw, self._findings, self._namings[: len(self.clusters)])
         safe = {one.token: one for one in rewriter.proposals if one.confidence >= min_confidence}
         wanted: Iterable[Proposal] = (one for one in safe.values() if one.text)
         if keep_quotations:
@@ -183,8 +225,12 @@ class Result:
         phrase, antecedent, why = self.phrase(explanation.anaphor), None, ""
         if link := self._link_of.get(explanation.anaphor):
             antecedent = self.phrase(link.antecedent)
+            entity = self._entity_of[link.antecedent]
+            if not any(one.phrase == antecedent for one in options):
+                options.append(Option(antecedent, 0.0, 0.0, (), entity, _SAME_ENTITY))
+            options.sort(key=lambda one: one.phrase != antecedent)
         elif explanation.link:
-            why = "its link was too unsure to keep, or to code"
+            why = "its link was too unsure, was to code, or did not fit the rest of that entity"
         else:
             why = explanation.why_unlinked
         return Account(phrase, antecedent, tuple(options), explanation.alone, why)
@@ -221,6 +267,11 @@ class Result:
             record["fields"] = self.raw.kept
         record["clusters"] = [list(map(_present, cluster)) for cluster in self.clusters]
         record["representatives"] = self._chosen
+        record["entities"] = [
+            _present(one, "type", "cluster") | {"mentions": list(map(_present, one.mentions))}
+            for one in self.entities
+        ]
+        record["quotations"] = [_present(one, "speaker") for one in self.quotations]
         if rewrite:
             found = self.rewriting(**asdict(rewrite) if isinstance(rewrite, RewriteOptions) else {})
             record["rewritten"] = found.turns if self.raw.turn_starts else found.turns[0]
@@ -232,9 +283,10 @@ class Result:
         return f"Result({[[phrase.text for phrase in cluster] for cluster in self.clusters]})"
 
 
-def _present(record: Phrase | Edit) -> dict[str, Any]:
+def _present(record: Phrase | Edit | Entity | Quotation, *nullable: str) -> dict[str, Any]:
     fields = ((name, getattr(record, name)) for name in record.__slots__)
-    return {k: round(v, 3) if isinstance(v, float) else v for k, v in fields if v is not None}
+    given = ((name, value) for name, value in fields if value is not None or name in nullable)
+    return {name: round(value, 3) if isinstance(value, float) else value for name, value in given}
 
 
 def as_raw_text(document: Document, language: str) -> tuple[RawText, Document]:

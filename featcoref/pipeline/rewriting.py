@@ -1,9 +1,10 @@
 """Replacing pronouns by what they stand for, as edits that map back to the original."""
 
 import logging
+import math
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from html import unescape
@@ -11,12 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featcoref.core.calibration import Calibration
-from featcoref.core.coreference import Clustering, Mention
+from featcoref.core.coreference import Mention
 from featcoref.core.document import Span
 from featcoref.core.raw_text import RawText
+from featcoref.entities.confidence import confidences
+from featcoref.entities.facts import Reading
+from featcoref.entities.findings import Findings
+from featcoref.entities.naming import Naming
 from featcoref.languages.language import Language, Name, Text
-from featcoref.pipeline.naming import Namer, third_person_pronouns
 
 _warn_once = cache(logging.getLogger(__name__).warning)
 _BREAK = re.compile(r"[\s\xad]|<[^<>]*>")  # inside a word
@@ -49,30 +52,50 @@ class Proposal(NamedTuple):
     confidence: float
 
 
+def third_person_pronouns(text: Text, language: Language) -> list[int]:
+    """The positions of the third-person pronouns that are outside code."""
+    nouns, verbatim = language.tags.noun | language.tags.proper, set(text.document.verbatim)
+    return [
+        token
+        for token, word in enumerate(text.lower)
+        if word in language.pronouns or text.tags[token] in language.tags.pronoun
+        if text.tags[token] not in nouns and token not in verbatim
+        if (pronoun := language.pronoun(text, token, token + 1)) and pronoun.person == 3
+    ]
+
+
+def spelt(
+    raw: RawText, reading: Reading, first: int, last: int, new: Mapping[int, str] | None = None
+) -> str:
+    """Some tokens as written, without line ends or tags, and with some of them ``new``."""
+    source, pieces, document = raw.text, [], reading.text.document
+    assert document.offsets is not None
+    done = document.offsets[first][0] if first < last else 0
+    for token in range(first, last):
+        start, end = document.offsets[token]
+        word = document.words[token] if _BREAK.search(source, start, end) else source[start:end]
+        is_divided = source[done - 1 : start].rstrip() == "-" and "\n" in source[done:start]
+        is_spaced = (reading.language.has_spaces or source[done:start] == " ") and not is_divided
+        if is_spaced and _SPACE.search(unescape(_TAG.sub("", source[done:start]))):
+            pieces.append(" ")
+        pieces.append((new or {}).get(token, word))
+        done = end
+    return "".join(pieces)
+
+
 class Rewriter:
-    """Proposes and makes edits. ``text`` is that of a document with offsets into ``raw``."""
+    """Proposes and makes edits. ``namings`` are those of the findings' chains."""
 
-    def __init__(
-        self,
-        raw: RawText,
-        text: Text,
-        language: Language,
-        clusters: Clustering,
-        namer: Namer,
-        calibration: Calibration,
-    ) -> None:
-        assert text.document.offsets is not None
-        self._raw, self._text, self._language = raw, text, language
-        self._offsets, self._calibration = text.document.offsets, calibration
-        self.pronouns = third_person_pronouns(text, language)
+    def __init__(self, raw: RawText, findings: Findings, namings: Sequence[Naming]) -> None:
+        self._raw, self._reading, self._namings = raw, findings.reading, namings
+        self._text, self._language = findings.reading.text, findings.reading.language
+        self._offsets, self._chances = (
+            self._text.document.offsets or (),
+            confidences(findings, namings),
+        )
+        self.pronouns = third_person_pronouns(self._text, self._language)
+        clusters = findings.resolution.clusters
         self._cluster_of = {m: number for number, chain in enumerate(clusters) for m in chain}
-        self._naming = cache(lambda number: namer.naming(clusters[number]))
-
-    @cached_property
-    def _quotation(self) -> dict[int, int]:
-        """For each quoted token, its opening quote."""
-        pairs = self._language.quotations(self._text)
-        return {token: first for first, last in pairs for token in range(first, last)}
 
     @cached_property
     def proposals(self) -> list[Proposal]:
@@ -80,59 +103,40 @@ class Rewriter:
         if self._language.substitute is None:
             code = self._language.code
             _warn_once(f"the language {code} has no rules to rewrite by, so pronouns stay")
-        found = list(filter(None, map(self._proposal, self.pronouns)))
-        confidences = self._calibration([0] * len(found), [one.confidence for one in found])
-        return [one._replace(confidence=p) for one, p in zip(found, confidences, strict=True)]
+        return list(filter(None, map(self._proposal, self.pronouns)))
 
     def _proposal(self, token: int, is_nested: bool = False) -> Proposal | None:
-        cluster = self._cluster_of.get(mention := Mention(token, token + 1))
-        if cluster is None or not (naming := self._naming(cluster)):
+        if (chance := self._chances.get(mention := Mention(token, token + 1))) is None:
             return None
-        name, chance, pronouns = naming.name, naming.chances.get(mention, 0.0), self.pronouns
+        naming, pronouns = self._namings[cluster := self._cluster_of[mention]], self.pronouns
+        name = naming.phrase
+        assert name
         inner = pronouns[bisect_left(pronouns, name.start) : bisect_left(pronouns, name.end)]
         if inner and is_nested:
             return None
-        nested = {place: proposal for place in inner if (proposal := self._proposal(place, True))}
-        if len(nested) < len(inner) or not all(proposal.text for proposal in nested.values()):
+        nested = {t: one for t in inner if (one := self._proposal(t, True)) and one.text}
+        if len(nested) < len(inner):
             return None
-        for proposal in nested.values():
-            chance *= proposal.confidence
+        chance *= math.prod(one.confidence for one in nested.values())
         found, substitute = None, self._language.substitute
         if substitute and self._means_the_same(name, token):
-            found = substitute(self._text, token, name, self._spelt(name, nested))
+            names = {place: one.text or "" for place, one in nested.items()}
+            written = spelt(self._raw, self._reading, name.start, name.end, names)
+            found = substitute(self._text, token, name, written or naming.name)
         end, new = found or (token + 1, None)
         return Proposal(token, end, new, cluster, chance)
-
-    def _spelt(self, name: Name, nested: dict[int, Proposal]) -> str:
-        """A name as written, without line ends or tags, and with names for its pronouns."""
-        source, pieces, done = self._raw.text, [], self._offsets[name.start][0]
-        for token in range(name.start, name.end):
-            start, end = self._offsets[token]
-            is_broken = _BREAK.search(source, start, end)
-            word: str | None = self._text.document.words[token] if is_broken else source[start:end]
-            word = nested[token].text if token in nested else word
-            is_divided = source[done - 1 : start].rstrip() == "-" and "\n" in source[done:start]
-            is_spaced = self._language.has_spaces or source[done:start] == " "
-            if (
-                is_spaced
-                and _SPACE.search(unescape(_TAG.sub("", source[done:start])))
-                and not is_divided
-            ):
-                pieces.append(" ")
-            pieces.append(word or "")
-            done = end
-        return "".join(pieces)
 
     def _means_the_same(self, name: Name, token: int) -> bool:
         """Whether a name keeps its meaning there: another speaker's *my sister* does not."""
         text, speakers = self._text, self._text.document.speakers
-        voices = {(speakers and speakers[t], self._quotation.get(t)) for t in (token, name.start)}
+        around = self._reading.quotations.around
+        voices = {(speakers and speakers[t], around(t)) for t in (token, *range(*name[:2]))}
         persons = (self._language.profile(text, t, t + 1, t) for t in range(name.start, name.end))
         return len(voices) == 1 or all(profile.person == 3 for profile in persons)
 
     def unquoted(self, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
         """The proposals that are outside quotations."""
-        return (one for one in proposals if one.token not in self._quotation)
+        return (one for one in proposals if not self._reading.quotations.around(one.token))
 
     def needed(
         self, proposals: Iterable[Proposal], chunks: Sequence[Span] | None
@@ -148,9 +152,8 @@ class Rewriter:
 
         @cache
         def naming_chunks(cluster: int) -> set[int]:
-            naming = self._naming(cluster)
-            assert naming
-            return set[int]().union(*(around(m.start, m.end) for m in naming.bearers))
+            facts = (self._reading.facts[mention] for mention in self._namings[cluster].bearers)
+            return set[int]().union(*(around(*one.core) for one in facts if not one.is_pronoun))
 
         for one in proposals:
             if lacking := around(one.token, one.end) - naming_chunks(one.cluster):

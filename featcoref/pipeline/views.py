@@ -22,6 +22,35 @@ class Phrase:
 
 
 @dataclass(frozen=True, slots=True)
+class Entity:
+    """Someone or something that a text mentions. ``id`` is that of a known entity.
+
+    ``cluster`` is its place among the chains, or ``None`` if it is mentioned once.
+    """
+
+    name: str
+    aliases: list[str]
+    type: str | None
+    mentions: list[Phrase]
+    cluster: int | None
+    id: str | int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Quotation:
+    """``text[start:end]``, with its marks. ``speaker`` is a place among the entities.
+
+    ``confidence`` is the chance that this is right, or that nobody says it.
+    """
+
+    start: int
+    end: int
+    speaker: int | None
+    confidence: float
+    turn: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Option:
     """A possible antecedent, its own probability, and the reasons that add up to its score.
 

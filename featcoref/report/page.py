@@ -54,9 +54,9 @@ def section(result: Result) -> str:
     mentions += (lone := sorted(set(result.pronouns) - set(mentions)))
     return template("document.html").render(
         id=result.id,
-        pieces=pieces(result, lone),
+        pieces=pieces(result, lone, result.quotations),
         numbers={mention: number for number, mention in enumerate(mentions)},
-        chains=zip(result.representatives, map(len, result.clusters), strict=True),
+        entities=sorted(result.entities, key=lambda entity: -len(entity.mentions)),
         facts=list(map(_facts, result.each_account(mentions))),
     )
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -26,6 +26,18 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 def markdown_text(text: str) -> str:
     """One line that Markdown shows as it is."""
     return re.sub(r"([\\`*_\[\]<>|$&])", r"\\\1", " ".join(text.split()))
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Some rows. A cell that looks like a formula gets a leading apostrophe; ``None`` is empty."""
+
+    def text(value: object) -> str:
+        cell = "" if value is None else str(value)
+        is_formula = cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell)
+        return f"'{cell}" if is_formula else cell
+
+    csv.writer(stream := io.StringIO(), lineterminator="\n").writerows(map(text, r) for r in rows)
+    return stream.getvalue()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,15 +71,8 @@ class Table:
         return "\n".join([*lines, r"\end{table*}", ""])
 
     def csv(self) -> str:
-        """The table as CSV. A cell that looks like a formula gets a leading apostrophe."""
-
-        def text(cell: str) -> str:
-            is_formula = cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell)
-            return f"'{cell}" if is_formula else cell
-
-        rows = (list(map(text, row)) for row in (self.headings, *self.rows))
-        csv.writer(stream := io.StringIO(), lineterminator="\n").writerows(rows)
-        return stream.getvalue()
+        """The table as CSV."""
+        return csv_text([self.headings, *self.rows])
 
 
 def shown_p(p: float | None) -> str:

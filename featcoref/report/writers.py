@@ -7,6 +7,7 @@ from featcoref.core.editing import RewriteOptions
 from featcoref.formats.writer import Writer, Written
 from featcoref.pipeline.result import Result
 from featcoref.report import colours, page
+from featcoref.report.tables import csv_text
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,23 @@ class TextWriter(Writer[Result]):
         return text if text.endswith("\n") else text + "\n"
 
 
+class CsvWriter(Writer[Result]):
+    """A row for each mention of an entity."""
+
+    name, suffixes = "csv", (".csv",)
+
+    def opening(self) -> str:
+        return "id,entity,name,type,known_id,turn,start,end,text,confidence\n"
+
+    def document(self, item: Result, written: Written) -> str:
+        return csv_text(
+            (item.id, number, e.name, e.type, e.id, m.turn, m.start, m.end, m.text, confidence)
+            for number, e in enumerate(item.entities)
+            for m in e.mentions
+            for confidence in [m.confidence and round(m.confidence, 3)]
+        )
+
+
 class HtmlWriter(Writer[Result]):
     """One page, with the reasons for every link."""
 
@@ -63,6 +81,5 @@ class ChainsWriter(Writer[Result]):
         return colours.chains(item)
 
 
-WRITERS = {
-    writer.name: writer for writer in (JsonWriter(), TextWriter(), HtmlWriter(), ChainsWriter())
-}
+_WRITERS = JsonWriter(), CsvWriter(), TextWriter(), HtmlWriter(), ChainsWriter()
+WRITERS = {writer.name: writer for writer in _WRITERS}

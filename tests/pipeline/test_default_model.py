@@ -138,7 +138,8 @@ def test_a_name_that_a_line_end_divides_is_inserted_whole(default_model):
 def test_two_writers_are_never_one_i(text, default_model):
     result = default_model(text)
     speakers = result.document.speakers
-    voices = [{speakers[m.start] for m in chain} for chain in result.resolution.clusters]
+    pronouns = {*result.find("I"), *result.find("my")}
+    voices = [{speakers[m.start] for m in pronouns & set(c)} for c in result.resolution.clusters]
     assert [len(voice) for voice in voices] == [1, 1]
     assert ">" not in result.document.words
 

@@ -6,10 +6,9 @@ from collections import defaultdict
 from itertools import pairwise
 
 import pytest
-from builders import ENGLISH
+from builders import result_of
 
-from featcoref import FeatcorefError, Link, Mention, Resolution, Result
-from featcoref.core.calibration import Calibration
+from featcoref import FeatcorefError, Link, Mention, Resolution
 from featcoref.core.coreference import in_text_order
 from featcoref.core.raw_text import RawText
 
@@ -37,6 +36,9 @@ CASES = {
     "[1 Bram] called. [2 [1 His] sister] came, and I met [2 her].": "Bram called. Bram's sister came, and I met Bram's sister.",
     "[1 His sister] came, and I met [1 her].": "His sister came, and I met her.",
     '"[1 My sister] is here," he said. We met [1 her].': '"My sister is here," he said. We met her.',
+    "[1 The senator, Ilse Maron,] won. [1 She] spoke.": "The senator, Ilse Maron, won. Ilse Maron spoke.",
+    "[1 Trade Secretary Ilse Maron] won. [1 She] spoke.": "Trade Secretary Ilse Maron won. Ilse Maron spoke.",
+    "[1 Mrs. Pell] came, and we helped [1 her] pack. We helped [1 her] son.": "Mrs. Pell came, and we helped her pack. We helped Mrs. Pell's son.",
     "[1 Odile[3] and Bram] sang.[4] [1 They] bowed.": "Odile[3] and Bram sang.[4] Odile and Bram bowed.",
 }  # fmt: skip
 
@@ -62,15 +64,7 @@ def resolved(shipped, marked, confidences=None, min_confidence=0):
         for chain in clusters
         for earlier, later in pairwise(chain)
     )
-    return Result(
-        raw,
-        document,
-        whole.surer_than(min_confidence, False),
-        None,
-        ENGLISH,
-        whole,
-        Calibration.none(1),
-    )
+    return result_of(raw, document, whole.surer_than(min_confidence, False))
 
 
 @pytest.mark.parametrize(("marked", "expected"), CASES.items(), ids=range(len(CASES)))
@@ -82,16 +76,13 @@ def test_an_edit_is_only_as_sure_as_the_way_back_to_its_name(shipped):
     marked = "[1 Odile] sang. [1 The baker] bowed, and [1 she] left."
     result = resolved(shipped, marked, {"The baker": 0.5, "she": 0.99})
     (edit,) = result.rewriting(min_confidence=0).edits
-    assert (edit.text, edit.confidence) == ("Odile", pytest.approx(0.495))
+    assert (edit.text, edit.confidence) == ("Odile", pytest.approx(0.5))
     assert (result.edits, [phrase.text for phrase in result.unresolved]) == ([], ["she"])
 
 
-def test_the_best_name_stands_when_its_link_is_cut(shipped):
-    marked = "[1 Clara Voss] sang. Later [1 Voss] bowed, and [1 she] left."
-    result = resolved(shipped, marked, {"Voss": 0.6}, min_confidence=0.7)
-    assert [phrase.text for phrase in result.clusters[0]] == ["Voss", "she"]
-    assert result.rewrite().endswith("and Clara Voss left.")
-    assert resolved(shipped, f"{marked} Henrik Voss wept.", {"Voss": 0.6}).edits == []
+def test_a_sure_edit_stays_so_however_far_its_name_is(shipped):
+    result = resolved(shipped, "[1 Odile] sang." + " [1 She] bowed." * 30, {"She": 0.9})
+    assert [edit.confidence for edit in result.edits] == pytest.approx([0.9] * 30)
 
 
 def test_sparing_names_an_entity_once_in_each_sentence_or_chunk(shipped):

@@ -2,10 +2,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from builders import ENGLISH, clusters
+from builders import clusters, result_of
 
-from featcoref import Resolution, Result
-from featcoref.core.calibration import Calibration
+from featcoref import Resolution
 from featcoref.report import colours
 
 HOSTILE = "</script><script>document.title='owned'</script> =SUM(A1) 50% & $5_x"
@@ -42,9 +41,7 @@ def test_the_page_in_a_browser(run, browse):
 def test_crossing_mentions_still_nest_and_the_text_cannot_steer_a_terminal(shipped, monkeypatch):
     found = shipped("a b c \x1b d")
     crossing = replace(Resolution((), ()), clusters=clusters([(0, 2), (3, 4)], [(1, 3)]))
-    result = Result(
-        found.raw, found.document, crossing, None, ENGLISH, crossing, Calibration.none(1)
-    )
+    result = result_of(found.raw, found.document, crossing)
     monkeypatch.delenv("NO_COLOR", raising=False)
     assert "\x1b[38;5;" in colours.chains(result)
     monkeypatch.setenv("NO_COLOR", "1")

@@ -17,6 +17,7 @@ from featcoref.languages.en import (
     treebank,
 )
 from featcoref.languages.en.candidates import CANDIDATES
+from featcoref.languages.en.entity_words import entity_words
 from featcoref.languages.en.treebank import HEADS
 from featcoref.languages.en.words import WORD_LISTS, WordLists
 from featcoref.languages.language import Language, PhraseRules, word_set
@@ -81,6 +82,7 @@ def language(rules: Rules) -> Language:
         pronouns=lists.pronouns,
         demonstratives=lists.demonstratives,
         titles=lists.titles,
+        entity_words=entity_words(lists),
         quotes=treebank.QUOTES,
         non_referential=dict.fromkeys(
             ("it", "you", "we"), partial(non_referential.features, lists)

@@ -2,7 +2,7 @@
 
 from featcoref.languages.en.treebank import NOUNS, PROPER, PUNCTUATION, TAGS, VERBS
 from featcoref.languages.en.words import WordLists
-from featcoref.languages.language import Kind, Name, Number, Text
+from featcoref.languages.language import Kind, Name, Number, Text, word_set
 
 _ENDS_A_NAME = VERBS | {"-LRB-", ":", "WDT", "WP", "WP$", "WRB", "MD", "TO", "IN", ","}
 _IN_A_LIST = NOUNS | {",", "DT", "JJ", "PRP$"}
@@ -12,6 +12,13 @@ _MADE_DEFINITE = ("a", "an", "some", "another", "several", "many")
 # "No student lost his key" has no phrase that could stand for "his".
 _QUANTIFIERS = ("universal", "negative", "indefinite pronoun", "interrogative", "indefinite")
 _AMOUNTS = ("lot", "number", "couple", "few", "bunch")
+_NEVER_POSSESSED = word_set("DT IN TO RP MD PRP PRP$ WDT WP WRB VBZ . , : -RRB- ''") | {""}
+_TWO_COMPLEMENTS = word_set(
+    "let lets letting help helps helped helping make makes made making see sees saw seen hear "
+    "hears heard watch watches watched feel felt bid bade give gives gave given giving offer "
+    "offered send sent teach taught show showed shown tell told pay paid bring brought call "
+    "called wish wished cost owe owed lend lent buy bought earn earned deny denied keep kept"
+)
 _NATIONAL = ("an", "ese", "ish", "ench", "utch", "i", "eek")  # adjectives that keep a capital
 _COMMON = ("human", "urban", "clean", "foolish", "selfish")
 
@@ -55,9 +62,11 @@ def substitute(
     disagrees = text.lower[token] == pronoun.stem and pronoun.number != name.number
     if pronoun.determiner == "reflexive" or disagrees or _is_fixed(lists, text, token):
         return None
-    if not (spelt := _as_definite(lists, text, name, spelt)):
+    if name.start < name.end and not (spelt := _as_definite(lists, text, name, spelt)):
         return None
-    if pronoun.determiner in ("possessive", "independent") or text.tags[token] == "PRP$":
+    if text.lower[token] == "her" and _may_be_either(lists, text, token):
+        return None
+    if pronoun.determiner in ("possessive", "independent") or _is_determiner(text, token):
         ends_in_plural = name.number == Number.PLURAL and spelt.endswith("s")
         return token + 1, spelt + ("'" if ends_in_plural else "'s")
     following = "".join(text.lower[token + 1 : token + 2])
@@ -67,6 +76,23 @@ def substitute(
     if following in _IN_FULL:
         return token + 2, f"{spelt} {_IN_FULL[following]}"
     return token + 1, spelt.removesuffix(".") if following == "." else spelt
+
+
+def _is_determiner(text: Text, token: int) -> bool:
+    """Whether *her* is possessive. The word after it knows better than the tagger does."""
+    following = "".join(text.tags[token + 1 : token + 2])
+    is_before_noun = following in NOUNS or text.lower[token + 1 : token + 2] == ["own"]
+    is_tagged = text.tags[token] == "PRP$" and following not in _NEVER_POSSESSED
+    return text.lower[token] == "her" and (is_tagged or is_before_noun)
+
+
+def _may_be_either(lists: WordLists, text: Text, token: int) -> bool:
+    """Whether *her* may be an object before a verb or a second object: *helped her train*."""
+    if not (token and text.lower[token - 1] in _TWO_COMPLEMENTS and _is_determiner(text, token)):
+        return False
+    head = next((t for t in range(token + 1, len(text.tags)) if text.tags[t] != "JJ"), token)
+    is_owned = lists.lexicon.noun_class(text.lower[head].removesuffix("s")) in ("person", "body")
+    return not (is_owned or text.lower[token + 1] == "own")
 
 
 def _is_fixed(lists: WordLists, text: Text, token: int) -> bool:

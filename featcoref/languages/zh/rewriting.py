@@ -24,7 +24,10 @@ def substitute(
     lists: WordLists, text: Text, token: int, name: Name, spelt: str
 ) -> tuple[int, str] | None:
     """The end of the tokens to replace, and their replacement; ``None`` keeps the pronoun."""
-    pronoun, first = lists.pronouns.get(text.lower[token]), text.lower[name.start]
+    pronoun, first = (
+        lists.pronouns.get(text.lower[token]),
+        text.lower[name.start] if name.start < name.end else spelt,
+    )
     if not pronoun or pronoun.person < 3 or pronoun.stem in ("自己", "双方"):
         return None
     if lists.determiners.get(first) == "universal":

@@ -1,0 +1,1 @@
+"""Who is who: names, quotations and their speakers, and chains that each hold one entity."""

@@ -1,0 +1,136 @@
+"""Entities and known entities, as a user meets them."""
+
+import csv
+import io
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import featcoref
+from featcoref import FeatcorefError
+
+NEWS = (
+    "ILSE MARON WINS\n\nSenator Ilse Maron, 52, won in Oslo on Sunday. "
+    'She said: "I am glad." Maron will join the National Rail Board. The NRB welcomed her.'
+)
+CAST = [
+    {"id": "c1", "name": "Odile Varenne", "aliases": ["Odi", "the customer"], "pronouns": ["she"]},
+    {"id": 2, "name": "Bram Varenne", "type": "person", "notes": "her brother"},
+]
+
+
+def mentions(result):
+    return {one.name: [mention.text for mention in one.mentions] for one in result.entities}
+
+
+@pytest.mark.parametrize("name", ["default_model", "shipped"])
+def test_an_entity_has_a_clean_name_and_its_variants(name, request):
+    result = request.getfixturevalue(name)(NEWS)
+    found = {one.name: one for one in result.entities}
+    maron, board, oslo = found["Ilse Maron"], found["National Rail Board"], found["Oslo"]
+    assert (maron.type, maron.aliases, board.aliases) == ("person", ["Maron"], ["NRB"])
+    assert (oslo.type, oslo.cluster, len(oslo.mentions)) == ("place", None, 1)
+    assert maron.mentions == result.clusters[maron.cluster]
+    assert result.entities[result.quotations[0].speaker] is maron
+
+
+def test_a_name_is_joined_beyond_the_networks_reach(default_model):
+    text = (
+        f"Ivo Brandt sailed away. {'The rain fell on the hills all day. ' * 800} Brandt came back."
+    )
+    assert mentions(default_model(text))["Ivo Brandt"] == ["Ivo Brandt", "Brandt"]
+
+
+@pytest.mark.parametrize("name", ["default_model", "shipped", "own"])
+def test_known_entities_join_their_aliases_and_stay_apart(name, request, model_folder):
+    model = featcoref.load(model_folder) if name == "own" else request.getfixturevalue(name)
+    text = "The customer rang. Bram answered. Odi said that she was cold. Varenne Street froze."
+    result = model(text, known=CAST)
+    assert [(one.id, one.name) for one in result.entities][:2] == [
+        (c["id"], c["name"]) for c in CAST
+    ]
+    assert mentions(result)["Odile Varenne"][:2] == ["The customer", "Odi"]
+    assert mentions(result)["Bram Varenne"][0] == "Bram"
+    assert name == "own" or "that Odile Varenne was cold" in result.rewrite()
+    assert model({"text": text, "known": CAST}).entities == result.entities
+
+
+def test_an_alias_that_two_share_belongs_to_neither_by_itself(default_model):
+    cast = [
+        {"id": n, "name": name, "aliases": ["Sam"]} for n, name in enumerate(["Al Roy", "Bo Fry"])
+    ]
+    assert [one.id for one in default_model("Sam rang.", known=cast).entities] == [None]
+
+
+def test_a_common_word_is_not_taken_for_an_alias(default_model):
+    result = default_model("Will you come? They will, and Will.", known=[{"id": 1, "name": "Will"}])
+    assert [m.start for one in result.entities if one.id for m in one.mentions] == [30]
+
+
+def test_a_speakers_i_is_their_known_entity(default_model):
+    turns = [{"speaker": "Odi", "text": "I lost my key."}, {"speaker": "Agent", "text": "I see."}]
+    first = default_model({"turns": turns}, known=CAST).entities[0]
+    assert (first.id, [mention.text for mention in first.mentions]) == ("c1", ["I", "my"])
+
+
+@pytest.mark.parametrize(
+    ("cast", "message"),
+    [
+        ({"id": 1, "name": "A"}, "Expected `array`"),
+        ([{"name": "A"}], "missing required field `id`"),
+        ([{"id": 1, "name": "A", "aliases": "Al"}], r"\[0\].aliases"),
+        ([{"id": 1, "name": " "}], r"\[0\].name"),
+        ([{"id": 1, "name": "A"}, {"id": 1, "name": "B"}], "two known entities have the id 1"),
+    ],
+)
+def test_a_faulty_cast_is_named(cast, message, default_model, run):
+    with pytest.raises(FeatcorefError, match=message):
+        default_model("Hello.", known=cast)
+    Path("cast.json").write_text(json.dumps(cast))
+    Path("a.txt").write_text("Hello.")
+    assert "cast.json" in run("resolve", "a.txt", "--known", "cast.json", status=1).stderr
+
+
+def test_the_command_gives_a_row_for_each_mention(run):
+    Path("cast.json").write_text(json.dumps(CAST))
+    own = {"id": 2, "text": "Zed left.", "known": [{"id": "=z", "name": "Zed Ames"}]}
+    Path("a.jsonl").write_text(f'{{"id": 1, "text": "Odi left. She ran."}}\n{json.dumps(own)}\n')
+    printed = run("resolve", "a.jsonl", "--known", "cast.json", "--to", "csv", "--jobs", 2).stdout
+    rows = [(r["id"], r["known_id"], r["text"]) for r in csv.DictReader(io.StringIO(printed))]
+    assert rows == [("1", "c1", "Odi"), ("1", "c1", "She"), ("2", "'=z", "Zed")]
+
+
+def test_the_page_lists_entities_and_shows_who_speaks(run, browse):
+    Path("a.txt").write_text(NEWS)
+    run("resolve", "a.txt", "-o", "a.html")
+    page = browse("a.html")
+    assert page.locator(".chains li").first.inner_text().startswith("Ilse Maron person")
+    assert page.locator("cite").get_attribute("data-speaker") == "Ilse Maron"
+
+
+PIECES = (
+    "I you she he her it they said told Mr. Mrs. Nora Voss Jr. NRB the Board of and , . ? ' \" “ ”"
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from([*PIECES.split(), "\n\n", "A:", "`x`"]), max_size=40), st.booleans()
+)
+def test_any_text_gives_a_consistent_result(default_model, words, is_cut):
+    default_model.annotator.any_language = True
+    cast = [{"id": 1, "name": "Nora Voss", "aliases": ["I", "the Board"]}] * (len(words) % 2)
+    result = default_model(" ".join(words), min_confidence=0.8 * is_cut, known=cast)
+    default_model.annotator.any_language = False
+    json.dumps(result.to_dict(rewrite=True))
+    chains = result.resolution.clusters
+    assert featcoref.Resolution.from_links(result.resolution.links).clusters == chains
+    assert sorted(e.cluster for e in result.entities if e.cluster is not None) == [
+        *range(len(chains))
+    ]
+    assert all(a.end <= b.start for a, b in pairwise(result.quotations))
+    assert len(result.accounts([m for chain in chains for m in chain])) == sum(map(len, chains))
