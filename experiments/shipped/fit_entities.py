@@ -101,7 +101,7 @@ def judges(key: Key, reading: Reading) -> dict[str, Judge]:
     speakers = key.speakers(reading.quotations)
 
     def link(mention: Mention, options: Sequence[Option]) -> list[bool] | None:
-        entity = key.entity(mention) if key.is_novel else key.exact.get(mention)
+        entity = key.exact.get(mention)
         if key.is_novel and (entity is None or reading.facts[mention].form in ("noun", "it")):
             return None
         right = [

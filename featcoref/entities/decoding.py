@@ -17,7 +17,7 @@ from featcoref.languages.language import Gender
 
 _SETTLED = 0.93  # the confidence of a link that a name or a speaker makes, as measured
 _HOPEFUL = 0.08  # the probability of having an antecedent, below which none is weighed
-_TO_JOIN, _TO_MERGE = 0.35, 0.55  # a mention to an entity; two entities
+_TO_JOIN, _TO_MERGE = 0.3, 0.55  # a mention to an entity; two entities
 _A_MENTION = 0.3  # the probability, in links to it and from it, that makes a name one
 _OUT_OF_REACH = 0.01  # the share of a namesake that the model did not weigh
 
@@ -71,9 +71,11 @@ class Decoder:
         spelt = {mention: known for mention, known in found if mention not in reading.parties}
         weighed = {*linked, *filter(reading.has_proper_noun, likely), *spelt} - set(reading.parties)
         reading.add((mention, self._types(mention)) for mention in sorted(weighed))
+        if evidence.likely is None:
+            likely = set(filter(reading.is_lone_person, likely & weighed))
         # Of the spans around one name or alias, only the likeliest is sure to be a mention.
         ranked = sorted(
-            reading.facts.values(), key=lambda f: (linked[f.mention], f.mention in likely)
+            reading.facts.values(), key=lambda f: (linked.get(f.mention, 0), f.mention in likely)
         )
         best = {facts.core: facts for facts in ranked}
         aliases = {best.get((m.start, m.end), reading.facts[m]).mention: spelt[m] for m in spelt}
@@ -81,9 +83,11 @@ class Decoder:
             one.mention: one.name
             for one in best.values()
             if one.name and not reading.continues_name(one.mention.end)
-            if linked[one.mention] >= _A_MENTION or one.mention in likely
+            if linked.get(one.mention, 0) >= _A_MENTION or one.mention in likely
         }
         self._entity_of = seeds(reading, named, aliases, casts)
+        self._believed = dict.fromkeys([*likely, *self._entity_of], _OUT_OF_REACH) | linked
+        self._named = named
         self._vote_on_sexes()
 
     def _types(self, mention: Mention) -> Types | None:
@@ -107,7 +111,7 @@ class Decoder:
 
     def decode(self) -> tuple[Resolution, dict[Mention, KnownEntity]]:
         """The chains, and the known entity of those mentions that have one."""
-        for facts in list(self._reading.facts.values()):
+        for facts in [one for one in self._reading.facts.values() if one.mention in self._believed]:
             is_title = not facts.name and self._reading.continues_name(facts.mention.end)
             if not is_title or facts.mention in self._entity_of:
                 self._place(facts)
@@ -148,7 +152,8 @@ class Decoder:
             alone -= 0 if entity and entity.current is own else share
             if entity and entity.current.mentions:
                 shares[entity.current][antecedent] = share
-        if facts.name and not own.mentions and (namesake := self._latest.get(facts.name)):
+        name = self._named.get(facts.mention)
+        if name and not own.mentions and (namesake := self._latest.get(name)):
             shares[namesake.current].setdefault(namesake.current.mentions[-1], _OUT_OF_REACH)
         rivals = [one for one in shares if one is not own and not own.clashes(one)]
         rivals = [e for e in rivals if not binds(reading, reading.facts[e.mentions[-1]], facts)]
@@ -160,6 +165,7 @@ class Decoder:
             options.append(Option(rival.mentions, mass | fit(reading, facts, own, rival)))
         features = {f"{form}: alone": 1.0, f"{form}: alone's share": math.log(max(alone, 0.005))}
         features["dummy"] = reading.is_dummy(facts)
+        features[f"{form}: a mention"] = math.log(min(self._believed[facts.mention] + 0.01, 1))
         *chances, _ = self._choose(facts.mention, [*options, Option(own.mentions, features)])
         best = rivals[chances.index(max(chances))]
         return best, max(shares[best], key=shares[best].__getitem__), max(chances)

@@ -106,6 +106,13 @@ class Reading:
                     start, end + ("".join(text.tags[end : end + 1]) in language.tags.possessive)
                 )
 
+    def is_lone_person(self, run: Mention) -> bool:
+        """Whether a run is surely a mention. Others are mostly modifiers, or pieces of names."""
+        facts, tags, nouns = self.facts[run], self.text.tags, self.language.tags.noun
+        beside = tags[max(run.start - 1, 0) : run.start] + tags[run.end : run.end + 1]
+        is_alone = facts.is_possessive or nouns.isdisjoint(beside)
+        return bool(facts.name and facts.name.type == PERSON and is_alone)
+
     def is_dummy(self, facts: Facts) -> bool:
         """Whether a pronoun seems only to hold the place of a clause."""
         return facts.form == "it" and self.language.entity_words.is_dummy(self.text, facts.core[0])
