@@ -41,7 +41,7 @@ START: Weights = {
     "addressees": {},
     "edits": {},
 }
-PENALTIES = {"links": 2.0, "speakers": 1.0, "addressees": 2.0, "edits": 2.0}
+PENALTIES = {"links": 2.0, "speakers": 1.0, "addressees": 2.0, "edits": 4.0}
 
 
 class Seen(NamedTuple):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-SAFE = 0.7  # nine in ten such edits are right, on documents that the shipped models never saw
+SAFE = 0.85  # about nine in ten such edits are right, on held-out training documents and novels
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,10 +42,11 @@ def confidences(findings: Findings, namings: Sequence[Naming]) -> dict[Mention, 
     members = [[reading.facts[mention] for mention in chain] for chain in resolution.clusters]
     nouns = [sum(not one.is_pronoun for one in chain) for chain in members]
     sexes = [mode([one.sex for one in chain if one.sex] or [Gender.UNKNOWN]) for chain in members]
-    named, latest = set[int](), dict[Gender, int]()  # who was last named, by sex
+    # By sex: who has been mentioned, and who was last named.
+    people, latest = defaultdict[Gender, set[int]](set), dict[Gender, int]()
     for mention, number in sorted((m, n) for n, c in enumerate(resolution.clusters) for m in c):
         facts, naming = reading.facts[mention], namings[number]
-        named.update([number] if mention in bearers else [])
+        people[sexes[number]].add(number)
         if not facts.is_pronoun and naming.type == PERSON:
             latest[sexes[number]] = number
         if facts.form not in ("he", "it", "they") or not (phrase := naming.phrase):
@@ -60,9 +61,9 @@ def confidences(findings: Findings, namings: Sequence[Naming]) -> dict[Mention, 
             f"{form}: plural": phrase.number == Number.PLURAL,
             f"{kind}: purity": math.log(len(naming.bearers) / max(nouns[number], 1)),
             f"{kind}: bearers": math.log(min(len(naming.bearers), 10)),
-            "not yet named": number not in named,
+            "the first of its sex": form == "he" and people[facts.sex] == {number},
             "known": bool(naming.known),
-            "same sex" if facts.sex == sex else "other sex": bool(facts.sex and sex),
+            "same sex": bool(sex) and facts.sex == sex,
             "another was named since": form == "he" and latest.get(facts.sex, number) != number,
             "quoted": bool(reading.quotations.around(mention.start)),
             "dummy": reading.is_dummy(facts),
