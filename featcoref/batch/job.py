@@ -156,7 +156,7 @@ class Job:
     ) -> list[Outcome]:
         pairs = zip(items, documents, strict=True)
         if self.writer.name in files.WRITERS:
-            examples = (item if isinstance(item, Example) else Example(d) for item, d in pairs)
+            examples = (i if isinstance(i, Example) else Example(d, text=i.text) for i, d in pairs)
             casts = [[i.known if isinstance(i, RawText) else NOBODY, self.known] for i in items]
             resolutions = model.resolutions(documents, self.min_confidence, casts)
             found = zip(examples, resolutions, strict=True)

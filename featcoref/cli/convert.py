@@ -14,17 +14,17 @@ from featcoref.core.errors import UsageError
 @click.argument("output")
 @click.option(
     "--to",
-    type=click.Choice(["conll", "conllu", "jsonlines", "webanno"]),
+    type=click.Choice(["conll", "conllu", "jsonlines", "webanno", "brat"]),
     help="The format to write. [default: by the suffix of OUTPUT]",
 )
 @click.option("--gold", is_flag=True, help="Of a key with predictions beside it, write the key.")
 @options.lose
 def command(source: str, output: str, to: str | None, gold: bool, lose: tuple[str, ...]) -> None:
-    """Convert between CoNLL-2012, CoNLL-U, jsonlines and WebAnno TSV, or from brat or trees.
+    """Convert between CoNLL-2012, CoNLL-U, jsonlines, WebAnno TSV and brat, or from trees.
 
     Options may follow any corpus's path. INPUT,broken=drop drops each broken mention and keeps its
     document. INPUT,layer=NAME and INPUT,relations=A+B say where an export has its coreference.
-    With --to webanno, OUTPUT may be a new folder, which gets a file for each document.
+    With --to brat OUTPUT is a new folder of files for each document, as it may be for webanno.
     """
     from featcoref.batch.overlap import Destination
     from featcoref.core.keys import as_key
@@ -33,6 +33,8 @@ def command(source: str, output: str, to: str | None, gold: bool, lose: tuple[st
 
     if output == "-" and not to:
         raise UsageError("standard output has no suffix to give the format; add --to")
+    if output == "-" and to == "brat":
+        raise UsageError("brat has two files for each document; name a new folder for them")
     (path, reading), to = with_reading(source), to or sniffing.format_to_write(output)
     if files.is_folder_of_files(output, to):
         examples = files.read(path, reading)

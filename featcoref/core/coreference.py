@@ -122,6 +122,7 @@ class Example:
     judged: frozenset[Mention] | None = None
     weight: float = field(default=1.0, compare=False, repr=False)  # its corpus's, in training
     types: Mapping[Mention, str] | None = field(default=None, compare=False, repr=False)
+    text: str | None = field(default=None, compare=False, repr=False)  # that offsets point into
 
     @property
     def digest(self) -> str:

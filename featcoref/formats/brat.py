@@ -106,7 +106,7 @@ def parse(chunk: Chunk) -> Example:
     document = words.document(unnamed_id(chunk.path, 1))
     clusters = relations.clusters(marked, links, document.words, chunk) if has_chains else ()
     source = Source(NAME, chunk.path, 1, (), clusters, named=False, unread=unread)
-    return Example(document, clusters, source)
+    return Example(document, clusters, source, text=text)
 
 
 def _links_by_type(spans: list[_Span]) -> list[Relation]:

@@ -268,6 +268,11 @@ def nodes_of(lines: Sequence[str]) -> list[Node]:
     return _scan(lines, "", 1)[1]
 
 
+def rows_of(lines: Sequence[str]) -> Iterator[list[str]]:
+    """The cells of each row of a document that has been read."""
+    return (_split(line, "", 1) for line in lines if line.strip() and not line.startswith("#"))
+
+
 def with_entity(line: str, value: str, replaced: tuple[str, ...] = ("Entity=",)) -> str:
     """A row with another ``Entity`` value, in place of the attributes ``replaced``."""
     cells = _split(line, "", 1)

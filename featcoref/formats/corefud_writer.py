@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from featcoref.core.coreference import Example
 from featcoref.core.document import Document
-from featcoref.formats import corefud
+from featcoref.formats import corefud, spacing
 from featcoref.formats.corefud import DECLARATION, NAME, NEWDOC
 from featcoref.formats.entity_attribute import FIELDS, attribute_values, head_number, read_clusters
 from featcoref.formats.layers import genre_of, one_line
@@ -27,7 +27,7 @@ class CorefudWriter(Writer[Example]):
 
     def document(self, item: Example, written: Written) -> str:
         source = item.source if item.source and item.source.format == NAME else None
-        lines = list(source.lines if source else _new_lines(item.document))
+        lines = list(source.lines if source else _new_lines(item))
         if source and item.clusters is source.clusters:
             fields = source.header
         else:  # entities' ids are unique in a file
@@ -96,7 +96,9 @@ def _arcs(document: Document) -> tuple[str, list[int], list[str]]:
     return "" if is_universal else corefud.OTHER_LABELS, list(arcs.governors), labels
 
 
-def _new_lines(document: Document) -> Iterator[str]:
+def _new_lines(example: Example) -> Iterator[str]:
+    document, spelt = example.document, spacing.spelt(example)
+    spaces, gaps = list(spacing.attributes(spelt, document)), spelt.gaps
     size, (remark, governors, relations) = len(document.words), _arcs(document)
     yield f"# newdoc id = {(name := one_line(document.id))}"
     yield f"# global.Entity = {FIELDS}"
@@ -123,7 +125,8 @@ def _new_lines(document: Document) -> Iterator[str]:
     sentence_name = re.sub(r"[\s/]", "_", name)
     for number, (start, end) in enumerate(document.sentences()):
         yield f"# sent_id = {sentence_name}-{number + 1}"
-        yield f"# text = {' '.join(words[start:end])}"
+        text = "".join(words[i] + " " * bool(gaps[i + 1]) for i in range(start, end))
+        yield f"# text = {text.removesuffix(' ')}"
         if speakers[start]:
             yield f"# speaker = {one_line(speakers[start])}"
         if brackets:
@@ -131,7 +134,8 @@ def _new_lines(document: Document) -> Iterator[str]:
         yield from empty_rows.get((start, 0), ())
         for i in range(start, end):
             speaker = f"Speaker={speakers[i] or '-'}" if speakers[i] != speakers[start] else ""
-            misc = "|".join(item.replace("|", "_") for item in (marks[i], speaker) if item)
+            items = filter(None, (marks[i], *spaces[i], speaker))
+            misc = "|".join(item.replace("|", "_") for item in items)
             word = i - start + 1, words[i], lemmas[i], universal[i], tags[i], feats[i]
             cells = *word, max(governors[i] - start + 1, 0), relations[i], "", misc
             yield _row(cells)

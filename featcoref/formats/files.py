@@ -2,12 +2,14 @@
 
 import gzip
 import logging
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import filterfalse
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO
+from urllib.parse import quote
 
 from featcoref import storage
 from featcoref.core.coreference import Example
@@ -15,6 +17,7 @@ from featcoref.core.errors import InputError, UsageError, short_list, unknown
 from featcoref.core.text_files import check_decoded, open_text
 from featcoref.formats import (
     brat,
+    brat_writer,
     conll2012,
     corefud,
     folders,
@@ -185,12 +188,12 @@ def write(
 ) -> None:
     """Write a file, all or nothing, in the format given or else that of its suffix.
 
-    WebAnno has a file for each document, so a path that is no ``.tsv`` is a new folder of them.
+    brat is a new folder, with files for each document, as is WebAnno if the path is no ``.tsv``.
     What the format cannot hold is refused, unless its kind is among those to ``lose``.
     """
     format = format or format_to_write(path)
     if is_folder_of_files(path, format):
-        _write_folder(examples, Path(path), lose)
+        _write_folder(examples, Path(path), str(format), lose)
         return
     if format is None:
         problem = f"{path}: its name does not say which format to write"
@@ -206,17 +209,37 @@ def write(
 def is_folder_of_files(path: str | PathLike[str], format: str | None) -> bool:
     """Whether ``write`` would make a folder."""
     is_file = str(path) == "-" or format_to_write(path) or storage.is_stream(Path(path))
-    return format == webanno.NAME and not is_file
+    return format == brat.NAME or (format == webanno.NAME and not is_file)
 
 
-def _write_folder(examples: Iterable[Example], folder: Path, lose: Collection[str]) -> None:
+def _stems(name: str) -> list[str]:
+    """Names for a document's files: its source's, and one from which a reader gets the id back."""
+    path = PurePath(name.removesuffix(".gz"))
+    is_file = path.suffix.lower() in (".txt", ".text", ".md", ".html", ".htm")
+    quoted = "".join(c if c.isalnum() else quote(c, " +,=@", errors="replace") for c in name)
+    stems = [path.stem] * is_file + [quoted or "_"]
+    return [re.sub(r"^\.", "%2E", stem) for stem in stems]  # a folder's hidden files are not read
+
+
+def _write_folder(
+    examples: Iterable[Example], folder: Path, format: str, lose: Collection[str]
+) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise UsageError(f"{folder} exists, and may hold corrections; choose a new folder's name")
+    suffix = ".ann" if format == brat.NAME else ".tsv"
     with storage.new_folder(folder) as temporary:
         for example in examples:
-            if (file := temporary / webanno_writer.file_name(example.document)).exists():
+            files = (temporary / (stem + suffix) for stem in _stems(example.document.id))
+            if not (file := next(filterfalse(Path.exists, files), None)):
                 raise UsageError(f"{example.place} has the id of an earlier one; give each its own")
-            write([example], file, lose=lose)
+            if format == brat.NAME:
+                losses.check(example, format, lose)
+                for ending, text in brat_writer.files(example).items():
+                    file.with_suffix(ending).write_bytes(text.encode(errors="replace"))
+            else:
+                write([example], file, lose=lose)
+        if format == brat.NAME:
+            (temporary / "annotation.conf").write_bytes(brat_writer.CONFIGURATION.encode())
 
 
 def write_stream(

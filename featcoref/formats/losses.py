@@ -31,7 +31,7 @@ def _losses(example: Example, format: str) -> Iterator[tuple[str, str, str]]:
     clusters = distinct(example)
     mentions = [mention for cluster in clusters for mention in cluster]
     if format != "conllu":
-        if count := sum(bool(mention.gaps) for mention in mentions):
+        if format != "brat" and (count := sum(bool(mention.gaps) for mention in mentions)):
             yield "gaps", f"{count} discontinuous mentions would be filled", ".conllu keeps them"
         if count := sum(mention.start == mention.end for mention in mentions):
             yield "zeros", f"{count} zero mentions would be dropped", ".conllu keeps them"

@@ -1,13 +1,11 @@
 """Writing WebAnno TSV 3.3, in the layers that every INCEpTION project has."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
-from urllib.parse import quote
+from itertools import accumulate
 
 from featcoref.core.coreference import Example
-from featcoref.core.document import Document
 from featcoref.core.errors import UsageError
+from featcoref.formats import spacing
 from featcoref.formats import webanno_table as tsv
 from featcoref.formats.chains import plain_spans
 from featcoref.formats.layers import one_line
@@ -34,12 +32,6 @@ class WebannoWriter(Writer[Example]):
         return "".join(
             line + "\n" for line in (source.lines if source and is_kept else _lines(item))
         )
-
-
-def file_name(document: Document) -> str:
-    """A name from which the reader gets the id back."""
-    name = "".join(c if c.isalnum() else quote(c, " +,=@", errors="replace") for c in document.id)
-    return re.sub(r"^\.", "%2E", name or "_") + ".tsv"  # a folder's hidden files are not read
 
 
 def _cells(values: Sequence[str] | None, size: int, blank: str) -> list[str]:
@@ -70,15 +62,26 @@ def _layers(example: Example, addresses: Sequence[str]) -> Iterator[tuple[str, C
         yield f"{tsv.RELATION}={tsv.DEPENDENCY}|DependencyType|flavor|BT_{tsv.POS}", columns
 
 
+def _tokenized(example: Example) -> tuple[Example, spacing.Spelt]:
+    """The format keeps only words. If a text has more, such as markup, it is divided anew."""
+    spelt = spacing.spelt(example)
+    if not "".join(spelt.gaps).strip():
+        return example, spelt
+    from featcoref.formats.segmenting import Segmented
+
+    places = spelt.offsets
+    chains = [[(places[a][0], places[b - 1][1]) for a, b in own] for own in plain_spans(example)]
+    words = Segmented(spelt.text, [extent for chain in chains for extent in chain])
+    clusters = tuple(tuple(filter(None, (words.mention([one]) for one in own))) for own in chains)
+    divided = Example(words.document(example.document.id), clusters)
+    return divided, spacing.Spelt(spelt.text, words.offsets)
+
+
 def _lines(example: Example) -> Iterator[str]:
-    """A document's lines. Its text is rebuilt from the words, with their spacing if known."""
-    document, sentences = example.document, list(example.document.sentences())
-    words = [one_line(word).strip() or "_" for word in document.words]
-    gaps = [int(token > 0) for token in range(len(words))]
-    if document.offsets:
-        gaps = [
-            max(word[0] - before[1], 0) for before, word in pairwise([(0, 0), *document.offsets])
-        ]
+    """A document's lines. Each character of white space becomes a space, so offsets still hold."""
+    example, spelt = _tokenized(example)
+    sentences, gaps = list(example.document.sentences()), list(map(len, spelt.gaps[:-1]))
+    words = [one_line(word).strip() or "_" for word in spelt.words]
     sizes = [len(word.encode("utf-16-le")) // 2 for word in words]  # as Java counts
     ends = list(accumulate(gap + size for gap, size in zip(gaps, sizes, strict=True)))
     addresses = [
