@@ -1,6 +1,6 @@
 """What the classical systems share: their templates, and the way from a document to its pairs."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,6 +25,7 @@ from featcoref.classical.mentions.reach import fitted
 from featcoref.classical.mentions.scheme import UNLEARNT, Scheme
 from featcoref.classical.mentions.tokens import Tokens
 from featcoref.classical.templates import sets
+from featcoref.classical.templates.template import unique
 from featcoref.core import singletons
 from featcoref.core.coreference import Example
 from featcoref.core.digests import Digests, changed
@@ -32,10 +33,12 @@ from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, InputError, UsageError
 from featcoref.core.progress import track
 from featcoref.core.settings import override, setting
-from featcoref.core.system import Options, Run
+from featcoref.core.system import Options, Parent, Resolver, Run
 from featcoref.languages import get_language
 
 _TEMPLATES_FILE, _PLUGINS_FILE, _PROBE_FILE = "templates.toml", "plugins.json", "probe.json"
+# The settings that belong to a corpus or its owner, and so are not taken from a parent.
+_AFRESH = ("variants", "predict_singletons", "guards", "keep_names")
 
 
 @dataclass(frozen=True)
@@ -74,13 +77,29 @@ class ClassicalSystem:
 
     def __init__(self, options: Options) -> None:
         self.options, self.language = options, get_language(options.language, options.rules)
-        self.settings = override(self.defaults, options.settings)
+        self.parent: Any = None  # the resolver that training goes on from
         self.feats: str | None = options.feats or self.default_feats
+        self.settings = override(self.defaults, options.settings)
         self.templates = sets.load(options.feats or self.default_feats, options.language)
+        if options.parent:
+            self._inherit(options.parent)
         self.scheme = UNLEARNT
         if variants.named(self.settings.variants) and self.language.is_universal:
             problem = f"the language {options.language} learns its candidates from the corpus"
             raise UsageError(f"{problem}; leave out --set variants")
+
+    def _inherit(self, parent: Parent) -> None:
+        """Take a model's settings and templates. Those of ``--feats`` are added to its own."""
+        given, theirs = self.options, parent.manifest["settings"]
+        if "hash_bits" in given.settings:
+            raise UsageError("a model keeps its hash_bits; leave out --set hash_bits, or --from")
+        stored = replace(given, settings=theirs, parent=None)
+        self.parent = self.load(stored, parent.folder, parent.manifest)
+        inherited = {name: theirs[name] for name in theirs if name not in _AFRESH}
+        self.settings = override(self.defaults, {**inherited, **given.settings})
+        added = self.templates if given.feats else ()
+        self.templates = unique([*self.parent.system.templates, *added])
+        self.feats = "+".join(filter(None, [parent.manifest["feats"], given.feats]))
 
     def adapted(self, examples: Sequence[Example], run: Run, links_only: bool = False) -> Self:
         """A copy of the system, with its ``auto`` settings decided by the training data."""
@@ -114,7 +133,8 @@ class ClassicalSystem:
         """For singletons: a model of which candidates are mentions, and its held-out scores."""
         if not self.has_singletons:
             return None, []
-        return detection.fit(self.templates, corpus, self.options.seed)
+        start = self.parent and self.parent.detector
+        return detection.fit(self.templates, corpus, self.options.seed, start)
 
     def tokens(self, document: Document) -> Tokens:
         """A document's tokens, as this system's features read them."""
@@ -170,6 +190,11 @@ class ClassicalSystem:
         atoms = (atom for template in self.templates for atom in template.atoms)
         names = {atom.name.rpartition(".")[2] for atom in atoms if atom.plugin}
         return probing.digests(names, self.language, earlier)
+
+    @classmethod
+    def load(cls, options: Options, folder: Path, manifest: Mapping[str, Any]) -> Resolver:
+        """Open a saved model."""
+        raise NotImplementedError
 
     @classmethod
     def reopen(cls, options: Options, folder: Path) -> Self:

@@ -41,7 +41,7 @@ language = click.option("--language", default="en", show_default=True, metavar="
 model = click.option(
     "--model",
     metavar="DIR",
-    help="A folder from `train --out`, en or en-large. [default: en-neural]",
+    help="A folder from `train --out`, or en. [default: en-neural]",
 )
 min_confidence = click.option(
     "--min-confidence",
@@ -191,7 +191,6 @@ def recipe(command: Command) -> Command:
         data,
         click.option(
             "--system",
-            default="stacked",
             metavar="NAME",
             help="stacked (the default), stacked-2012, ranker, boosted, span or gat.",
         ),
@@ -237,13 +236,16 @@ def make_trainer(given: dict[str, Any]) -> "Trainer":
     """The recipe that the options describe, checked."""
     from featcoref.core.system import Options
     from featcoref.corpora.catalogue import language_of
-    from featcoref.pipeline.training import Trainer
+    from featcoref.pipeline.training import Trainer, parent_of
 
     load_plugins(given["plugins"])
+    parent = parent_of(given["start"]) if given.get("start") else None
     first = given["corpus"] or next(iter(given["train_paths"]), None)
-    given["language"] = given["language"] or language_of(first)
-    settings = parse_changes(given["changes"])
-    options = Options(given["system"], given["feats"], given["language"], settings, given["seed"])
+    given["language"] = given["language"] or (
+        parent.manifest["language"] if parent else language_of(first)
+    )
+    chosen = given["system"] or "", given["feats"], given["language"]
+    options = Options(*chosen, parse_changes(given["changes"]), given["seed"], parent=parent)
     if given["deps_from"] and given["deps"] not in (None, "given"):
         raise UsageError(f"--deps-from and --deps {given['deps']} name two sources; give one")
     deps: Any = "given" if given["deps_from"] else given["deps"]

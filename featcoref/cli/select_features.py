@@ -84,6 +84,7 @@ def command(
     from featcoref.classical.system import ClassicalSystem
     from featcoref.cli.terminal import growing_table, note, print_json, print_table
 
+    given["system"] = given["system"] or "stacked"
     if given["system"] not in _SYSTEMS:
         hint = "boosted uses the ranker's templates"
         raise UsageError(f"select-features works for {', '.join(_SYSTEMS)} ({hint})")

@@ -11,6 +11,7 @@ from featcoref.cli import options
 
 @click.command("train")
 @options.recipe
+@click.option("--from", "start", metavar="MODEL", help="Go on from a folder, en-neural or en.")
 @options.test
 @options.allow_overlap
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Also cross-validate on train.")
@@ -43,6 +44,7 @@ def command(
     from featcoref.evaluation.scorer import score
     from featcoref.pipeline.folder import check_destination
     from featcoref.pipeline.mixing import check_overlap
+    from featcoref.pipeline.model import load
 
     trainer = options.make_trainer(given)
     if out:
@@ -60,7 +62,8 @@ def command(
     scored = partial(
         score, match=match, singletons=singletons, zeros=zeros, language=trainer.language.code
     )
-    crossed = scored(*trainer.cross_validate(train, folds)) if folds else None
+    folded, answers = trainer.cross_validate(train, folds) if folds else ([], [])
+    crossed = scored(folded, answers) if folds else None
     temporary = Path(f"{storage.real(out)}.checkpoints") if out and not checkpoints else None
     model = trainer.train(train, dev, checkpoints or temporary)
     if not trainer.system.is_main_process:
@@ -71,13 +74,20 @@ def command(
         trainer.system.discard(temporary)
     scores = scored(dev, model.predict(dev)) if dev else None
     tested = scored(test, model.predict(test)) if test else None
+    # The parent is scored on the first of these that there is.
+    split, key = ("dev", dev) if dev else ("train", folded) if folds else ("test", test)
+    parent = load(given["start"], any_language=True) if given["start"] and key else None
+    before = scored(key, parent.predict(key)) if parent else None
     if as_json:
         report: dict[str, Any] = scores.to_dict() if scores else {"conll": None}
         report |= {"chosen_on_dev": True} if trainer.system.uses_dev else {}
         report |= {"also_trained_on": overlap} if overlap else {}
         report |= {"test": tested.to_dict()} if tested else {}
+        report |= {"before": {"split": split, **before.to_dict()}} if before else {}
         print_json(report | ({"cross_validation": crossed.to_dict()} if crossed else {}))
     else:
+        if before:
+            print_scores(before, f"{split.capitalize()}, before: {given['start']} as it is")
         if crossed:
             print_scores(crossed, f"Train, {folds} folds")
         if scores:

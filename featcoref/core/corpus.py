@@ -24,7 +24,7 @@ class Corpus:
 
     examples: Iterable[Example] = field(repr=False)
     _: KW_ONLY
-    scheme: str | None = None  # unnamed, it is the first corpus's
+    scheme: str | None = None  # unnamed, its mentions show whether it is the first corpus's
     weight: float = 1.0
     annotates: Annotates = "all"
     chainless: Chainless | None = None  # needed only if most documents have no chains

@@ -11,6 +11,7 @@ from featcoref.core.corpus import Annotates, Corpus
 from featcoref.core.document import Document
 from featcoref.core.errors import FeatcorefError, UsageError, short_list
 from featcoref.languages.language import Animacy, Language
+from featcoref.pipeline import schemes
 
 log = logging.getLogger(__name__)
 
@@ -21,13 +22,20 @@ TrainingData = Corpus | Iterable[Corpus] | Iterable[Example]
 def mixed(data: TrainingData, language: Language) -> list[Example]:
     """The examples of all the corpora. Documents that share an id will share a fold."""
     corpora, examples = _corpora(data), []
-    for corpus in corpora:
-        gold, annotates = corpus.annotated(is_alone=len(corpora) == 1), corpus.annotates
+    golds = [corpus.annotated(is_alone=len(corpora) == 1) for corpus in corpora]
+    for number, (corpus, gold) in enumerate(zip(corpora, golds, strict=True), 1):
         _check_ids(gold)
-        if annotates == "all" and corpus.scheme not in (None, corpora[0].scheme):
+        annotates, why = corpus.annotates, None
+        if corpus.scheme not in (None, corpora[0].scheme):
+            why = f"its scheme is {corpus.scheme}"
+        elif number > 1 and not corpus.scheme and annotates == corpora[0].annotates == "all":
+            why = schemes.difference(
+                golds[0], [one for one in gold if one.judged is None] or golds[0]
+            )
+            why = why and f"{why}; if they do share a scheme, give both the same scheme=NAME"
+        if why and annotates == "all":
             annotates = "marked"
-            message = "The scheme %s is not the first corpus's, so only its links are learnt"
-            log.info(message, corpus.scheme)
+            log.info("Corpus %d is unlike the first, so only its links are learnt: %s", number, why)
         for example in gold:
             judged = _judged(example, annotates, language)
             examples.append(replace(example, judged=judged, weight=example.weight * corpus.weight))

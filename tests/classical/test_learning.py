@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import featcoref
+from featcoref.classical.learning import dual_descent
 from featcoref.classical.learning.decoding import sigmoid
 from featcoref.classical.learning.gold import Gold
 from featcoref.classical.mentions.tokens import Tokens
-from featcoref.classical.stacked import dual_descent, lasso, non_referential
+from featcoref.classical.stacked import lasso, non_referential
 from featcoref.classical.stacked.decoders import link_by_clusters, link_by_pairs, reordered
 from featcoref.classical.stacked.instances import instances
 from featcoref.core.coreference import Example
@@ -153,17 +154,19 @@ def slopes(weights, costs):
 def test_dual_descent_finds_the_optimum_that_scikit_learn_does(cost):
     learner = LogisticRegression(fit_intercept=False, tol=1e-9, max_iter=9999)
     expected = learner.fit(INDICATORS, LABELS, cost * WEIGHTS).coef_[0]
-    found = dual_descent.fit(ROWS, LABELS, cost * WEIGHTS, 32, 1e-6, seed=0)
+    found = dual_descent.fit(ROWS, LABELS, cost * WEIGHTS, np.zeros(32), 1e-6, seed=0)
     assert found.tolist() == pytest.approx([0, *expected], abs=5e-3)
 
 
 def test_renumbering_slots_changes_no_weight():
     rows = ROWS * 3
-    expected = dual_descent.fit(rows, LABELS, WEIGHTS, 96, 0.1, seed=0)
+    expected = dual_descent.fit(rows, LABELS, WEIGHTS, np.zeros(96), 0.1, seed=0)
     slots = dual_descent.renumber(rows)
     assert slots[0] == 0
     assert (slots[rows] == ROWS * 3).all()
-    assert (dual_descent.fit(rows, LABELS, WEIGHTS, 32, 0.1, seed=0) == expected[slots]).all()
+    assert (
+        dual_descent.fit(rows, LABELS, WEIGHTS, np.zeros(32), 0.1, seed=0) == expected[slots]
+    ).all()
 
 
 @pytest.mark.parametrize("cost", [0.3, 1, 10])

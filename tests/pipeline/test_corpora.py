@@ -63,11 +63,10 @@ def test_what_a_corpus_annotates_decides_what_is_judged(sample_train):
 
 def test_another_scheme_does_not_decide_on_singletons(sample_train):
     lonely = list(map(unlinked, sample_train[4:8]))
-    same, other = (
-        featcoref.train([Corpus(sample_train[:4]), Corpus(lonely, scheme=name)], system="ranker")
-        for name in (None, "litbank")
-    )
-    assert [m.manifest["settings"]["predict_singletons"] for m in (same, other)] == ["yes", "no"]
+    first = Corpus(sample_train[:4], scheme="ours")
+    for scheme, choice in {"ours": "yes", "litbank": "no", None: "no"}.items():
+        model = featcoref.train([first, Corpus(lonely, scheme=scheme)], system="ranker")
+        assert model.manifest["settings"]["predict_singletons"] == choice
     with pytest.raises(FeatcorefError, match="use ranker or boosted"):
         featcoref.train([Corpus(sample_train[:4]), Corpus(lonely, scheme="litbank")])
 

@@ -67,8 +67,7 @@ class Boosted(RankingSystem):
 
     def train(self, examples: Sequence[Example], run: Run) -> "BoostedResolver":
         """Each stage learns from held-out scores of the one before, as it will meet in use."""
-        corpus = self.label(examples)
-        ranker, held_out, learnt = self.fit_linear(corpus)
+        ranker, corpus, held_out, learnt = self.fit_linear(self.label(examples))
         firsts = [
             self.first_pass(d.pairs, ranks) for d, ranks in zip(corpus, held_out, strict=True)
         ]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from featcoref.classical.learning import logistic
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.linear import LinearModel
 from featcoref.classical.mentions.columns import Bools, Floats
@@ -43,21 +42,22 @@ def _templates(system_templates: Sequence[Template]) -> tuple[Template, ...]:
 
 
 def fit(
-    templates: Sequence[Template], corpus: Sequence[Labelled], seed: int
+    templates: Sequence[Template], corpus: Sequence[Labelled], seed: int, parent: LinearModel | None
 ) -> tuple[LinearModel, list[Floats]]:
     """The model of all documents, and each one's log-odds from a model that never saw it."""
+    from featcoref.classical.learning import dual_descent
+
+    start = parent.weights if parent else np.zeros(1 << _BITS, np.float32)
     templates, tables = _templates(templates), [document.pairs.mentions for document in corpus]
-    rows = np.vstack([encode(templates, table, _BITS).T for table in tables])
+    rows = np.ascontiguousarray(np.vstack([encode(templates, one, _BITS).T for one in tables]))
     labels = np.concatenate([document.gold.entity >= 0 for document in corpus])
     sizes = list(map(len, tables))
     known = np.array([document.gold.is_whole for document in corpus])
     weights = np.repeat([document.weight for document in corpus], sizes)
 
     def model(documents: Bools) -> LinearModel:
-        kept = np.repeat(documents & known, sizes)
-        found = logistic.fit(
-            rows[kept], labels[kept], weights[kept], _BITS, _COST, _TOLERANCE, seed
-        )
+        costs = _COST * weights * np.repeat(documents & known, sizes)
+        found = dual_descent.fit(rows, labels, costs, start, _TOLERANCE, seed)
         return LinearModel(templates, found)
 
     folds = assign_folds((table.tokens.document for table in tables), _FOLDS)

@@ -1,7 +1,8 @@
 """A whole corpus as one table of slots, and online learning on any of its documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -101,13 +102,18 @@ class OnlineLearner:
     seed: int
 
     def fit(
-        self, encoded: Encoded, index: CorpusIndex, documents: Bools, base: Floats | None = None
+        self,
+        encoded: Encoded,
+        index: CorpusIndex,
+        documents: Bools,
+        base: Floats | None = None,
+        start: Floats | float = 0.0,
     ) -> Floats:
         """Train on some documents. Column 0 of the result holds the weights."""
         from featcoref.classical.learning import adagrad
 
         state = np.zeros((1 << self.bits, 2), np.float32)
-        state[:, 1] = self.damping
+        state[:, 0], state[:, 1] = start, self.damping
         base = np.zeros(len(index.labels), np.float32) if base is None else base
         random, mentions = np.random.default_rng(self.seed), index.mentions_of(documents)
         mentions = mentions[index.weights[mentions] > 0]
@@ -123,11 +129,11 @@ class OnlineLearner:
         index: CorpusIndex,
         folds: Ints,
         base: Floats | None = None,
-        training: tuple[Encoded, CorpusIndex] | None = None,
+        fit: Callable[[Bools], Floats] | None = None,
     ) -> Floats:
         """Every pair's score, from a model trained without its document's fold.
 
-        Documents never held out keep ``base``. ``training`` may give fewer pairs to learn from.
+        Documents never held out keep ``base``. ``fit`` may train on some documents otherwise.
         """
         from featcoref.classical.learning import adagrad
 
@@ -137,8 +143,7 @@ class OnlineLearner:
             first, last = index.document_starts[document : document + 2]
             adagrad.add_scores(state, *encoded.arrays, index.offsets, scores, first, last)
 
-        learnt_from = training or (encoded, index)
-        cross_fit(folds, lambda documents: self.fit(*learnt_from, documents, base), add_scores)
+        cross_fit(folds, fit or partial(self.fit, encoded, index, base=base), add_scores)
         return scores
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ from featcoref.classical.learning import inspection
 from featcoref.classical.learning.gold import Labelled
 from featcoref.classical.learning.inspection import Inspection
 from featcoref.classical.learning.linear import LinearModel
-from featcoref.classical.learning.online import CorpusIndex, Encoded, OnlineLearner
+from featcoref.classical.learning.online import Encoded, OnlineLearner
 from featcoref.classical.mentions.columns import Floats, Ints
 from featcoref.classical.mentions.pairs import Pairs
 from featcoref.classical.ranker.decoder import FIRST_THRESHOLDS, MassDecoder
+from featcoref.classical.ranker.fitting import Fitting
 from featcoref.classical.resolver import ClassicalResolver, ScoredPairs, Tuning, load_shared
 from featcoref.classical.system import ClassicalSettings, ClassicalSystem, TrialSetup
 from featcoref.core.coreference import Example
@@ -59,12 +61,13 @@ class RankingSystem(ClassicalSystem):
 
     def fit_linear(
         self, corpus: Sequence[Labelled]
-    ) -> tuple[LinearModel, list[Floats], Inspection]:
-        """The model, each document's scores from one that never saw it, and what it learnt."""
-        index, folds = CorpusIndex.of(corpus), self.folds(corpus)
+    ) -> tuple[LinearModel, list[Labelled], list[Floats], Inspection]:
+        """The model; the documents for later stages, with held-out scores; and what it learnt."""
         encoded = Encoded.of(self.templates, corpus, self.settings.hash_bits)
-        held_out = index.split(self.learner.held_out_scores(encoded, index, folds))
-        model = LinearModel(self.templates, self.learner.fit(encoded, index, folds >= 0)[:, 0])
+        parent = self.parent.ranker if self.parent else None
+        fitting = Fitting(self.learner, corpus, encoded, self.folds(corpus), parent)
+        how, index = fitting.best(), fitting.index
+        model = LinearModel(self.templates, fitting.weights(how))
         learnt = inspection.of_templates(
             model,
             encoded.by_template(self.templates, index),
@@ -74,7 +77,9 @@ class RankingSystem(ClassicalSystem):
             self.settings.kept_values,
             self.settings.keep_names,
         )
-        return model, held_out, learnt
+        kept = [document.gold.is_whole or how.partial is None for document in corpus]
+        held_out = compress(fitting.held_out(how), kept)
+        return model, list(compress(corpus, kept)), list(held_out), learnt
 
     @property
     def decoder(self) -> MassDecoder:
@@ -86,7 +91,8 @@ class RankingSystem(ClassicalSystem):
     ) -> Tuning:
         """Set thresholds and calibrate, from held-out scores."""
         decodings = list(map(self.decoding, (document.pairs for document in corpus), scores))
-        return Tuning.fit(corpus, decodings, FIRST_THRESHOLDS, mention_scores)
+        start = self.parent.tuning.thresholds if self.parent else FIRST_THRESHOLDS
+        return Tuning.fit(corpus, decodings, start, mention_scores)
 
 
 class Ranker(RankingSystem):
@@ -100,8 +106,7 @@ class Ranker(RankingSystem):
 
     def train(self, examples: Sequence[Example], run: Run) -> "RankerResolver":
         """Train, and tune the thresholds on held-out scores."""
-        corpus = self.label(examples)
-        model, held_out, learnt = self.fit_linear(corpus)
+        model, corpus, held_out, learnt = self.fit_linear(self.label(examples))
         detector, mention_scores = self.fit_detector(corpus)
         tuning = self.tune(corpus, held_out, mention_scores)
         return RankerResolver(self, detector, tuning, learnt, model)

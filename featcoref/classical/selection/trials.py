@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -120,9 +121,9 @@ class Trials:
         except IndexError:
             encoders = [_Encoder(self.columns)]
             encoders += [_Encoder(self._training[0])] if self._training else []
-        training = (encoders[1](templates), self._training[1]) if self._training else None
-        learner, encoded = self.setup.learner, encoders[0](templates)
-        scores = learner.held_out_scores(encoded, self.index, self.folds, training=training)
+        learner, encoded, few = self.setup.learner, encoders[0](templates), self._training
+        fit = partial(learner.fit, encoders[1](templates), few[1]) if few else None
+        scores = learner.held_out_scores(encoded, self.index, self.folds, fit=fit)
         self._idle.append(encoders)
         return scores
 

@@ -31,10 +31,12 @@ class PairClassifier:
         instances: Sequence[Bools],
         settings: StackedSettings,
         seed: int,
+        parent: LinearModel | None = None,
     ) -> None:
-        from featcoref.classical.stacked import dual_descent
+        from featcoref.classical.learning import dual_descent
 
         self.templates, self.pairs, self.settings, self.seed = templates, pairs, settings, seed
+        self.start = parent.weights if parent else np.zeros(1 << settings.hash_bits, np.float32)
         self.chosen = list(map(np.flatnonzero, instances))
         self.starts = np.cumsum([0, *map(len, self.chosen)])  # of each document's instances
         self.owner = np.repeat(np.arange(len(corpus)), np.diff(self.starts))
@@ -52,12 +54,12 @@ class PairClassifier:
 
     def fit(self, documents: Bools | None = None) -> LinearModel:
         """Train on some documents, by default all."""
-        from featcoref.classical.stacked import dual_descent
+        from featcoref.classical.learning import dual_descent
 
         s, kept = self.settings, True if documents is None else documents[self.owner]
-        costs, weights = s.c * self.weights * kept, np.zeros(1 << s.hash_bits, np.float32)
+        costs, weights = s.c * self.weights * kept, self.start.copy()
         weights[self.slots] = dual_descent.fit(
-            self.rows, self.labels, costs, len(self.slots), s.tolerance, self.seed
+            self.rows, self.labels, costs, weights[self.slots], s.tolerance, self.seed
         )
         return LinearModel(self.templates, weights)
 

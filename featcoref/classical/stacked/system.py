@@ -115,13 +115,14 @@ class Stacked(ClassicalSystem):
         pairs, model = [document.pairs for document in corpus], None
         how = self.instances(corpus), self.settings, self.options.seed
         if self.settings.stacking and of_first:
-            first = PairClassifier(of_first, corpus, pairs, *how)
+            first = PairClassifier(of_first, corpus, pairs, *how, self.parent and self.parent.first)
             pairs = cross_fit(
                 folds, first.fit, lambda fit, i: self.first_pass(fit, corpus[i].pairs), "First pass"
             )
             model = first.fit() if is_final else None
             del first  # its instances are as large as the second's
-        return model, PairClassifier(of_second, corpus, pairs, *how)
+        start = self.parent and self.parent.second
+        return model, PairClassifier(of_second, corpus, pairs, *how, start)
 
     def train(self, examples: Sequence[Example], run: Run) -> "StackedResolver":
         """Train the filter and both passes, and tune the second one's thresholds."""

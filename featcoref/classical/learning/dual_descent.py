@@ -33,13 +33,13 @@ def renumber(rows: Slots) -> Slots:
 
 
 def fit(
-    rows: Slots, labels: Bools, costs: Floats, size: int, tolerance: float, seed: int
+    rows: Slots, labels: Bools, costs: Floats, start: Floats, tolerance: float, seed: int
 ) -> Floats:
-    """``size`` weights that minimise half their squared norm, plus each row's cost times log-loss.
+    """Minimise half the squared distance from ``start``, plus each row's cost times its log-loss.
 
     ``rows`` is shaped (instances, templates). One that costs nothing is left out.
     """
-    weights, kept = np.zeros(size, np.float32), np.flatnonzero(costs)
+    weights, kept = start.astype(np.float32), np.flatnonzero(costs)
     if labels[kept].all() or not labels[kept].any():  # a fold of a tiny corpus gets no opinion
         return weights
     duals, random = np.zeros(len(rows)), np.random.default_rng(seed)
@@ -56,7 +56,7 @@ def fit(
 def _descend(
     rows: Slots, labels: Bools, costs: Floats, order: np.ndarray, duals: np.ndarray, weights: Floats
 ) -> None:
-    """One pass. The weights stay equal to the sum of the rows, each times its sign and its dual."""
+    """One pass. The weights have moved by the sum of the rows, each times its sign and dual."""
     for row in order:
         slots, sign = rows[row], 1.0 if labels[row] else -1.0
         score, filled = np.float32(0), 0
