@@ -10,7 +10,6 @@ import hashlib
 import logging
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -224,8 +223,6 @@ def job_digests(
     own, writer = [_sha256(ascii(("0.1.0", model, plugins)))], job.writer
     editing = getattr(writer, "editing", None)
     more = () if editing is None or editing == type(editing)() else (editing,)
-    if editing and more and editing.min_confidence == type(editing)().min_confidence:
-        more = (replace(editing, min_confidence=0.85),)  # the default then
     for version in next((_SHIPPED[n] for n in _SHIPPED if shipped.MODELS[n] == folder), own):
         parts = version, job.parser, writer.name, job.min_confidence
         yield _sha256(_repr((*parts, getattr(writer, "rewrite", False), *more)))[:32]

@@ -158,13 +158,26 @@ def test_a_changed_parser_is_named(model_folder, caplog):
     assert "the parser bundled has changed" in caplog.text
 
 
+def check_resumed(command, finished, run):
+    """The 200 stored documents stay, and the rest are today's. Only JSON has gained fields."""
+    now, then = (path.read_bytes() for path in (Path(command[-1]), finished))
+    if not then.startswith(b'{"id"'):
+        assert now == then
+        return
+    run(*command[:-1], afresh := Path("afresh").with_suffix(Path(command[-1]).suffix))
+    now, then = now.splitlines(), then.splitlines()
+    assert now == then[:200] + afresh.read_bytes().splitlines()[200:]
+    if "en" not in command:  # a shipped model may improve, but a stored one keeps its answers
+        assert all(new.startswith(old[:-1]) for new, old in zip(now, then, strict=True))
+
+
 def test_a_stopped_resolve_resumes(run):
     shutil.copytree(FIRST / "models" / "ranker", "models/ranker")
     Path("in.jsonlines").write_bytes(snapshots.COLLECTION.encode())
     for path in (FIRST / "stopped").glob("out.json.*"):
         shutil.copy(path, ".")
     assert "Resuming after 200" in run(*snapshots.RESOLVE, "--resume").stderr
-    assert Path("out.json").read_bytes() == (FIRST / "stopped" / "finished.json").read_bytes()
+    check_resumed(snapshots.RESOLVE, FIRST / "stopped" / "finished.json", run)
 
 
 def test_a_stopped_neural_run_resumes(run):
@@ -188,7 +201,7 @@ def test_each_kind_of_stopped_resolve_resumes(release, name, run):
     shutil.copytree(release / "stopped" / name, ".", dirs_exist_ok=True)
     Path(source).write_bytes(text.encode())
     assert "Resuming after 200" in run(*command, "--resume").stderr
-    assert Path(command[-1]).read_bytes() == Path("finished").read_bytes()
+    check_resumed(command, Path("finished"), run)
 
 
 @each_later_release
@@ -263,7 +276,7 @@ def test_a_run_that_stopped_under_the_old_default_model_goes_on_with_it(release,
     shutil.copytree(release / "stopped" / "table", ".", dirs_exist_ok=True)
     Path(source).write_bytes(text.encode())
     run(*(word for word in command if word not in ("--model", "en")), "--resume")
-    assert Path(command[-1]).read_bytes() == Path("finished").read_bytes()
+    check_resumed(command, Path("finished"), run)
 
 
 @each_later_release
@@ -298,7 +311,7 @@ def test_a_batch_that_was_written_but_unrecorded_is_not_written_twice(run):
     with Path("out.json.partial").open("ab") as partial:
         partial.write(b'{"id": "200", "clus')
     run(*snapshots.RESOLVE, "--resume")
-    assert Path("out.json").read_bytes() == (FIRST / "stopped" / "finished.json").read_bytes()
+    check_resumed(snapshots.RESOLVE, FIRST / "stopped" / "finished.json", run)
 
 
 @pytest.mark.parametrize(("version", "is_new"), [(2, False), (3, True)])
