@@ -34,7 +34,7 @@ def _filled(block: re.Match[str]) -> str:
         headings, *rows = ([row[i] for i in kept] for row in (table.headings, *table.rows))
         rows = [row for row in rows if any(row[1:])]
         table = replace(
-            table, headings=headings, rows=rows, caption=table.caption.rpartition(". ")[2]
+            table, headings=headings, rows=rows, caption=re.sub(r".*\. (?=\d+ )", "", table.caption)
         )
     return block[1] + table.markdown() + block[5]
 

@@ -29,6 +29,6 @@ if __name__ == "__main__":
     first, second = response(key, "ranker"), response(key, "boosted")
     baseline = score(key, first)  # which also pays for the imports
     scores, scoring = timed(lambda: score(key, second))
-    _, testing = timed(lambda: compare({"a": baseline.counts, "b": scores.counts}, {"b": "a"}))
+    _, testing = timed(lambda: compare({"a": baseline.counts, "b": scores.counts}, {"b": ["a"]}))
     for name, seconds in {"reading": reading, "scoring": scoring, "testing": testing}.items():
         print(f"{name}: {seconds:.3f} s, {seconds / reading:.2f}×")

@@ -24,7 +24,7 @@ def command(key: str, responses: tuple[str, ...], as_json: bool, **how: Any) -> 
     gold = list(read(key))
     scores = {str(i): score(gold, read(path), **how) for i, path in enumerate(responses)}
     counts = {number: scored.counts for number, scored in scores.items()}
-    found = zip(responses, compare(counts, dict.fromkeys(list(scores)[1:], "0")), strict=True)
+    found = zip(responses, compare(counts, dict.fromkeys(list(scores)[1:], ("0",))), strict=True)
     linked = [scored.conll_without_singletons for scored in scores.values()]
     if as_json:
         systems = []
@@ -53,4 +53,4 @@ def command(key: str, responses: tuple[str, ...], as_json: bool, **how: Any) -> 
         for row, alone in zip(rows, linked, strict=True):
             row.append(row[1] if alone is None else f"{alone:.2f}")
     print_table(headings, rows, numeric=True)
-    click.echo(scores["0"].signature)
+    click.echo(f"{scores['0'].signature}; only the Holm columns are corrected")

@@ -23,15 +23,6 @@ if TYPE_CHECKING:
     from featcoref.evaluation.scorer import Scores
 
 _WARNINGS_OF_A_KIND = 5
-_TITLES = {
-    "mentions": "Mentions",
-    "muc": "MUC",
-    "bcub": "B³",
-    "ceafm": "CEAF-m",
-    "ceafe": "CEAF-e",
-    "blanc": "BLANC",
-    "lea": "LEA",
-}
 
 
 def _console(stderr: bool = False) -> Console:
@@ -167,7 +158,9 @@ def growing_table(
 
 def print_scores(scores: "Scores", title: str = "Metric") -> None:
     """Print every metric, the CoNLL average and the signature."""
-    rows = [[name, *(f"{value:.2f}" for value in scores[key])] for key, name in _TITLES.items()]
+    from featcoref.evaluation.metrics import TITLES
+
+    rows = [[name, *(f"{value:.2f}" for value in scores[key])] for key, name in TITLES.items()]
     rows.append(["CoNLL", "", "", f"{scores.conll:.2f}"])
     if scores.conll_without_singletons is not None:
         rows.append(["CoNLL without singletons", "", "", f"{scores.conll_without_singletons:.2f}"])

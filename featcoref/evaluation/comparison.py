@@ -31,28 +31,34 @@ def accuracy(counts: Counts) -> Counts:
 
 
 def compare(
-    counts: Mapping[str, Counts], baselines: Mapping[str, str], measure: Measure = metrics.f1
+    counts: Mapping[str, Counts],
+    baselines: Mapping[str, Sequence[str]],
+    measure: Measure = metrics.f1,
 ) -> list[Comparison]:
-    """Compare systems that have counts for the same documents, with Holm's correction."""
+    """Compare systems that have counts for the same documents, with Holm's correction.
+
+    A system has a comparison for each of its baselines, or one that has none.
+    """
     samples = {name: significance.resampled(system, measure) for name, system in counts.items()}
-    rows = []
-    for name, system in counts.items():
-        score = float(measure(system.sum(axis=0)))
-        row = Comparison(name, score, significance.interval(samples[name]))
-        if (baseline := baselines.get(name)) is not None and baseline in counts:
-            other = counts[baseline]
-            judged = (system + other).reshape(len(system), -1).any(axis=1)
-            row = replace(
-                row,
-                baseline=baseline,
-                difference=score - float(measure(other.sum(axis=0))),
-                difference_interval=significance.interval(
-                    np.subtract(samples[name], samples[baseline])
-                ),
-                p=significance.permutation_test(system, other, measure),
-                p_t=significance.paired_t_test(measure(system[judged]), measure(other[judged])),
-            )
-        rows.append(row)
+    scores, rows = {name: float(measure(one.sum(axis=0))) for name, one in counts.items()}, []
+
+    def tested(row: Comparison, baseline: str) -> Comparison:
+        system, other = counts[row.name], counts[baseline]
+        judged = (system + other).reshape(len(system), -1).any(axis=1)
+        return replace(
+            row,
+            baseline=baseline,
+            difference=row.score - scores[baseline],
+            difference_interval=significance.interval(samples[row.name] - samples[baseline]),
+            p=significance.permutation_test(system, other, measure),
+            p_t=significance.paired_t_test(measure(system[judged]), measure(other[judged])),
+        )
+
+    for name in counts:
+        row = Comparison(name, scores[name], significance.interval(samples[name]))
+        rows += [tested(row, other) for other in baselines.get(name, ()) if other in counts] or [
+            row
+        ]
     corrected = _corrected([row.p for row in rows]), _corrected([row.p_t for row in rows])
     return [replace(row, p_holm=p, p_t_holm=t) for row, p, t in zip(rows, *corrected, strict=True)]
 

@@ -14,6 +14,16 @@ from numpy.typing import NDArray
 
 from featcoref.evaluation.assignment import best_assignment
 
+TITLES = {
+    "mentions": "Mentions",
+    "muc": "MUC",
+    "bcub": "B³",
+    "ceafm": "CEAF-m",
+    "ceafe": "CEAF-e",
+    "blanc": "BLANC",
+    "lea": "LEA",
+}
+
 
 class Counts(NamedTuple):
     """The two fractions of one metric."""

@@ -42,7 +42,15 @@ from featcoref.pipeline.folder import MANIFEST
 from featcoref.pipeline.model import Model, load
 from featcoref.pipeline.training import cross_validate, describe
 
-_RECORDED = ("settings", "rules", "deps", "parser", "versions", "chosen_on_dev", "learning_curve")
+_RECORDED = "settings rules deps parser versions chosen_on_dev learning_curve parent".split()
+
+
+def _is_on_projected_trees(model: Model, example: Example) -> bool:
+    """Whether a model reads trees that are made from dependencies."""
+    if not model.annotator.deps or model.annotator.language.is_universal:
+        return model.manifest["settings"].get("graph") in ("constituents", "both")
+    trees = model.annotator.complete([example.document])[0].trees
+    return bool(trees and trees.origin == "converted")
 
 
 class _Meter:
@@ -51,6 +59,7 @@ class _Meter:
     def __init__(self, task: Task) -> None:
         self.task, self.about = task, dict[str, Any]()
         self._models = self._tokens = 0
+        self._selected: list[list[str]] = []  # the templates that each fold added
         self.trees: dict[str, Trees] = {}  # those that the models saw, by their documents' ids
         self._resolving_seconds, self._totals = 0.0, Counter[Any]()
 
@@ -71,6 +80,8 @@ class _Meter:
                 storage.write_text(
                     chosen := Path(temporary, "chosen.toml"), sets.dumps(found.templates)
                 )
+                before = getattr(trainer.system, "templates", ())
+                self._selected.append([str(one) for one in found.templates if one not in before])
                 trainer = task.trainer(str(chosen))
             is_resumed = any(work.rglob("checkpoint.*"))
             with nullcontext() if is_resumed else self._timed("training_seconds"):
@@ -85,6 +96,8 @@ class _Meter:
         self.about = {key: model.manifest[key] for key in _RECORDED if key in model.manifest}
         if isinstance(trainer.system, ClassicalSystem):
             self.about["templates"] = list(map(str, trainer.system.templates))
+        self.about |= {"selected": self._selected} if selector else {}
+        self.about |= {"projected": True} if _is_on_projected_trees(model, examples[0]) else {}
         list(model.predict(examples[:1]))  # the first document pays for word lists and parsers
         return model
 
@@ -112,7 +125,7 @@ class _Meter:
         return {name: round(value, 2) for name, value in costs.items()}
 
 
-def _with_known_tags(
+def with_known_tags(
     documents: Sequence[Document], language: Language, parser: str | None
 ) -> list[Document]:
     """The documents, with a parser's tags where they have none that the analyses know."""
@@ -140,7 +153,7 @@ def _scored(
 ) -> tuple[str, list[Scored]]:
     """The scorer's signature, and each document's counts."""
     scoring, language = task.data.scoring, get_language(task.data.language)
-    tagged = _with_known_tags([example.document for example in key], language, task.recipe.parser)
+    tagged = with_known_tags([example.document for example in key], language, task.recipe.parser)
     scores, documents = score(key, predicted, **asdict(scoring)), []
     for index, (gold, answer) in enumerate(pair_documents(key, predicted)):
         aligned = scoring.aligned(gold, answer)

@@ -19,7 +19,7 @@ def plots(summary: Summary) -> dict[str, bytes]:
         return {}
     from matplotlib.figure import Figure
 
-    rows = list(summary.comparisons.values())
+    rows = list({one.name: one for one in summary.comparisons}.values())
     scores = Figure((7, 1 + 0.3 * len(rows)), layout="constrained")
     axes, places = scores.subplots(), range(len(rows))
     axes.hlines(places, *zip(*(row.interval for row in rows), strict=True), alpha=0.5)

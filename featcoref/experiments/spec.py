@@ -9,6 +9,7 @@ from typing import Any, get_type_hints
 from featcoref import storage
 from featcoref.core.errors import InputError
 from featcoref.corpora.catalogue import language_of
+from featcoref.evaluation import metrics
 from featcoref.evaluation.scorer import Scoring
 
 FORMAT = 3  # formats differ only in what named sets of templates, and neural defaults, are
@@ -55,6 +56,7 @@ class Recipe:
     hide: tuple[str, ...] = ()  # layers of the corpus
     shuffle_trees: bool = False
     documents: int | None = None  # train on only this many texts
+    start: str | None = None  # the model to go on from, which the file calls `from`
 
     @property
     def given(self) -> dict[str, Any]:
@@ -69,13 +71,22 @@ class Row:
     name: str
     recipe: Recipe
     seeds: tuple[int, ...]
-    against: str | None
+    against: tuple[str, ...]
     needs_gpu: bool
 
     @property
     def slug(self) -> str:
         """The name, as a file may have it."""
         return re.sub(r"[^\w+]+", "-", self.name.lower()).strip("-") or "run"
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What the file's ``[table]`` asks of the table of scores."""
+
+    columns: tuple[str, ...] = ()
+    caption: str = ""
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,20 +99,27 @@ class Experiment:
     rows: tuple[Row, ...]
     keep: bool = False  # the models and the responses
     version: int | None = FORMAT  # as the file states it
+    layout: Layout = Layout()
 
 
 _DATA = get_type_hints(Data) | {"corpus": str}
 _RECIPE = get_type_hints(Recipe)
-_ROW = _RECIPE | {"name": str, "seeds": tuple[int, ...], "against": str, "needs_gpu": bool}
+_ROW = {"from" if key == "start" else key: kind for key, kind in _RECIPE.items()}
+_ROW |= {"name": str, "seeds": tuple[int, ...], "against": tuple[str, ...], "needs_gpu": bool}
 _TOP = _DATA | {"format": int, "title": str, "defaults": dict, "run": list[dict[str, Any]]}
-_TOP |= {"plugin": _RECIPE["plugin"], "keep": bool}
-_PATHS = ("train", "plugin")  # each may be one, or a list
+_TOP |= {"plugin": _RECIPE["plugin"], "keep": bool, "table": dict}
+_LISTS = ("train", "plugin", "against")  # each may be one, or a list
+AGAINST = ("Against", "Gain", "95% interval of gain", "p")
+COLUMNS = (
+    *(title + part for title in metrics.TITLES.values() for part in (" R", " P", "")),
+    *("CoNLL", "95% interval", "Seeds", *AGAINST, "CoNLL without singletons", "Bracket F1"),
+)
 _HIDDEN = ("xpos", "feats", "trees", "lemmas", "entities", "speakers", "genre")
 
 
 class _File(storage.TomlFile):
     def checked(self, table: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any]:
-        lists = {key: [table[key]] for key in _PATHS if isinstance(table.get(key), str)}
+        lists = {key: [table[key]] for key in _LISTS if isinstance(table.get(key), str)}
         return self.convert({**table, **lists}, types)
 
     def row(self, defaults: Mapping[str, Any], run: Mapping[str, Any]) -> Row:
@@ -118,11 +136,24 @@ class _File(storage.TomlFile):
                 raise self.error(name, f"cannot hide {name!r}; choose from: {', '.join(_HIDDEN)}")
         if given.get("documents", 1) < 1:
             raise self.error("documents", "a run cannot train on no documents; give 1 or more")
+        if "from" in given:  # and so the system is that model's
+            given = {"system": "", "start": given["from"]} | given
         recipe = Recipe(**{key: value for key, value in given.items() if key in _RECIPE})
-        against = given.get("against") if given.get("against") != run["name"] else None
-        return Row(
-            run["name"], recipe, tuple(seeds), against or None, given.get("needs_gpu", False)
-        )
+        against = dict.fromkeys(name for name in given.get("against", ()) if name != run["name"])
+        needs_gpu = given.get("needs_gpu", False)
+        return Row(run["name"], recipe, tuple(seeds), (*filter(None, against),), needs_gpu)
+
+    def layout(self) -> Layout:
+        self.enter("table")
+        given = self.checked(self.fields.get("table", {}), get_type_hints(Layout))
+        known, columns = {name.lower().replace("³", "3"): name for name in COLUMNS}, []
+        for name in given.pop("columns", ()):
+            if (key := name.lower().replace("³", "3")) not in known:
+                raise self.error(name, f"no column is {name!r}; choose from: {', '.join(COLUMNS)}")
+            columns.append(known[key])
+        if not re.fullmatch(r"[\w:.+/-]*", given.get("label", ""), re.ASCII):
+            raise self.error("label", "LaTeX cannot take that label; use letters, digits, : and -")
+        return Layout(tuple(columns), **given)
 
     def data(self) -> Data:
         given = {key: value for key, value in self.fields.items() if key in _DATA}
@@ -160,10 +191,9 @@ def read(path: Path) -> Experiment:
         if row.slug in (other.slug for other in rows[:index]):
             problem = f"two runs have the name {row.name!r}, or nearly"
             raise file.error(row.name, f"{problem}; rename one")
-        if row.against not in (None, *(other.name for other in rows)):
-            problem = f"no run is named {row.against!r}"
-            raise file.error(str(row.against), f"{problem}; correct `against`")
+        for name in sorted(set(row.against) - {other.name for other in rows}):
+            raise file.error(name, f"no run is named {name!r}; correct `against`")
     folder = file.path.parent
     title = fields.get("title", folder.resolve().name)
     keep, version = fields.get("keep", False), fields.get("format")
-    return Experiment(folder, title, data, tuple(rows), keep, version)
+    return Experiment(folder, title, data, tuple(rows), keep, version, file.layout())

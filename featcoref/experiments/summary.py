@@ -1,8 +1,10 @@
 """An experiment's tables, from its result files alone."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +15,17 @@ from featcoref.evaluation.breakdowns import DOCUMENT_LENGTHS, bucket
 from featcoref.evaluation.comparison import Comparison, accuracy, compare
 from featcoref.evaluation.significance import Counts, interval, resampled, seed_noise
 from featcoref.experiments.results import RunResult, Scored, finished
-from featcoref.experiments.spec import Experiment
+from featcoref.experiments.spec import AGAINST, Experiment
 from featcoref.report.tables import Table, shown_interval, shown_p
 
 NOT_RUN = "not run"
 _FEWEST, _TOO_FEW = 20, "–"
 _WHY_TOO_FEW = f"{_TOO_FEW} stands for a share of fewer than {_FEWEST}."
-_AGAINST = ("Against", "Gain", "95% interval of gain", "p")
-_TESTS = "p is the permutation test of the gain, with Holm's correction."
+_TESTS = (
+    "Intervals are uncorrected, and p, the permutation test of the gain, has Holm's correction."
+)
+_PROJECTED = "† On trees projected from dependencies."
+_OF_TRAINING = ("costs", "selected")  # tables that do not depend on what is scored
 _COSTS = {
     "training_seconds": "Training (s)",
     "tokens_a_second": "Tokens a second",
@@ -72,9 +77,9 @@ class Summary:
             self.caption = f"{scope}; {every[0].signature}."
 
     @cached_property
-    def comparisons(self) -> dict[str, Comparison]:
+    def comparisons(self) -> list[Comparison]:
         """Each row's CoNLL score, with its tests against its baseline."""
-        return {one.name: one for one in compare(self.counts, self._baselines)}
+        return compare(self.counts, self._baselines)
 
     @cached_property
     def on_test(self) -> "Summary | None":
@@ -84,8 +89,8 @@ class Summary:
         return Summary(self.experiment, self._out, is_test=True) if is_tested else None
 
     @property
-    def _baselines(self) -> dict[str, str]:
-        return {row.name: row.against for row in self.rows if row.against}
+    def _baselines(self) -> dict[str, Sequence[str]]:
+        return {row.name: row.against for row in self.rows}
 
     def cost(self, name: str, kind: str) -> float | None:
         """A row's best cost over its seeds: one fills the caches, and a busy machine slows."""
@@ -110,13 +115,22 @@ class Summary:
         note: str,
         headings: Sequence[str],
         cells: Callable[[str], Sequence[str]],
+        tests: Sequence[Comparison] = (),
     ) -> Table:
-        blank = [NOT_RUN, *[""] * (len(headings) - 1)]
-        rows = [
-            [row.name, *(cells(row.name) if row.name in self.results else blank)]
-            for row in self.rows
-        ]
-        return Table(name, title, f"{note} {self.caption}".strip(), ["System", *headings], rows)
+        """A line for each row, and one more for each further baseline that it is tested against."""
+        rows = []
+        for row in self.rows:
+            if row.name not in self.results:
+                rows.append([row.name, NOT_RUN, *[""] * (len(headings) - 1)])
+                continue
+            mark = " †" * any(one.model.get("projected", False) for one in self.results[row.name])
+            rows.append([row.name + mark, *cells(row.name)])
+            for other in [one for one in tests if one.name == row.name][1:]:
+                shown = dict(zip(AGAINST, _against(other), strict=True))
+                rows += [["", *(shown.get(key, "") for key in headings)]] * ("Against" in headings)
+        legend = _PROJECTED if any(line[0].endswith(" †") for line in rows) else ""
+        caption = " ".join(filter(None, [note, self.caption, legend]))
+        return Table(name, title, caption, ["System", *headings], rows)
 
     def _by_seed(self, name: str) -> list[float]:
         return [float(metrics.f1(_counts(one).sum(axis=0))) for one in self.results[name]]
@@ -124,7 +138,8 @@ class Summary:
     def gains(self) -> Table | None:
         """The gains whose two rows each have several seeds, with the seeds' noise counted."""
         rows = []
-        for pair in self._baselines.items():
+        for compared in self.comparisons:
+            pair = compared.name, compared.baseline or ""
             if all(len(self.results.get(name, ())) > 1 for name in pair):
                 random = np.random.default_rng(0)
                 ours, other = (
@@ -132,7 +147,7 @@ class Summary:
                     + seed_noise(self._by_seed(name), random)
                     for name in pair
                 )
-                baseline, gain, over_documents, _ = _against(self.comparisons[pair[0]])
+                baseline, gain, over_documents, _ = _against(compared)
                 over_both = shown_interval(interval(ours - other))
                 rows.append([pair[0], baseline, gain, over_documents, over_both])
         headings = ["System", "Against", "Gain", "95% over documents"]
@@ -169,29 +184,48 @@ class Summary:
         wanted = {row.name: len(row.seeds) for row in self.rows}
 
         def cells(name: str) -> list[str]:
-            compared, total = self.comparisons[name], self.counts[name].sum(axis=0)
-            each = self._by_seed(name)
-            seeds = (
-                str(len(each)) if len(each) == wanted[name] else f"{len(each)} of {wanted[name]}"
-            )
+            compared = next(one for one in self.comparisons if one.name == name)
+            each, total = self._by_seed(name), self.counts[name].sum(axis=0)
             chosen = any(result.model.get("chosen_on_dev") for result in self.results[name])
-            return [
-                *(f"{metrics.f1(total, metric):.1f}" for metric in metrics.CONLL),
-                f"{compared.score:.1f}" + (" (chosen on dev)" if chosen else ""),
-                shown_interval(compared.interval),
-                seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
-                *_against(compared),
-                *([f"{linked[name]:.1f}"] if linked else []),
-                *([parsing[name]] if any(parsing.values()) else []),
-            ]
+            seeds = str(len(each)) + f" of {wanted[name]}" * (len(each) < wanted[name])
+            found = {
+                "CoNLL": f"{compared.score:.1f}" + " (chosen on dev)" * chosen,
+                "95% interval": shown_interval(compared.interval),
+                "Seeds": seeds + (f" (± {np.std(each, ddof=1):.1f})" if len(each) > 1 else ""),
+                "CoNLL without singletons": f"{linked.get(name, compared.score):.1f}",
+                "Bracket F1": parsing[name],
+                **dict(zip(AGAINST, _against(compared), strict=True)),
+            }
+            for metric, title in metrics.TITLES.items():
+                values = zip(
+                    (" R", " P", ""), metrics.recall_precision_f1(total, metric), strict=True
+                )
+                found |= {title + part: f"{value:.1f}" for part, value in values}
+            return [found[heading] for heading in headings]
 
-        linked = self._without_singletons
+        linked, layout = self._without_singletons, self.experiment.layout
         parsing = {name: self._bracket_f1(name) for name in self.results}
-        headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95% interval", "Seeds", *_AGAINST]
+        headings = ["MUC", "B³", "CEAF-e", "CoNLL", "95% interval", "Seeds", *AGAINST]
         headings += ["CoNLL without singletons"] if linked else []
         headings += ["Bracket F1"] if any(parsing.values()) else []
-        note = f"F1, with bootstrap intervals; {_TESTS}"
-        return self._by_system("scores", "Scores", note, headings, cells)
+        headings = list(layout.columns) or headings
+        note = "F1, with bootstrap intervals. " * (not layout.columns) + _TESTS * ("p" in headings)
+        table = self._by_system("scores", "Scores", note, headings, cells, self.comparisons)
+        if layout.caption:
+            legend = f" {_PROJECTED}" * table.caption.endswith(_PROJECTED)
+            table = replace(table, caption=layout.caption + legend, is_titled=False)
+        return replace(table, label=layout.label and layout.label + "-test" * self._is_test)
+
+    def selected(self) -> Table | None:
+        """The templates that selection added, and in which folds. It is each row's first seed."""
+        rows = []
+        for name, (result, *_) in self.results.items():
+            folds = result.model.get("selected", [])
+            for template, _ in Counter(chain(*folds)).most_common():
+                own = (str(number) for number, fold in enumerate(folds, 1) if template in fold)
+                rows.append([name, template, ", ".join(own)])
+        headings, note = ["System", "Template", "Folds"], "Without folds, all of train is fold 1."
+        return Table("selected", "Selected templates", note, headings, rows) if rows else None
 
     def pronouns(self) -> Table | None:
         """Pronoun accuracy by type, or why there is none."""
@@ -204,19 +238,19 @@ class Summary:
                 "pronouns", "Pronoun accuracy", note, ["All"], lambda _: [_TOO_FEW]
             )
         totals = {name: np.sum(list(by_row.values()), 0) for name, by_row in found.items()}
-        tested = {one.name: one for one in compare(totals, self._baselines, accuracy)}
+        tested = compare(totals, self._baselines, accuracy)
 
         def cells(name: str) -> list[str]:
             shares = [_percent(*kind.sum(axis=0)) for kind in (*found[name].values(), totals[name])]
-            return [*shares, *_against(tested[name])]
+            return [*shares, *_against(next(one for one in tested if one.name == name))]
 
         first = next(iter(found))
-        headings = [*map(str.capitalize, found[first]), "All", *_AGAINST]
+        headings = [*map(str.capitalize, found[first]), "All", *AGAINST]
         note = f"{_TESTS} {_WHY_TOO_FEW}"
-        table = self._by_system("pronouns", "Pronoun accuracy", note, headings, cells)
+        table = self._by_system("pronouns", "Pronoun accuracy", note, headings, cells, tested)
         judged = [f"{kind[:, 1].sum():.0f}" for kind in (*found[first].values(), totals[first])]
         return replace(
-            table, rows=[*table.rows, ["Pronouns judged", *judged, *[""] * len(_AGAINST)]]
+            table, rows=[*table.rows, ["Pronouns judged", *judged, *[""] * len(AGAINST)]]
         )
 
     def costs(self) -> Table:
@@ -265,7 +299,11 @@ class Summary:
     @cached_property
     def tables(self) -> list[Table]:
         """Every table that the results allow: on dev, and then on the test documents."""
-        tested = [t for t in self.on_test._tables() if t.name != "costs"] if self.on_test else []
+        tested = (
+            [t for t in self.on_test._tables() if t.name not in _OF_TRAINING]
+            if self.on_test
+            else []
+        )
         renamed = (replace(t, name=f"test-{t.name}", title=f"{t.title}, on test") for t in tested)
         return [*self._tables(), *renamed]
 
@@ -273,7 +311,7 @@ class Summary:
         tables = [self.scores(), *filter(None, [self.gains(), self.pronouns()])]
         if not self.results:
             return tables
-        tables.append(self.costs())
+        tables += filter(None, [self.costs(), self.selected()])
         note = f"Mention detection recall / resolution accuracy of those detected. {_WHY_TOO_FEW}"
         tables += self._by_row("classes", "Resolution class", note, _class_cell, 0)
         note = f"F1 of detecting exact spans. {_WHY_TOO_FEW}"

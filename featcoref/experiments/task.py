@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
-from featcoref import migrations, storage
+from featcoref import migrations, shipped, storage
 from featcoref.annotate.other_parses import parses_of
 from featcoref.classical.features.plugins import FEATURES, load_plugin
 from featcoref.classical.features.probing import digests
@@ -24,8 +24,9 @@ from featcoref.experiments.results import RunResult
 from featcoref.experiments.spec import FILE, Data, Recipe
 from featcoref.formats.reading import split_options
 from featcoref.languages import get_language
+from featcoref.pipeline.folder import MANIFEST, model_folder, read_manifest
 from featcoref.pipeline.mixing import mixed, scorable
-from featcoref.pipeline.training import Trainer, describe
+from featcoref.pipeline.training import Trainer, describe, parent_of
 from featcoref.syntax.shuffling import with_shuffled_trees
 
 TEST = "the test corpus"  # among a result's inputs
@@ -74,6 +75,10 @@ class Task:
 
         return "+".join(map(locate, feats.split("+")))
 
+    def _parent(self) -> str | Path:
+        folder = self.folder / (name := str(self.recipe.start))
+        return name if name in shipped.MODELS and not (folder / MANIFEST).exists() else folder
+
     def inputs(self, earlier: Collection[str] = ()) -> dict[str, str]:
         """A hash of each of the user's files that the recipe leads to, and that is still there."""
         recipe, found = self.recipe, {}
@@ -88,6 +93,8 @@ class Task:
         for name in filter(None, (parser, encoder)):  # which may also be in the working folder
             if str(name) not in found and Path(str(name)).is_dir():
                 found[str(name)] = storage.checksum(Path(str(name)))
+        if recipe.start and (manifest := model_folder(self._parent()) / MANIFEST).exists():
+            found[recipe.start] = digest(files=read_manifest(manifest.parent)["files"])
         plugins = {(self.folder / name).absolute() for name in recipe.plugin}
         files = {name: Path(one.function.__code__.co_filename) for name, one in FEATURES.items()}
         names = [name for name, file in files.items() if file.absolute() in plugins]
@@ -100,9 +107,12 @@ class Task:
         settings = migrations.run_defaults(recipe.system, self.version) | dict(recipe.settings)
         if (encoder := self.folder / str(settings.get("encoder"))).is_dir():
             settings["encoder"] = str(encoder)
-        options = Options(recipe.system, feats, self.data.language, settings, self.seed)
+        parent = parent_of(self._parent()) if recipe.start else None
+        options = Options(
+            recipe.system, feats, self.data.language, settings, self.seed, None, parent
+        )
         trainer = Trainer(options, cast(Any, recipe.deps), recipe.parser, self.data.any_language)
-        if not feats and isinstance(trainer.system, ClassicalSystem):
+        if not (feats or parent) and isinstance(trainer.system, ClassicalSystem):
             return self.trainer(self._located(trainer.system.default_feats))
         return trainer
 
@@ -112,6 +122,8 @@ class Task:
             return None
         if not isinstance(trainer.system, ClassicalSystem) or self.recipe.system == "boosted":
             raise UsageError(f"{self.recipe.system} cannot select templates; remove `select`")
+        if self.recipe.start:
+            raise UsageError("selection starts from no model; remove `select`, or `from`")
         if isinstance(pool := options.get("pool"), str):
             options = {**options, "pool": self._located(pool)}
         return Selector(trainer.system, override(Plan(), options))

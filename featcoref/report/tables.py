@@ -19,6 +19,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "±": r"$\pm$",
     "→": r"$\rightarrow$",
     "–": "--",
+    "†": r"$\dagger$",
 }
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
@@ -49,6 +50,8 @@ class Table:
     caption: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
+    label: str = ""  # for LaTeX; by default from the name
+    is_titled: bool = True  # whether LaTeX's caption begins with the title
 
     def markdown(self) -> str:
         """The table as Markdown, with its caption below."""
@@ -65,10 +68,11 @@ class Table:
 
         head, *body = (" & ".join(map(text, row)) + r" \\" for row in (self.headings, *self.rows))
         tabular = r"\begin{tabular}{l" + "r" * (len(self.headings) - 1) + "}"
-        caption = text(f"{self.title}. {self.caption}")
+        caption = text(f"{self.title}. " * self.is_titled + self.caption)
         lines = [r"\begin{table*}", r"\centering\small", tabular, r"\toprule", head, r"\midrule"]
         lines += [*body, r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}"]
-        return "\n".join([*lines, r"\end{table*}", ""])
+        label = self.label or f"tab:{self.name}"
+        return "\n".join([*lines, rf"\label{{{label}}}", r"\end{table*}", ""])
 
     def csv(self) -> str:
         """The table as CSV."""

@@ -257,3 +257,70 @@ def test_a_run_on_fewer_documents_and_on_projected_trees(run, sample_train, samp
         sample_train[:6:2]
     )
     assert 50 < float(table("scores")["few"]["Bracket F1"]) < 100
+
+
+PAPER = """
+format = 3
+corpus = "sample"
+[table]
+columns = ["MUC P", "muc r", "B3", "CoNLL", "Against", "Gain", "p"]
+caption = "Ours & theirs."
+label = "tab:main"
+[defaults]
+documents = 8
+[[run]]
+name = "A"
+system = "ranker"
+feats = "bl"
+[[run]]
+name = "B"
+system = "ranker"
+feats = "bl"
+hide = ["trees"]
+deps = "parsed"
+parser = "bundled"
+[[run]]
+name = "C"
+from = "../parent"
+against = ["A", "B"]
+"""
+
+
+def test_a_table_as_a_paper_wants_it(run, sample_dev):
+    pytest.importorskip("spacy", reason="needs the extra `text`")
+    run("train", "--system", "ranker", "--feats", "bl", "--out", "parent")
+    write(PAPER)
+    run("experiment", "run", "e", "--keep")
+    rows, latex = table("scores"), Path("e/tables/scores.tex").read_text("utf-8")
+    muc = featcoref.score(sample_dev, featcoref.load("e/models/c.0").predict(sample_dev))["muc"]
+    assert list(rows["C"]) == ["System", "MUC P", "MUC R", "B³", "CoNLL", "Against", "Gain", "p"]
+    assert (rows["C"]["MUC P"], rows["C"]["MUC R"]) == (f"{muc.precision:.1f}", f"{muc.recall:.1f}")
+    assert (rows["C"]["Against"], rows[""]["Against"], rows[""]["CoNLL"]) == ("A", "B", "")
+    gain = float(rows["C"]["CoNLL"]) - float(rows["B †"]["CoNLL"])
+    assert float(rows[""]["Gain"]) == pytest.approx(gain, abs=0.11)
+    assert r"\caption{Ours \& theirs. $\dagger$ On trees projected" in latex
+    assert r"\label{tab:main}" in latex and latex.isascii()
+
+    run("experiment", "report", "e", "--pair", "A", "C")
+    page = Path("e/report.html").read_text("utf-8")
+    kinds = re.findall(r"<td>(Name|Common noun|Pronoun|All)</td><td>(\d+)</td><td>\d+</td>", page)
+    *parts, whole = (int(fixed) for _, fixed in kinds[-4:])
+    assert sum(parts) == whole == page.count('<td class="fixed">') > 0
+
+    run("train", "--system", "ranker", "--feats", "ps", "--out", "parent", "--overwrite")
+    assert "../parent has changed" in run("experiment", "run", "e", status=1).stderr
+    for slip, words in {("B3", "B4"): "no column is 'B4'", ("tab:main", "a}b"): "label"}.items():
+        write(PAPER.replace(*slip))
+        assert words in run("experiment", "table", "e", status=1).stderr
+
+
+def test_the_templates_of_each_fold_are_shown(run):
+    select = 'select = { pool = "pool.toml", grow = false, folds = 2, clearance = 0 }'
+    row = f'name = "A"\nsystem = "ranker"\nfeats = "few.toml"\n{select}'
+    write(f'format = 3\ncorpus = "sample"\nfolds = 2\n[[run]]\n{row}')
+    Path("e/few.toml").write_text('format = 3\npair = ["anaphor.kind"]')
+    Path("e/pool.toml").write_text(
+        'format = 3\npair = ["antecedent.head.lower * anaphor.head.lower", "compatible_rank"]'
+    )
+    run("experiment", "run", "e")
+    assert 'A,compatible_rank,"1, 2"' in Path("e/tables/selected.csv").read_text("utf-8")
