@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 from data import SHIPPED, open_documents
+from fit_entities import fit
 from safetensors.torch import load_file, save_file
 from stages import SHARED, gold, pronouns, short, stage
 
@@ -44,3 +45,4 @@ def pack(source: Path) -> None:
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     pack(trained())
+    fit(str(TARGET))

@@ -1,64 +1,53 @@
-"""Train `en-neural` on gold chains and the teacher's, and export it. It resumes if stopped.
+"""Train `en-neural` on the chains of `en-large` and then on gold, and export it.
 
-for name in ontogum gap litbank; do featcoref corpus get $name; done
+It resumes if stopped. Run build_large.py first.
+
 python experiments/shipped/build_neural.py [--bf16]
 """
 
 import logging
-import sys
+import random
+from pathlib import Path
 
-from calibrating import calibrate_edits, calibrate_links
-from data import ENGLISH, HERE, SHIPPED, bare, excerpts, open_documents, teacher_labelled
+from build_large import TARGET as TEACHER
+from copies import untidy
+from data import SHIPPED, open_documents, raw_texts
+from fit_entities import fit
+from labelling import labelled
+from stages import SHARED, both_ways, gold, pronouns, short, stage
 
 import featcoref
 from featcoref import Corpus
-from featcoref.annotate.annotator import Annotator
 
-TARGET, IN_PYTORCH = SHIPPED / "en" / "neural", HERE / "models" / "en-neural"
-SETTINGS = {
-    "encoder": "google/flan-t5-small",
-    "depth": 1.0,
-    "window": 384,
-    "overlap": False,
-    "segments": 2,
-    "epochs": 6,
-    "tuned_layers": 7,  # the first holds the position biases, and attention is faster if they stay
-    "tuned_epochs": 6,
-    "encoder_rate": 2e-4,
-    "tuned_rate": 4e-4,
-    "threshold": 0.3,
-    "guards": True,
-    "one_speaker": True,
-    "full_stops": True,
-    "predict_singletons": "no",
-    "held_out": 0,
-    "checkpoint_every": 500,
-    "precision": "bf16" if "--bf16" in sys.argv else "auto",
-}
+TARGET = SHIPPED / "en" / "neural"
+FROZEN = {"encoder": "google/flan-t5-small", "depth": 1.0, "window": 384, "overlap": False}
+FROZEN |= {"hidden_size": 192, "antecedents": 25, "epochs": 6}
+# The first layer holds the position biases, and attention is faster if they stay.
+TUNED = {"tuned_layers": 7, "encoder_rate": 2e-4, "tuned_rate": 4e-4}
 
 
-def corpora() -> list[Corpus]:
-    """A weight is a document's visits an epoch, and a visit reads up to about 550 words."""
-    gold = list(map(bare, open_documents()))
-    snippets, novels = teacher_labelled(Annotator(ENGLISH, None, "tagger"))
-    short = [*excerpts(gold, 1), *excerpts(snippets + novels, 0.25)]
+def mix(taught: float) -> list[Corpus]:
+    """Gold, and the teacher's chains, of which an epoch visits the share ``taught``."""
+    raw, chance = labelled(TEACHER, [(text, []) for text in raw_texts()]), random.Random(0)
+    messy = [untidy(example, chance) for example in raw]
     return [
-        Corpus(gold, weight=3),
-        Corpus(snippets, weight=0.3),
-        Corpus(novels, weight=1.5),
-        Corpus(short, weight=150 / len(short)),
+        gold(2),
+        short(open_documents(), 1, 100),
+        both_ways(raw, 0.9 * taught),
+        Corpus(messy, weight=0.1 * taught, chainless="keep"),
+        short(raw, 0.1, round(300 * taught)),
+        *pronouns(TEACHER, taught),
     ]
 
 
-def main() -> None:
-    logging.disable(logging.WARNING)
-    if not IN_PYTORCH.exists():
-        options = {"parser": "tagger", "settings": SETTINGS, "checkpoints": f"{IN_PYTORCH}.run"}
-        featcoref.train(corpora(), system="span", **options).save(IN_PYTORCH)
-    featcoref.load(IN_PYTORCH).export(TARGET, overwrite=True)
-    calibrate_links(TARGET)
-    calibrate_edits(TARGET)
+def trained() -> Path:
+    frozen = stage("small-frozen", None, lambda: [gold(1)], **SHARED, **FROZEN)
+    taught = stage("small-taught", frozen, lambda: mix(1), **TUNED, tuned_epochs=4)
+    rates = {"encoder_rate": 1e-4, "tuned_rate": 2e-4}
+    return stage("small-last", taught, lambda: mix(0.05), **rates, tuned_epochs=2)
 
 
 if __name__ == "__main__":
-    main()
+    logging.disable(logging.WARNING)
+    featcoref.load(trained()).export(TARGET, overwrite=True)
+    fit(str(TARGET))

@@ -71,7 +71,7 @@ class Report:
         sets["novels, with a cast"] = [measures.Answer(self._model, k, True) for k in self._novels]
         found = {name: measures.rewriting(answers) for name, answers in sets.items()}
         for name in ("OntoGUM", "novels"):
-            for least in sorted({0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9} - {SAFE}):
+            for least in sorted({0, 0.7, 0.8, 0.9} - {SAFE}):
                 found[f"{name} at {least}"] = measures.rewriting(sets[name], min_confidence=least)
         return found
 

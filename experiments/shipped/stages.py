@@ -1,6 +1,7 @@
 """Training a network in stages, each of which is kept, so that a stopped build goes on."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from copies import excerpts, swapped
@@ -32,9 +33,9 @@ def stage(name: str, start: Path | None, data: Callable[[], list[Corpus]], **set
     if not (folder := WORK / name).exists():
         options = {"parser": "tagger", "checkpoints": f"{folder}.run", "any_language": True}
         settings = _EACH_STAGE | settings
-        featcoref.train(data(), system="span", start=start, settings=settings, **options).save(
-            folder
-        )
+        corpora = [replace(corpus, scheme="ontonotes") for corpus in data()]
+        model = featcoref.train(corpora, system="span", start=start, settings=settings, **options)
+        model.save(folder)
     return folder
 
 
