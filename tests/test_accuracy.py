@@ -48,3 +48,17 @@ def test_a_fresh_model_scores_what_the_readme_says(system, ontogum):
 def test_the_shipped_model_on_the_sample(shipped, sample_train, sample_dev):
     examples = bare([*sample_train, *sample_dev])
     assert featcoref.score(examples, shipped.predict(examples)).conll > 73.5
+
+
+def test_the_default_rewriting_is_as_the_readme_says(ontogum, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "experiments" / "shipped")
+    import evaluate
+    import keys
+    import measures
+
+    model, dev = featcoref.load(), featcoref.read(ontogum["dev"])
+    news = (one for one in dev if one.document.genre in evaluate.KINDS["news-like text"])
+    found = measures.rewriting([measures.Answer(model, keys.Key(one)) for one in news])
+    stated = [published("README.md", "News-like", column) for column in (1, 2, 3)]
+    # One edit is about a point, and eight-bit arithmetic differs a little between processors.
+    assert found[:2] == pytest.approx(stated[:2], abs=3)

@@ -120,7 +120,7 @@ def test_each_experiments_page_is_that_of_its_results(path, script):
 def test_the_readmes_example_gives_what_it_shows():
     (example,) = blocks("../README.md", "python")
     found = doctest.DocTestParser().get_doctest(example, {}, "README", None, 0)
-    assert tuple(doctest.DocTestRunner().run(found)) == (0, 2)
+    assert tuple(doctest.DocTestRunner().run(found)) == (0, 4)
 
 
 def test_the_readmes_example_runs_after_the_readmes_install(tmp_path):
