@@ -42,10 +42,10 @@ def verdicts(example: Example) -> Iterator[tuple[str, bool]]:
         entity_of.setdefault(mention, Entity()).learn(facts[mention])
     for a, b in combinations((m for m in facts if facts[m].form in ("name", "noun", "he", "I")), 2):
         if entity_of[a] is not entity_of[b] and entity_of[a].clashes(entity_of[b]):
-            yield (
-                f"Parts {' and '.join(sorted([facts[a].form, facts[b].form]))}",
-                chain[a] != chain[b],
-            )
+            one, other = facts[a].name, facts[b].name
+            rule = " and ".join(sorted([facts[a].form, facts[b].form]))
+            rule += " that begin alike" * bool(one and other and one.parts[0] == other.parts[0])
+            yield f"Parts {rule}", chain[a] != chain[b]
     for a, b in pairwise(sorted(facts, key=lambda mention: mention.end)):
         if binds(reading, facts[a], facts[b]):
             yield "Parts a subject and its object", chain[a] != chain[b]

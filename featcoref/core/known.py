@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -11,11 +12,12 @@ import msgspec
 from featcoref.core.errors import FeatcorefError
 
 _SHAPE = '[{"id": "c1", "name": "Odile Varenne", "aliases": ["Odi"], "pronouns": ["she"]}]'
+_SEXES = {"female", "male", "woman", "man", "f", "m"}
 Words = Annotated[str, msgspec.Meta(pattern=r"\w", max_length=200)]
 
 
 class KnownEntity(msgspec.Struct, frozen=True):
-    """One of them. Any other field of its record is passed over."""
+    """One of them. Any other field of its record is passed over, unless it is a slip."""
 
     id: str | int
     name: Words
@@ -48,8 +50,16 @@ class Known:
             raise FeatcorefError(
                 f"the known entities are faulty ({error}); give {_SHAPE}"
             ) from None
+        for key in {key for one in given for key in one} - set(
+            fields := KnownEntity.__struct_fields__
+        ):
+            for meant in get_close_matches(str(key).lower(), fields, 1, 0.8):
+                raise FeatcorefError(f"a known entity has the field {key!r}; call it {meant!r}")
         seen = set[str | int]()
         for entity in entities:
+            for word in _SEXES.intersection(map(str.lower, entity.pronouns)):
+                problem = f"the known entity {entity.id!r} has {word!r} as a pronoun"
+                raise FeatcorefError(f'{problem}; write "she", "he" or "they"')
             if entity.id in seen:
                 problem = f"two known entities have the id {entity.id!r}"
                 raise FeatcorefError(f"{problem}; make them one, with aliases, or change an id")
@@ -58,6 +68,11 @@ class Known:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Known, (self.entities,)
+
+    @cached_property
+    def by_id(self) -> Mapping[str, KnownEntity]:
+        """The entities by their ids, which a turn may give as its speaker."""
+        return {str(entity.id): entity for entity in self.entities}
 
     @cached_property
     def by_spelling(self) -> Mapping[str, list[KnownEntity]]:

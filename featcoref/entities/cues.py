@@ -122,11 +122,12 @@ class Cues:
 
     def nobody(self, number: int) -> Features:
         """The features of being no speech at all: a term, or a title."""
-        words, (start, end) = self.text.words, self.spans[number]
+        words, (start, end), parties = self.text.words, self.spans[number], self.reading.parties
         return {
             "nobody": 1,
             "nobody: length": math.log(min(end - start, 20)),
             "nobody: ends in a word": words[max(end - 2, 0)][-1:].isalnum(),
+            "nobody: has I or you": any(Mention(t, t + 1) in parties for t in range(start, end)),
             "nobody: follows a word": start > 0 and words[start - 1][-1:].isalnum(),
             "nobody: has a capital": "".join(words[start + 1 : start + 2])[:1].isupper(),
         }

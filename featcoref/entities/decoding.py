@@ -72,7 +72,7 @@ class Decoder:
         weighed = {*linked, *filter(reading.has_proper_noun, likely), *spelt} - set(reading.parties)
         reading.add((mention, self._types(mention)) for mention in sorted(weighed))
         if evidence.likely is None:
-            likely = set(filter(reading.is_lone_person, likely & weighed))
+            likely = set(filter(reading.is_surely_mention, likely & weighed))
         # Of the spans around one name or alias, only the likeliest is sure to be a mention.
         ranked = sorted(
             reading.facts.values(), key=lambda f: (linked.get(f.mention, 0), f.mention in likely)

@@ -37,7 +37,7 @@ class Entity:
         sexes = {profile.gender or Gender.NEUTER for profile in profiles}
         sex = sexes.pop() if len(sexes) == 1 else Gender.UNKNOWN
         likely = Gender.UNKNOWN if sex == Gender.NEUTER else sex
-        kind = known.type or (PERSON if likely else "")
+        kind = (known.type or "").lower() or (PERSON if likely else "")
         return cls(
             types=Counter([kind] * 100 if kind else []), sex=sex, likely_sex=likely, known=known
         )

@@ -106,12 +106,28 @@ class Reading:
                     start, end + ("".join(text.tags[end : end + 1]) in language.tags.possessive)
                 )
 
-    def is_lone_person(self, run: Mention) -> bool:
-        """Whether a run is surely a mention. Others are mostly modifiers, or pieces of names."""
-        facts, tags, nouns = self.facts[run], self.text.tags, self.language.tags.noun
-        beside = tags[max(run.start - 1, 0) : run.start] + tags[run.end : run.end + 1]
+    def people(self) -> Iterator[Mention]:
+        """For such a model too, the phrases like *the doctor*, which may be speakers."""
+        text, language = self.text, self.language
+        for start in (
+            t for t, word in enumerate(text.lower) if word in language.entity_words.articles
+        ):
+            ahead = range(start + 1, min(start + 4, len(text.words)))
+            head = next((t for t in ahead if text.tags[t] in language.tags.noun), None)
+            if head and language.profile(text, start, head + 1, head).noun_class == "person":
+                yield Mention(start, head + 1)
+
+    def is_surely_mention(self, run: Mention) -> bool:
+        """Whether a run is a person, or has an article and is long or an acronym, and stands alone.
+
+        Others are often modifiers, or pieces of names.
+        """
+        facts, text, nouns = self.facts[run], self.text, self.language.tags.noun
+        beside = text.tags[max(run.start - 1, 0) : run.start] + text.tags[run.end : run.end + 1]
+        is_distinct = run.end - run.start > 3 or text.words[run.end - 1].isupper()
+        is_distinct &= text.lower[run.start] in self.language.entity_words.articles
         is_alone = facts.is_possessive or nouns.isdisjoint(beside)
-        return bool(facts.name and facts.name.type == PERSON and is_alone)
+        return bool(facts.name and (facts.name.type == PERSON or is_distinct) and is_alone)
 
     def is_dummy(self, facts: Facts) -> bool:
         """Whether a pronoun seems only to hold the place of a clause."""

@@ -47,18 +47,21 @@ class Findings:
         lone = {m for m in found.types or reading.runs() if reading.has_proper_noun(m)}
         if reading.quotations.outer:
             lone |= {mention for mention, kind in found.types.items() if kind == PERSON}
+            lone |= set(() if found.types else reading.people())
             lone |= {Mention(t, t + 1) for t, w in enumerate(text.lower) if w in ("he", "she", "i")}
         code = set(text.document.verbatim)
         lone = {m for m in lone - reading.parties.keys() | sure if code.isdisjoint(m.tokens)}
         ranked = sorted(lone - linked.keys(), key=lambda m: (m not in sure, m.start - m.end, m))
         typed = found.types
         reading.add((m, {typed[m]: 1.0} if m in typed else None) for m in (*linked, *ranked))
-        named, groups = set[int](), []  # no token is of two names
+        named, groups = set[object](), []  # no token is of two names, and no name of two entities
         for mention in (*linked, *ranked):
-            tokens = range(*facts.core) if (facts := reading.facts[mention]).name else range(0)
-            if mention not in linked and (mention in sure or named.isdisjoint(tokens)):
+            marks: list[object] = []
+            if name := (facts := reading.facts[mention]).name:
+                marks = [*range(*facts.core), name.parts]
+            if mention not in linked and (mention in sure or named.isdisjoint(marks)):
                 groups.append((mention,))
-            named.update(tokens)
+            named.update(marks)
         return [*found.clusters, *sorted(groups)]
 
     @cached_property

@@ -59,7 +59,9 @@ class ProperName(NamedTuple):
             (self.sex and other.sex and self.sex != other.sex)
             or {self.title, other.title} == _MARRIED_OR_NOT
             or (self.generation and other.generation and self.generation != other.generation)
-            or (are_full and set(self.parts).isdisjoint(other.parts))
+            or (
+                are_full and self.parts[-1] not in other.parts and other.parts[-1] not in self.parts
+            )
         )
 
     def is_form_of(self, full: "ProperName") -> bool:
@@ -139,13 +141,17 @@ def _name_of(text: Text, start: int, end: int, language: Language) -> Span | Non
     head_end = name.start + inside.index("of") if "of" in inside[1:] else name.end
     if not (before := [token for token in proper if token < head_end]):
         return None
-    first, last = before[-1], name.end if proper[-1] + 2 >= name.end else proper[-1] + 1
+    first, last = before[-1], proper[-1] + 1
+    if last + 1 == name.end and text.lower[last].isalnum():  # as in Apollo 11
+        last += text.lower[last] not in language.pronouns
+    is_one = text.lower[start] in lists.articles and lists.articles.isdisjoint(inside[1:])
     joins = (t for t in range(name.start, name.end) if text.lower[t] not in lists.particles)
-    if any(language.universal_tags.get(text.tags[token]) == "CCONJ" for token in joins):
+    conjunctions = [t for t in joins if language.universal_tags.get(text.tags[t]) == "CCONJ"]
+    if conjunctions and not is_one:  # as the Food and Drug Administration is
         return None
     for token in range(first - 1, name.start - 1, -1):
         is_capital = text.words[token][:1].isupper() and token > name.start
-        if token in proper or is_capital:
+        if token in proper or is_capital or token in conjunctions:
             first = token
         elif text.lower[token] not in lists.particles:
             break
@@ -157,6 +163,7 @@ def _name_of(text: Text, start: int, end: int, language: Language) -> Span | Non
         last += 2
     head = _key(text.words[before[-1]])
     is_title = head in lists.offices or (head in lists.honorifics and first == before[-1])
+    is_title |= not any(map(str.isalnum, head))
     return None if is_title and lists.given_name(_key(text.words[first])) is None else (first, last)
 
 

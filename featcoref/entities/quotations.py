@@ -8,7 +8,7 @@ from featcoref.core.document import Span
 from featcoref.languages.language import Language, Text
 
 _LONGEST = 1500  # tokens after an opening quote, beyond which it was never closed
-_SINGLE = {"‘": 1, "`": 1, "’": -1, "'": 0}
+_SINGLE = {"‘": 1, "`": 1, "’": -1, "´": -1, "'": 0}
 _LONGEST_TERM = 8  # tokens between single quotes that close after a word, as apostrophes do
 
 

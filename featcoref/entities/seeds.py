@@ -63,7 +63,8 @@ def seeds(
         owners[name].add(of_known(known))
     speakers = {}
     for label in filter(str.strip, dict.fromkeys(labels)):
-        matches = _spelt(spelling(label), casts)
+        by_id = [cast.by_id[label] for cast in casts if label in cast.by_id]
+        matches = by_id[:1] or _spelt(spelling(label), casts)
         speaker = speakers[label] = of_known(matches[0]) if len(matches) == 1 else Entity()
         speaker.speaker = speaker.speaker or label
         owners[ProperName.of(label.split(), lists, PERSON, True)].add(speaker)

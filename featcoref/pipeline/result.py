@@ -144,7 +144,8 @@ class Result:
         if not 0 <= min_confidence <= 1:
             raise UsageError(f"min_confidence is {min_confidence!r}; give one from 0 to 1")
         chunks = None if chunks is None else list(chunks)
-        if not all(isinstance(chunk, tuple | list) and len(chunk) == 2 for chunk in chunks or ()):
+        is_pair = (isinstance(one, tuple | list) and len(one) == 2 for one in chunks or ())
+        if not (all(is_pair) and all(0 <= start <= end for start, end in chunks or ())):
             raise UsageError("chunks are offsets into the text; give a list of (start, end)")
         rewriter = Rewriter(self.raw, self._findings, self._namings[: len(self.clusters)])
         safe = {one.token: one for one in rewriter.proposals if one.confidence >= min_confidence}

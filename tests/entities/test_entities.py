@@ -68,7 +68,8 @@ def test_an_alias_that_two_share_belongs_to_neither_by_itself(default_model):
 
 def test_a_common_word_is_not_taken_for_an_alias(default_model):
     result = default_model("Will you come? They will, and Will.", known=[{"id": 1, "name": "Will"}])
-    assert [m.start for one in result.entities if one.id for m in one.mentions] == [30]
+    (will,) = (one for one in result.entities if one.id)
+    assert [m.start for m in will.mentions if m.text.lower() == "will"] == [30]
 
 
 def test_a_speakers_i_is_their_known_entity(default_model):
@@ -134,3 +135,44 @@ def test_any_text_gives_a_consistent_result(default_model, words, is_cut):
     ]
     assert all(a.end <= b.start for a, b in pairwise(result.quotations))
     assert len(result.accounts([m for chain in chains for m in chain])) == sum(map(len, chains))
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ('The film "Jaws" opened in June. It was a hit.', ["Jaws", "June"]),
+        ("Miss Dombey herself opened the door. She smiled.", ["Miss Dombey"]),
+        ("The Food and Drug Administration said it would act.", ["Food and Drug Administration"]),
+        ("Odile Varenne called. Odile Martin wrote.", ["Odile Varenne", "Odile Martin"]),
+        (
+            "Rain fell. The Federal Trade Commission (FTC) said it agreed. The FTC left.",
+            ["Federal Trade Commission"],
+        ),
+    ],
+)
+def test_each_entity_is_listed_once_under_its_own_name(text, names, default_model):
+    assert [entity.name for entity in default_model(text).entities] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker"),
+    [('"Come in," said the doctor.', "the doctor"), ("`Come in,´ said Anna.", "Anna")],
+)
+def test_a_speaker_who_is_mentioned_once(text, speaker, default_model):
+    (quotation,) = (result := default_model(text)).quotations
+    assert [entity.name for entity in result.entities] == [speaker]
+    assert quotation.speaker == 0
+
+
+def test_an_object_her_before_an_adjective(default_model):
+    result = default_model("Margaret was tired. Her heart failed her many a time.")
+    assert "Margaret's many" not in result.rewriting(min_confidence=0).text
+
+
+def test_slips_in_a_known_entity_are_named_and_a_speaker_may_be_an_id(default_model):
+    odile = {"id": "c1", "name": "Odile Varenne"}
+    for slip, words in (({"alias": ["Odi"]}, "call it 'aliases'"), ({"pronouns": ["F"]}, '"she"')):
+        with pytest.raises(FeatcorefError, match=words):
+            default_model("Odi left.", known=[odile | slip])
+    turns = [{"speaker": "c1", "text": "I lost my card."}]
+    assert default_model({"turns": turns}, known=[odile]).entities[0].id == "c1"

@@ -82,7 +82,9 @@ def _is_determiner(text: Text, token: int) -> bool:
     """Whether *her* is possessive. The word after it knows better than the tagger does."""
     following = "".join(text.tags[token + 1 : token + 2])
     is_before_noun = following in NOUNS or text.lower[token + 1 : token + 2] == ["own"]
-    is_tagged = text.tags[token] == "PRP$" and following not in _NEVER_POSSESSED
+    # In "failed her many a time", what follows the adjectives shows it.
+    past = next((tag for tag in text.tags[token + 1 : token + 5] if tag != "JJ"), "")
+    is_tagged = text.tags[token] == "PRP$" and following not in _NEVER_POSSESSED and past != "DT"
     return text.lower[token] == "her" and (is_tagged or is_before_noun)
 
 
