@@ -34,7 +34,10 @@ class Span:
         self.seed, self.language = options.seed, get_language(options.language, options.rules)
         self._parent, self._changes = options.parent, dict(options.settings)
         if self._parent:
-            theirs = self._parent.manifest["settings"]
+            theirs, files = self._parent.manifest["settings"], self._parent.manifest["files"]
+            if self._parent.manifest.get("runtime") == "onnx" and "config.json" not in files:
+                problem = f"{self._parent.name} is an export that does not name its weights"
+                raise UsageError(f"{problem}; go on from en, or from a model that is not exported")
             for name in {"preset", "encoder", "depth"} & self._changes.keys():
                 raise UsageError(f"a model keeps its {name}; leave out --set {name}, or --from")
             inherited = {name: theirs[name] for name in theirs if name not in _AFRESH}

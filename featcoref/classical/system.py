@@ -38,7 +38,7 @@ from featcoref.languages import get_language
 
 _TEMPLATES_FILE, _PLUGINS_FILE, _PROBE_FILE = "templates.toml", "plugins.json", "probe.json"
 # The settings that belong to a corpus or its owner, and so are not taken from a parent.
-_AFRESH = ("variants", "predict_singletons", "guards", "keep_names")
+_AFRESH = ("variants", "predict_singletons", "keep_names")
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ class _File(storage.TomlFile):
         if given.get("documents", 1) < 1:
             raise self.error("documents", "a run cannot train on no documents; give 1 or more")
         if "from" in given:  # and so the system is that model's
-            given = {"system": "", "start": given["from"]} | given
+            given |= {"system": run.get("system", ""), "start": given["from"]}
         recipe = Recipe(**{key: value for key, value in given.items() if key in _RECIPE})
         against = dict.fromkeys(name for name in given.get("against", ()) if name != run["name"])
         needs_gpu = given.get("needs_gpu", False)

@@ -209,6 +209,9 @@ class Summary:
         headings += ["CoNLL without singletons"] if linked else []
         headings += ["Bracket F1"] if any(parsing.values()) else []
         headings = list(layout.columns) or headings
+        tests = [place for place, heading in enumerate(headings) if heading in AGAINST]
+        if tests and "Against" not in headings and any(len(row.against) > 1 for row in self.rows):
+            headings.insert(tests[0], "Against")  # or a row's tests could not be told apart
         note = "F1, with bootstrap intervals. " * (not layout.columns) + _TESTS * ("p" in headings)
         table = self._by_system("scores", "Scores", note, headings, cells, self.comparisons)
         if layout.caption:

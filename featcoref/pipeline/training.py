@@ -173,7 +173,8 @@ class Trainer:
         key = [examples[index] for index in scorable(examples)]
         texts = len({example.document.name for example in key})
         if not 2 <= folds <= texts:
-            raise UsageError(f"{texts} texts allow from 2 to {texts} folds, not {folds}")
+            fix = f"give --folds from 2 to {texts}" if texts > 1 else "add documents, or give --dev"
+            raise UsageError(f"{folds} folds need as many texts, and there are {texts}; {fix}")
         return key, cross_validate(examples, folds, self.train, Model.predict)
 
 

@@ -12,7 +12,6 @@ from safetensors.torch import load_file, save_file
 
 from featcoref import storage
 from featcoref.core.digests import digest
-from featcoref.core.errors import UsageError
 from featcoref.core.system import Parent
 from neuralcoref_gat import resolver
 from neuralcoref_gat.cache import Tensors
@@ -41,9 +40,6 @@ def opened(parent: Parent) -> Iterator[Start]:
         return
     from neuralcoref_gat.onnx import quantizing, runtime
 
-    if not all((folder / name).exists() for name in runtime.ENCODER_FILES):
-        fix = "go on from the model that it was exported from, or export that again"
-        raise UsageError(f"the export {parent.name} does not name its weights; {fix}")
     graphs = (quantizing.weights(folder / f"{name}.onnx") for name in runtime.GRAPHS)
     of_encoder, *of_head = ({k: torch.tensor(v) for k, v in one.items()} for one in graphs)
     own, of_adapters = adapters.split(of_encoder)
