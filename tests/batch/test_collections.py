@@ -69,12 +69,12 @@ def test_a_bad_document_gets_a_record_and_the_run_goes_on(run, monkeypatch):
         b'{"id": "bug", "text": "x"}',
     ]
     Path("in.jsonl").write_bytes(b"\n".join([bad[0], good, *bad[1:], good]))
-    real = Model.resolutions
+    real = Model.results
 
-    def faulty(model, documents):
-        return 1 / 0 if any(d.id == "bug" for d in documents) else real(model, documents)
+    def faulty(model, raws, *rest):
+        return 1 / 0 if any(raw.id == "bug" for raw in raws) else real(model, raws, *rest)
 
-    monkeypatch.setattr(Model, "resolutions", faulty)
+    monkeypatch.setattr(Model, "results", faulty)
     result = run("resolve", "in.jsonl", status=1)
     found = records(result.stdout)
     places = [record.get("error", "").partition(" ")[0] for record in found]

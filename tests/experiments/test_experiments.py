@@ -256,7 +256,7 @@ def test_a_run_on_fewer_documents_and_on_projected_trees(run, sample_train, samp
     assert featcoref.load("e/models/few.0").manifest["training_data"] == describe(
         sample_train[:6:2]
     )
-    assert 50 < float(table("scores")["few"]["Bracket F1"]) < 100
+    assert 50 < float(table("scores")["few †"]["Bracket F1"]) < 100
 
 
 PAPER = """

@@ -84,7 +84,8 @@ def test_a_new_head_is_trained_saved_and_exported(tiny, shortest, run, monkeypat
         return labels if example.document.id == shortest[0].document.id else None
 
     monkeypatch.setitem(HEADS, "string_match", Head(casing, True))  # a setting that is true
-    featcoref.train(shortest, system="span", settings=tiny | FITTING).save("model")
+    settings = tiny | FITTING | {"head_weight": 1}
+    featcoref.train(shortest, system="span", settings=settings).save("model")
     run("export", "model", "--out", "small")
     gold = casing(shortest[0])
     for folder in ("model", "small"):

@@ -93,7 +93,9 @@ def test_a_token_gets_the_vector_of_the_window_that_owns_it(training, annotated)
 
 def test_a_changed_tree_changes_the_output(training):
     flat = "(S (NNP Odile) (NNP Varenne) (MD will) (VB introduce) (PRP herself))"
-    run = training([Example(parsed(ODILE)), Example(parsed(flat))])
+    run = training(
+        [Example(parsed(ODILE)), Example(parsed(flat))], residual=False
+    )  # which starts at 0
     first, second = (run.passages.passage(prepared, 0, 5) for prepared in run.prepared)
     assert torch.equal(first.source, second.source)
     assert (run.model.eval().tokens(first) - run.model.tokens(second)).abs().max() > 0.01

@@ -81,18 +81,7 @@ def test_on_unseen_documents_gat_finds_what_only_their_trees_show(tiny):
     random = np.random.default_rng(0)
     train, unseen = ([marked_by_trees_alone(random) for _ in range(size)] for size in (60, 10))
     unseen = [replace(e, document=replace(e.document, id=str(i))) for i, e in enumerate(unseen)]
-    settings = (
-        tiny
-        | QUICK
-        | {
-            "epochs": 2,
-            "widest_span": 2,
-            "keep_ratio": 0.5,
-            "held_out": 0,
-            "unit_labels": True,
-            "residual": True,
-        }
-    )
+    settings = tiny | QUICK | {"epochs": 4, "widest_span": 2, "keep_ratio": 0.5, "held_out": 0}
     gat, span = (
         featcoref.score(unseen, model.predict(unseen)).conll
         for system in ("gat", "span")
@@ -164,7 +153,7 @@ def test_odd_documents(preset, overlap, tiny, annotated):
         mentions = [mention for own in model.resolve(document).clusters for mention in own]
         assert len(set(mentions)) == len(mentions)
         assert all(0 <= m.start < m.end <= len(document.words) for m in mentions)
-    assert model.resolve(odd[2]).links[-1].anaphor.start > 150  # each block keeps its share
+    assert model._resolver.scores(odd[2]).first_word[-1] > 150  # each block keeps its share
 
 
 def test_raw_text_is_resolved_and_explained(tiny, annotated):
