@@ -13,6 +13,8 @@ from featcoref.entities.naming import Naming
 from featcoref.entities.weights import Features, Option, log_odds
 from featcoref.languages.language import Gender, Kind, Number
 
+BY_WEAKEST_LINK = {f"{form}: weakest link": 1.0 for form in ("he", "it", "they")}
+
 
 def _weakest(links: Iterable[Link], bearers: Iterable[Mention]) -> dict[Mention, float]:
     """For each mention, the weakest link on its best path to a bearer of its entity's name.

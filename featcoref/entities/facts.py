@@ -69,6 +69,10 @@ class Reading:
         self.text, self.language = text, language
         self.facts: dict[Mention, Facts] = {}
         self.firsts = {*text.document.sentence_starts, len(text.words)}
+        for first in text.document.sentence_starts:  # a tagger may take "Has Odile" for one name
+            is_proper = text.tags[first] in language.tags.proper
+            if is_proper and text.lower[first] in language.entity_words.before_names:
+                text.tags[first] = "X"
 
     @cached_property
     def quotations(self) -> Quotations:

@@ -141,6 +141,7 @@ class EntityWords:
     company_suffixes: frozenset[str] = frozenset()
     particles: frozenset[str] = frozenset()  # small words inside a name
     articles: frozenset[str] = frozenset()
+    before_names: frozenset[str] = frozenset()  # which have a capital only as a first word
     speech_verbs: frozenset[str] = frozenset()  # a language with none finds no speakers
     given_name: Callable[[str], Gender | None] = lambda word: None
     is_role: Callable[[str], bool] = lambda word: False  # whether a noun is for a person

@@ -20,6 +20,7 @@ from featcoref.core.linking import Evidence
 from featcoref.core.progress import track
 from featcoref.core.raw_text import RawText
 from featcoref.core.system import Options, Resolver
+from featcoref.entities.confidence import BY_WEAKEST_LINK
 from featcoref.entities.facts import Reading
 from featcoref.entities.findings import Findings
 from featcoref.entities.weights import Choosers
@@ -168,9 +169,14 @@ class Model:
 
     @cached_property
     def _choosers(self) -> Choosers:
-        """A model that has no weights for entities borrows those of the default one."""
-        own = self.manifest.get("entities") or read_manifest(model_folder(None))["entities"]
-        return Choosers.of(own)
+        """A model that has no weights for entities borrows those of the default one.
+
+        In another language, an edit is as sure as the weakest link between it and its name.
+        """
+        default = read_manifest(model_folder(None))
+        weights = self.manifest.get("entities") or default["entities"]
+        is_other = self._language.code != default["language"]
+        return Choosers.of(weights | {"edits": BY_WEAKEST_LINK} if is_other else weights)
 
     def _findings(
         self, complete: Sequence[Document], casts: Sequence[Sequence[Known]], min_confidence: float

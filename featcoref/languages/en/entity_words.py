@@ -27,6 +27,10 @@ _SPEECH_VERBS = word_set(
     "repeated protested admitted agreed argued argues warned warns recalled recalls commented "
     "concluded began interrupted sighed laughed snapped growled urged pleaded thought according"
 )
+_BEFORE_NAMES = word_set(
+    "has had have is was were are did does do can could should would shall must ask tell call "
+    "meet thank thanks hi hello hey dear oh yes poor then perhaps maybe tomorrow yesterday"
+)
 # The tags from the word after "it" to the clause that is the real subject: "is clear that".
 _EXTRAPOSED = re.compile(r"((MD|RB|TO|VB.?) )*VB.? ((RB.?|JJ.?|DT|NN) )*(IN|TO|DT|W.*) ")
 _OPENERS = word_set("that whether if to how why what who when")
@@ -50,6 +54,7 @@ def entity_words(lists: WordLists) -> EntityWords:
         company_suffixes=lists.company_suffixes | {"gmbh", "limited"},
         particles=word_set("de del della der di du da la le van von bin ibn al el - &"),
         articles=word_set("the"),
+        before_names=_BEFORE_NAMES,
         speech_verbs=_SPEECH_VERBS,
         given_name=lists.lexicon.given_name,
         is_role=lambda word: lists.lexicon.noun_class(word) == "person",
