@@ -1,5 +1,6 @@
 """The entities that a caller already knows: a cast list, or a customer's record."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -28,7 +29,8 @@ class KnownEntity(msgspec.Struct, frozen=True):
 
 def spelling(words: Iterable[str]) -> str:
     """What an alias and the tokens that spell it have in common."""
-    return "".join("".join(words).casefold().replace("’", "'").replace(".", "").split())
+    composed = unicodedata.normalize("NFC", "".join(words))
+    return "".join(composed.casefold().replace("’", "'").replace(".", "").split())
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,13 @@ class Decoder:
         weighed = {*linked, *filter(reading.has_proper_noun, likely), *spelt} - set(reading.parties)
         reading.add((mention, self._types(mention)) for mention in sorted(weighed))
         if evidence.likely is None:
-            likely = set(filter(reading.is_surely_mention, likely & weighed))
+            runs = (reading.facts[mention] for mention in likely & weighed)
+            likely = {
+                one.mention
+                for one in runs
+                if reading.is_surely_mention(one.mention)
+                or (one.name and any(one.name.parts[-1] in cast.by_word for cast in casts))
+            }
         # Of the spans around one name or alias, only the likeliest is sure to be a mention.
         ranked = sorted(
             reading.facts.values(), key=lambda f: (linked.get(f.mention, 0), f.mention in likely)

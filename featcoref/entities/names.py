@@ -1,5 +1,6 @@
 """Proper names: finding one in a mention, and telling which are forms of one name."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -97,7 +98,7 @@ class ProperName(NamedTuple):
 
 
 def _key(word: str) -> str:
-    return word.lower().replace(".", "").strip("-,'’\"")
+    return unicodedata.normalize("NFC", word.lower()).replace(".", "").strip("-,'’\"")
 
 
 def after_titles(parts: Sequence[str], lists: EntityWords) -> int:
@@ -142,8 +143,8 @@ def _name_of(text: Text, start: int, end: int, language: Language) -> Span | Non
     if not (before := [token for token in proper if token < head_end]):
         return None
     first, last = before[-1], proper[-1] + 1
-    if last + 1 == name.end and text.lower[last].isalnum():  # as in Apollo 11
-        last += text.lower[last] not in language.pronouns
+    if last + 1 == name.end:  # as in Apollo 11, or Henry V
+        last += text.words[last][0].isdigit() or text.words[last][0].isupper()
     is_one = text.lower[start] in lists.articles and lists.articles.isdisjoint(inside[1:])
     joins = (t for t in range(name.start, name.end) if text.lower[t] not in lists.particles)
     conjunctions = [t for t in joins if language.universal_tags.get(text.tags[t]) == "CCONJ"]

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from itertools import pairwise
+from itertools import pairwise, permutations
 from pathlib import Path
 
 import pytest
@@ -176,3 +176,10 @@ def test_slips_in_a_known_entity_are_named_and_a_speaker_may_be_an_id(default_mo
             default_model("Odi left.", known=[odile | slip])
     turns = [{"speaker": "c1", "text": "I lost my card."}]
     assert default_model({"turns": turns}, known=[odile]).entities[0].id == "c1"
+
+
+def test_a_known_name_matches_however_its_accents_are_stored(default_model):
+    for typed, listed in permutations(["Zoë", "Zoe\u0308"]):
+        known = [{"id": 1, "name": f"{listed} Voss"}]
+        for text in (f"We met {typed} Voss.", "Zoë left."):
+            assert [entity.id for entity in default_model(text, known=known).entities] == [1]
