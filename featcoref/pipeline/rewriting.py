@@ -19,7 +19,7 @@ from featcoref.entities.confidence import confidences
 from featcoref.entities.facts import Reading
 from featcoref.entities.findings import Findings
 from featcoref.entities.naming import Naming
-from featcoref.languages.language import Language, Name, Text
+from featcoref.languages.language import Kind, Language, Name, Text
 
 _warn_once = cache(logging.getLogger(__name__).warning)
 _BREAK = re.compile(r"[\s\xad]|<[^<>]*>")  # inside a word
@@ -128,6 +128,8 @@ class Rewriter:
 
     def _means_the_same(self, name: Name, token: int) -> bool:
         """Whether a name keeps its meaning there: another speaker's *my sister* does not."""
+        if name.kind == Kind.NAME:  # the numeral of "Elizabeth I" is nobody's voice
+            return True
         text, speakers = self._text, self._text.document.speakers
         around = self._reading.quotations.around
         voices = {(speakers and speakers[t], around(t)) for t in (token, *range(*name[:2]))}
