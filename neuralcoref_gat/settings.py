@@ -57,6 +57,7 @@ class Settings:
     widest_span: int = setting(30, "The most tokens in a span", least=1, most=100)
     keep_ratio: float = setting(0.3, "Spans kept for each token", least=0.01, most=1)
     fewest_kept: int = setting(16, "In prediction, spans kept of even a short text", least=0)
+    keep_likely: bool = setting(True, "In prediction, keep as many as seem mentions, if more")
     most_kept: int = setting(
         3900, "The most spans kept in a block of text, or looked back over", least=1
     )
@@ -116,9 +117,14 @@ class Settings:
         kinds = {"none": (), "both": ("constituents", "dependencies")}
         return kinds.get(self.graph, (self.graph,))
 
-    def spans_kept(self, tokens: int, is_training: bool = False) -> int:
-        """How many spans of a block survive pruning. A short text may be mostly mentions."""
-        fewest = 0 if is_training else min(self.fewest_kept, tokens)
+    def spans_kept(self, tokens: int, likely: int | None = None) -> int:
+        """How many spans of a block survive pruning. A short or terse text may be mostly mentions.
+
+        ``likely`` is the number with a positive mention score. Training gives none.
+        """
+        fewest = 0
+        if likely is not None:
+            fewest = min(max(self.fewest_kept, likely * self.keep_likely), tokens)
         return min(max(int(self.keep_ratio * tokens), fewest, 1), self.most_kept)
 
     @property
@@ -144,6 +150,7 @@ _PAPER_BASE = Settings(
     output_dropout=0.0,
     keep_ratio=0.4,
     fewest_kept=0,
+    keep_likely=False,
     span_size=0,
     training_antecedents=50,
     hidden_size=3000,

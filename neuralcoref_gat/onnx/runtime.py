@@ -171,8 +171,9 @@ class OnnxResolver(SpanResolver):
             padded = np.concatenate([tokens, padding], dtype=tokens.dtype)
             runs = (padded[start : start + ROWS + beyond] for start in range(0, size, ROWS))
             scores = np.concatenate([one for (one,) in each(self._graphs["mentions"], runs)])
-            count = self.settings.spans_kept(size)
-            indices = prune(scores[:size], inputs.candidates(token_info), count)
+            scores, candidates = scores[:size], inputs.candidates(token_info)
+            count = self.settings.spans_kept(size, int((scores[candidates] > 0).sum()))
+            indices = prune(scores, candidates, count)
         return self._graphs["spans"](tokens, indices, *astuple(token_info))
 
     def _linked(self, inputs: Inputs, blocks: Iterable[Kept], each: Map) -> SpanScores:

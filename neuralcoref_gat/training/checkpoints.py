@@ -29,7 +29,8 @@ CHECKPOINT = "checkpoint.safetensors"
 FROZEN_STAGE = "frozen"  # the folder, inside a tuned run's, of the run that it starts from
 _START_AFRESH = "delete it to start afresh, or name another folder with --checkpoints"
 _DAMAGED = f"damaged checkpoint; {_START_AFRESH}"
-_HARMLESS = ("recompute", "graph_backend", "fewest_kept")  # settings that leave the weights alone
+# Settings that leave the weights alone.
+_HARMLESS = ("recompute", "graph_backend", "fewest_kept", "keep_likely")
 
 
 def discard(folder: Path) -> None:

@@ -37,6 +37,12 @@ def test_the_shortest_text_has_room_for_its_mentions(default_model):
     assert texts(default_model("Bram waved. He left.")) == [["Bram", "He"]]
 
 
+def test_a_text_that_is_mostly_mentions_keeps_its_name(default_model):
+    chores = " She checks the wheel. She counts her sacks. She pays her men."
+    result = default_model("Miriam Tolliver runs the mill." + chores * 3)
+    assert (result.entities[0].name, len(result.entities[0].mentions)) == ("Miriam Tolliver", 16)
+
+
 def test_its_rivals_are_described_and_weights_are_pointed_to(run):
     result = run("explain", "--text", "Nora thanked Paul because he had helped.")
     assert "same gender and number; in the same sentence" in result.stdout
