@@ -8,12 +8,12 @@ python experiments/shipped/constraints.py
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from data import ENGLISH, TAGGER, annotated, novels, ontogum
 
 from featcoref import Example, Mention
-from featcoref.entities.entity import Entity, binds
+from featcoref.entities.entity import Entity, binds, reports
 from featcoref.entities.facts import Reading
 from featcoref.entities.seeds import seeds
 
@@ -49,6 +49,9 @@ def verdicts(example: Example) -> Iterator[tuple[str, bool]]:
     for a, b in pairwise(sorted(facts, key=lambda mention: mention.end)):
         if binds(reading, facts[a], facts[b]):
             yield "Parts a subject and its object", chain[a] != chain[b]
+    for a, b in product(facts, (mention for mention in facts if facts[mention].form == "he")):
+        if reports(reading, facts[a], facts[b]):
+            yield "Parts a speaker and the he of their quotation", chain[a] != chain[b]
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from featcoref.core.coreference import Link, Mention, Resolution, in_text_order, text_order
 from featcoref.core.known import Known, KnownEntity
 from featcoref.core.linking import Evidence, Options
-from featcoref.entities.entity import Entity, binds, fit
+from featcoref.entities.entity import Entity, are_disjoint, fit
 from featcoref.entities.facts import Facts, Reading, Types
 from featcoref.entities.names import ProperName
 from featcoref.entities.seeds import aliases_in, seeds
@@ -162,7 +162,8 @@ class Decoder:
         if name and not own.mentions and (namesake := self._latest.get(name)):
             shares[namesake.current].setdefault(namesake.current.mentions[-1], _OUT_OF_REACH)
         rivals = [one for one in shares if one is not own and not own.clashes(one)]
-        rivals = [e for e in rivals if not binds(reading, reading.facts[e.mentions[-1]], facts)]
+        latest = {one: reading.facts[one.mentions[-1]] for one in rivals}
+        rivals = [one for one in rivals if not are_disjoint(reading, latest[one], facts)]
         if not rivals:
             return None, None, 0.0
         form, options = facts.form + " again" * bool(own.mentions), []

@@ -12,6 +12,7 @@ from featcoref.entities.weights import Features
 from featcoref.languages.language import Gender, Language, Number
 
 FREQUENT = 6  # mentions of a person's name, after which no link joins it to another such
+_NEAR_ITS_TAG = 15  # tokens, beyond which a quotation may have closed unnoticed
 
 
 @dataclass(slots=True, eq=False)
@@ -158,6 +159,29 @@ def binds(reading: Reading, subject: Facts, pronoun: Facts) -> bool:
     )
     is_subject = subject.case == "subject" if subject.is_pronoun else not is_governed
     return is_subject and _before_verbs(reading, pronoun) == end
+
+
+def reports(reading: Reading, subject: Facts, pronoun: Facts) -> bool:
+    """Whether a subject says the quotation that has a pronoun: *"Where is he?" asked Tom*."""
+    start, end, around = subject.mention.start, subject.mention.end, reading.quotations.around
+    if pronoun.form != "he" or not (span := around(pronoun.mention.start)) or around(start):
+        return False
+    if abs(pronoun.mention.start - start) > _NEAR_ITS_TAG:
+        return False
+    lower, verbs = reading.text.lower, reading.language.entity_words.speech_verbs
+    if start < span[0]:
+        return span[0] - end == 2 and lower[end] in verbs and lower[end + 1] in ",:"
+    if subject.is_possessive or start - span[1] > 1 or lower[span[1] - 2] == ".":
+        return False
+    verb = end if start == span[1] else span[1]
+    is_tag = reading.text.words[span[1]].islower() or lower[span[1] - 2] == ","
+    return is_tag and verb < len(lower) and lower[verb] in verbs
+
+
+def are_disjoint(reading: Reading, earlier: Facts, later: Facts) -> bool:
+    """Whether the way that two mentions stand to each other makes them two entities."""
+    is_quoted = reports(reading, earlier, later) or reports(reading, later, earlier)
+    return is_quoted or binds(reading, earlier, later)
 
 
 def _shares_subject(reading: Reading, entity: Entity, pronoun: Facts) -> bool:
