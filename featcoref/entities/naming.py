@@ -43,6 +43,15 @@ def _clean(facts: Facts, name: ProperName, reading: Reading) -> Span:
     return start - (bool(name.title) and is_needed), facts.core[1]
 
 
+def _has_its_own_s(facts: Sequence[Facts], reading: Reading) -> bool:
+    """Whether a thing's name always has a possessive ending, even as a subject: *Macy's grew*."""
+    text, tags, named = reading.text, reading.language.tags, [one for one in facts if one.name]
+    endings = {"".join(text.lower[one.core[1] : one.mention.end]) for one in named}
+    after = {tag for one in named for tag in text.tags[one.mention.end : one.mention.end + 1]}
+    is_thing = all(one.form != "he" for one in facts)
+    return is_thing and endings <= {"'s", "’s"} and not after.isdisjoint(tags.verb)
+
+
 def _by_name(facts: Sequence[Facts], reading: Reading, spell: Spell) -> Naming:
     """By the fullest form of the commonest name, which a person's own is before any other."""
     named = [(one, one.name, _clean(one, one.name, reading)) for one in facts if one.name]
@@ -63,6 +72,8 @@ def _by_name(facts: Sequence[Facts], reading: Reading, spell: Spell) -> Naming:
     before = reading.text.lower[start - 1] if start > best.mention.start else ""
     start -= before in reading.language.entity_words.articles
     text = spelt[place]
+    if _has_its_own_s(facts, reading):
+        text, end = spell(named[place][2][0], end + 1), end + 1
     if name.is_personal and name.type == PERSON and not merit(place)[1]:
         text, start = text.title(), end
     phrase = Name(start, end, Kind.NAME, Number.SINGULAR if name.is_personal else best.number)
@@ -90,6 +101,9 @@ def naming(group: Cluster, findings: Findings, spell: Spell) -> Naming:
     votes = Counter[str]()
     for one in facts:
         votes.update({types[one.mention]: 1} if one.mention in types else one.types)
+    forms = Counter(one.form for one in facts)
+    if forms["it"] > forms["he"] + forms["I"]:  # whatever a word list says of "router" or "Macy"
+        del votes[PERSON]
     kind = (known and known.type) or max(votes, key=votes.__getitem__, default=None)
     aliases = list(unique_everseen([found.name, *found.aliases], str.casefold))[1:]
     return replace(found, aliases=aliases, type=kind)

@@ -183,3 +183,15 @@ def test_a_known_name_matches_however_its_accents_are_stored(default_model):
         known = [{"id": 1, "name": f"{listed} Voss"}]
         for text in (f"We met {typed} Voss.", "Zoë left."):
             assert [entity.id for entity in default_model(text, known=known).entities] == [1]
+
+
+def test_a_speaker_is_not_the_he_of_their_own_words(default_model):
+    result = default_model("Mr. Pell was asleep.\n\n“Where is he?” asked Tom.")
+    assert mentions(result)["Tom"] == ["Tom"]
+
+
+def test_a_thing_keeps_the_s_of_its_name_and_is_no_person(default_model):
+    result = default_model("Macy's raised its forecast. It expects a strong quarter.")
+    assert [(one.name, one.type) for one in result.entities] == [("Macy's", None)]
+    rewritten = result.rewriting(min_confidence=0).text
+    assert rewritten == "Macy's raised Macy's forecast. Macy's expects a strong quarter."

@@ -35,6 +35,7 @@ CASES = {
     "[2 [1 Nora] and [1 her] husband] came. [2 They] sat.": "Nora and Nora's husband came. Nora and Nora's husband sat.",
     "[1 Bram] called. [2 [1 His] sister] came, and I met [2 her].": "Bram called. Bram's sister came, and I met Bram's sister.",
     "[1 His sister] came, and I met [1 her].": "His sister came, and I met her.",
+    "[1 Bram's] sister came. [1 He] waved.": "Bram's sister came. Bram waved.",
     '"[1 Elizabeth I] reigned," he said. We read of [1 her].': '"Elizabeth I reigned," he said. We read of Elizabeth I.',
     '"[1 My sister] is here," he said. We met [1 her].': '"My sister is here," he said. We met her.',
     "[1 The senator, Ilse Maron,] won. [1 She] spoke.": "The senator, Ilse Maron, won. Ilse Maron spoke.",

@@ -68,7 +68,8 @@ def substitute(
         return None
     if pronoun.determiner in ("possessive", "independent") or _is_determiner(text, token):
         ends_in_plural = name.number == Number.PLURAL and spelt.endswith("s")
-        return token + 1, spelt + ("'" if ends_in_plural else "'s")
+        ending = "" if spelt.endswith(("'s", "’s")) else "'" if ends_in_plural else "'s"
+        return token + 1, spelt + ending
     following = "".join(text.lower[token + 1 : token + 2])
     if following == "'d":
         verb = _would_or_had(text, token + 2)
