@@ -12,6 +12,8 @@ from data import ENGLISH, PARSER, annotated, head_of, other_data
 from featcoref import Example, Mention
 from featcoref.core.document import Span
 from featcoref.core.known import Known
+from featcoref.entities.facts import Reading
+from featcoref.entities.names import own_start
 from featcoref.entities.quotations import Quotations
 
 NOBODY = -1
@@ -65,7 +67,10 @@ class Key:
         """Whether the head of a name heads a mention in a pronoun's gold chain."""
         if (entity := self.entity(pronoun)) is None:
             return False
-        if (other := self.entity(name)) is not None and self.is_novel:  # which has many namesakes
+        other = self.entity(name)
+        # Novels have many namesakes. But LitBank puts the name of "a weaver, named Silas" in no
+        # chain, which does not make him someone else.
+        if self.is_novel and other is not None and len(self.example.clusters[other]) > 1:
             return other == entity
         heads = self._heads(name)
         return other == entity or any(heads & self._heads(m) for m in self.example.clusters[entity])
@@ -167,6 +172,14 @@ class Key:
         if isinstance(speaker, Mention):
             return any(self._head(mention)[0] == speaker.start for mention in mentions)
         return self.majority(mentions) == speaker if mentions else speaker == NOBODY
+
+
+def inserted(bearer: Mention, reading: Reading) -> Mention:
+    """The words of a mention that an edit would insert: a person's name loses what is before it."""
+    facts = reading.facts[bearer]
+    is_personal = facts.name and facts.name.is_personal
+    start = own_start(reading.text, facts.core, reading.language) if is_personal else facts.core[0]
+    return Mention(start, facts.core[1])
 
 
 def of_novels(examples: Sequence[Example]) -> list[Key]:

@@ -8,7 +8,7 @@ from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from data import ENGLISH, PARSER, head_of, is_third_person, pronoun_of, tokens_in
-from keys import Key
+from keys import Key, inserted
 
 from featcoref import Example, Mention, Model, Phrase, Result
 from featcoref.languages.language import Gender
@@ -60,7 +60,7 @@ class Answer:
         naming = self.result._namings[cluster]
         if naming.known:
             return self.key.entity(pronoun) == naming.known.id
-        core = Mention(*self.result._findings.reading.facts[naming.bearers[0]].core)
+        core = inserted(naming.bearers[0], self.result._findings.reading)
         return self.key.names(pronoun, self.mention(*self.result.extent(core)))
 
 
