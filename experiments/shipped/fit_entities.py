@@ -8,12 +8,13 @@ use. Those have too few quotations, so speakers are also learnt on the other tra
 
 import logging
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from data import ENGLISH, bare, held_out_documents, novels, open_documents
-from keys import NOBODY, Key, of_novels
+from keys import NOBODY, Key, inserted, of_novels
 from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 
@@ -41,7 +42,7 @@ START: Weights = {
     "addressees": {},
     "edits": {},
 }
-PENALTIES = {"links": 2.0, "speakers": 1.0, "addressees": 2.0, "edits": 4.0}
+PENALTIES = {"links": 2.0, "speakers": 1.0, "addressees": 2.0, "edits": 1.0}
 
 
 class Seen(NamedTuple):
@@ -64,9 +65,9 @@ class Questions:
     """The choices that one log-linear model was asked to make, with the right answers."""
 
     def __init__(self) -> None:
-        self.rows, self.right, self.sizes = [], [], []
+        self.rows, self.right, self.sizes, self.subjects = [], [], [], []
 
-    def recording(self, choose: LogLinear, judge: Judge) -> Callable:
+    def recording(self, choose: LogLinear, judge: Judge, document: Document) -> Callable:
         def ask(mention: Mention, options: Sequence[Option]) -> list[float]:
             if (right := judge(mention, options)) and any(right):
                 self.rows += [
@@ -74,12 +75,19 @@ class Questions:
                 ]
                 self.right += right
                 self.sizes.append(len(options))
+                self.subjects.append((document.id, *options[0].mentions[:1]))
             return choose(mention, options)
 
         return ask
 
-    def fit(self, start: dict[str, float], penalty: float) -> dict[str, float]:
-        """The weights under which the right answers are likeliest."""
+    def fit(self, start: dict[str, float], penalty: float, by_entity: bool) -> dict[str, float]:
+        """The weights under which the right answers are likeliest.
+
+        With ``by_entity``, the questions about one entity count as one. A misnamed heroine's
+        hundred pronouns are a single mistake, and would otherwise decide every weight.
+        """
+        counts = Counter(self.subjects)
+        share = np.array([1 / counts[one] if by_entity else 1 for one in self.subjects])
         table = (vectorizer := DictVectorizer()).fit_transform(self.rows)
         prior = np.array([start.get(name, 0.0) for name in vectorizer.feature_names_])
         question, right = np.repeat(np.arange(len(self.sizes)), self.sizes), np.array(self.right)
@@ -87,11 +95,10 @@ class Questions:
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             odds = np.exp((table @ weights).clip(-50, 50))
             every, wanted = (np.bincount(question, part) for part in (odds, odds * right))
-            gradient = table.T @ (odds / every[question] - odds * right / wanted[question])
-            away = weights - prior
-            return np.log(
-                every / wanted
-            ).sum() + penalty * away @ away / 2, gradient + penalty * away
+            errors = odds / every[question] - odds * right / wanted[question]
+            gradient, away = table.T @ (errors * share[question]), weights - prior
+            total = share @ np.log(every / wanted) + penalty * away @ away / 2
+            return total, gradient + penalty * away
 
         best = minimize(loss, prior, jac=True, method="L-BFGS-B").x
         return start | dict(zip(vectorizer.feature_names_, best.round(2).tolist(), strict=True))
@@ -128,8 +135,7 @@ def judges(key: Key, reading: Reading) -> dict[str, Judge]:
     def edit(pronoun: Mention, options: Sequence[Option]) -> list[bool] | None:
         if key.is_novel and reading.facts[pronoun].form != "he":
             return None
-        bearer = reading.facts[options[0].mentions[0]]
-        is_right = key.names(pronoun, Mention(*bearer.core))
+        is_right = key.names(pronoun, inserted(options[0].mentions[0], reading))
         return [is_right, not is_right]
 
     return {"links": link, "speakers": speaker, "addressees": addressee, "edits": edit}
@@ -140,12 +146,12 @@ def refitted(weights: Weights, name: str, texts: Sequence[Seen], questions: Ques
     choosers = Choosers.of(weights)
     for key, document, evidence, known in texts:
         reading = Reading(ENGLISH.text_of(document), ENGLISH)
-        ask = questions.recording(getattr(choosers, name), judges(key, reading)[name])
+        ask = questions.recording(getattr(choosers, name), judges(key, reading)[name], document)
         found = Findings.decode(reading, evidence, choosers._replace(**{name: ask}), [known])
         if name == "edits":
             namings = [naming(chain, found, lambda *_: "") for chain in found.resolution.clusters]
             confidences(found, namings)
-    return weights | {name: questions.fit(START[name], PENALTIES[name])}
+    return weights | {name: questions.fit(START[name], PENALTIES[name], name == "edits")}
 
 
 def fitted(held_out: Sequence[Seen], others: Sequence[Seen]) -> Weights:

@@ -46,11 +46,14 @@ def confidences(findings: Findings, namings: Sequence[Naming]) -> dict[Mention, 
     sexes = [mode([one.sex for one in chain if one.sex] or [Gender.UNKNOWN]) for chain in members]
     # By sex: who has been mentioned, and who was last named.
     people, latest = defaultdict[Gender, set[int]](set), dict[Gender, int]()
+    since_named = dict[int, float]()  # each chain's weakest link since it last bore its name
     for mention, number in sorted((m, n) for n, c in enumerate(resolution.clusters) for m in c):
         facts, naming = reading.facts[mention], namings[number]
         people[sexes[number]].add(number)
         if not facts.is_pronoun and naming.type == PERSON:
             latest[sexes[number]] = number
+        so_far = min(since_named.get(number, 1), own.get(mention, 1))
+        since_named[number] = 1 if mention in bearers else so_far
         if facts.form not in ("he", "it", "they") or not (phrase := naming.phrase):
             continue
         form, sex = facts.form, reading.facts[naming.bearers[0]].sex
@@ -59,6 +62,7 @@ def confidences(findings: Findings, namings: Sequence[Naming]) -> dict[Mention, 
             f"{form}: {kind}": 1,
             f"{form}: own link": log_odds(own.get(mention, 0.5)),
             f"{form}: weakest link": log_odds(weakest.get(mention, 0)),
+            "weakest link since named": log_odds(so_far),
             f"{form}: person": naming.type == PERSON,
             f"{form}: plural": phrase.number == Number.PLURAL,
             f"{kind}: purity": math.log(len(naming.bearers) / max(nouns[number], 1)),
