@@ -41,6 +41,12 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return stream.getvalue()
 
 
+_SHRINK = (
+    r"\providecommand{\resizebox}[3]{#3}"
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     """A table of strings, whose first column names the rows. ``name`` is for its files."""
@@ -61,7 +67,7 @@ class Table:
         return "\n".join([*lines, "", text(self.caption), ""])
 
     def latex(self) -> str:
-        """The table as a LaTeX float, for the package booktabs."""
+        """The table as a LaTeX float, for booktabs. With graphicx, a wide one fits the page."""
 
         def text(cell: str) -> str:
             return " ".join(cell.split()).translate(str.maketrans(_LATEX))
@@ -69,8 +75,8 @@ class Table:
         head, *body = (" & ".join(map(text, row)) + r" \\" for row in (self.headings, *self.rows))
         tabular = r"\begin{tabular}{l" + "r" * (len(self.headings) - 1) + "}"
         caption = text(f"{self.title}. " * self.is_titled + self.caption)
-        lines = [r"\begin{table*}", r"\centering\small", tabular, r"\toprule", head, r"\midrule"]
-        lines += [*body, r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}"]
+        lines = [r"\begin{table*}", r"\centering\small", _SHRINK, tabular, r"\toprule", head]
+        lines += [r"\midrule", *body, r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}"]
         label = self.label or f"tab:{self.name}"
         return "\n".join([*lines, rf"\label{{{label}}}", r"\end{table*}", ""])
 
