@@ -25,7 +25,7 @@ _warn_once = cache(logging.getLogger(__name__).warning)
 # Neural settings that some release lacked, with the values under which a model behaves as then.
 _ADDED: Mapping[str, Any] = {
     **dict.fromkeys(["keep_case", "guards", "full_stops", "one_speaker", "add_spaces"], False),
-    **dict.fromkeys(["whole_documents", "residual", "unit_labels", "keep_likely"], False),
+    **dict.fromkeys(["whole_documents", "residual", "unit_labels"], False),
     **dict.fromkeys(["genre_dropout", "output_dropout", "warm_up"], 0.0),
     **{"held_out": 0, "fewest_kept": 0, "tuned_layers": 0, "tuned_epochs": 4, "tuned_rate": 3e-4},
 }

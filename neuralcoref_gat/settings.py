@@ -57,7 +57,8 @@ class Settings:
     widest_span: int = setting(30, "The most tokens in a span", least=1, most=100)
     keep_ratio: float = setting(0.3, "Spans kept for each token", least=0.01, most=1)
     fewest_kept: int = setting(16, "In prediction, spans kept of even a short text", least=0)
-    keep_likely: bool = setting(True, "In prediction, keep as many as seem mentions, if more")
+    # Off, since a network that has learnt from little gives most spans a positive score.
+    keep_likely: bool = setting(False, "In prediction, keep as many as seem mentions, if more")
     most_kept: int = setting(
         3900, "The most spans kept in a block of text, or looked back over", least=1
     )
@@ -150,7 +151,6 @@ _PAPER_BASE = Settings(
     output_dropout=0.0,
     keep_ratio=0.4,
     fewest_kept=0,
-    keep_likely=False,
     span_size=0,
     training_antecedents=50,
     hidden_size=3000,

@@ -21,7 +21,7 @@ from featcoref import Corpus
 
 TARGET = SHIPPED / "en" / "neural"
 FROZEN = {"encoder": "google/flan-t5-small", "depth": 1.0, "window": 384, "overlap": False}
-FROZEN |= {"hidden_size": 192, "antecedents": 25, "epochs": 6}
+FROZEN |= {"hidden_size": 192, "antecedents": 25, "keep_likely": True, "epochs": 6}
 # The first layer holds the position biases, and attention is faster if they stay.
 TUNED = {"tuned_layers": 7, "encoder_rate": 2e-4, "tuned_rate": 4e-4}
 
