@@ -118,14 +118,12 @@ class Settings:
         kinds = {"none": (), "both": ("constituents", "dependencies")}
         return kinds.get(self.graph, (self.graph,))
 
-    def spans_kept(self, tokens: int, likely: int | None = None) -> int:
+    def spans_kept(self, tokens: int, is_training: bool = False, likely: int = 0) -> int:
         """How many spans of a block survive pruning. A short or terse text may be mostly mentions.
 
-        ``likely`` is the number with a positive mention score. Training gives none.
+        ``likely`` is the number with a positive mention score, if ``keep_likely`` asks for it.
         """
-        fewest = 0
-        if likely is not None:
-            fewest = min(max(self.fewest_kept, likely * self.keep_likely), tokens)
+        fewest = 0 if is_training else min(max(self.fewest_kept, likely), tokens)
         return min(max(int(self.keep_ratio * tokens), fewest, 1), self.most_kept)
 
     @property

@@ -75,10 +75,10 @@ class SpanRanker(nn.Module):
             with torch.set_grad_enabled(has_loss):
                 scores = self.spans.score_all(tokens)  # (n, W)
             ranks = scores if spared is None else scores.masked_fill(spared, torch.inf)
-            likely = None
-            if not (self.training or scores.is_meta):
+            likely = 0  # counting waits for the device
+            if self.settings.keep_likely and not (self.training or scores.is_meta):
                 likely = int((scores > 0).logical_and(passage.candidates).sum())
-            count = self.settings.spans_kept(len(tokens), likely)
+            count = self.settings.spans_kept(len(tokens), self.training, likely)
             indices = (
                 prune(ranks.detach(), passage.candidates, count) if indices is None else indices
             )

@@ -172,8 +172,8 @@ class OnnxResolver(SpanResolver):
             runs = (padded[start : start + ROWS + beyond] for start in range(0, size, ROWS))
             scores = np.concatenate([one for (one,) in each(self._graphs["mentions"], runs)])
             scores, candidates = scores[:size], inputs.candidates(token_info)
-            count = self.settings.spans_kept(size, int((scores[candidates] > 0).sum()))
-            indices = prune(scores, candidates, count)
+            likely = int((scores[candidates] > 0).sum()) if self.settings.keep_likely else 0
+            indices = prune(scores, candidates, self.settings.spans_kept(size, likely=likely))
         return self._graphs["spans"](tokens, indices, *astuple(token_info))
 
     def _linked(self, inputs: Inputs, blocks: Iterable[Kept], each: Map) -> SpanScores:
