@@ -13,7 +13,7 @@ from itertools import combinations, pairwise, product
 from data import ENGLISH, TAGGER, annotated, novels, ontogum
 
 from featcoref import Example, Mention
-from featcoref.entities.entity import Entity, binds, reports
+from featcoref.entities.entity import Entity, binds, possesses, reports
 from featcoref.entities.facts import Reading
 from featcoref.entities.seeds import seeds
 
@@ -49,6 +49,8 @@ def verdicts(example: Example) -> Iterator[tuple[str, bool]]:
     for a, b in pairwise(sorted(facts, key=lambda mention: mention.end)):
         if binds(reading, facts[a], facts[b]):
             yield "Parts a subject and its object", chain[a] != chain[b]
+    for a, b in (pair for pair in combinations(facts, 2) if possesses(*map(facts.get, pair))):
+        yield "Parts a possessive and its phrase", chain[a] != chain[b]
     for a, b in product(facts, (mention for mention in facts if facts[mention].form == "he")):
         if reports(reading, facts[a], facts[b]):
             yield "Parts a speaker and the he of their quotation", chain[a] != chain[b]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from featcoref.core.coreference import Link, Mention, Resolution, in_text_order, text_order
+from featcoref.core.document import Span
 from featcoref.core.known import Known, KnownEntity
 from featcoref.core.linking import Evidence, Options
 from featcoref.entities.entity import Entity, are_disjoint, fit
@@ -122,6 +123,8 @@ class Decoder:
             if not is_title or facts.mention in self._entity_of:
                 self._place(facts)
         entities = dict.fromkeys(entity.current for entity in self._entity_of.values())
+        for entity in entities:
+            entity.mentions = self._once_each(entity.mentions)
         found = resolution_of((entity.mentions for entity in entities), self._links)
         known = {m: entity.known for entity in entities if entity.known for m in entity.mentions}
         names, shares = self._evidence.type_names, self._evidence.types
@@ -130,6 +133,15 @@ class Decoder:
             if entity.types and (len(entity.mentions) > 1 or entity.mentions[0] in types):
                 types |= dict.fromkeys(entity.mentions, entity.types.most_common(1)[0][0])
         return Resolution(found.clusters, found.links, types), known
+
+    def _once_each(self, mentions: Sequence[Mention]) -> list[Mention]:
+        """Of the spans that draw one phrase, as *Bo* and *Bo, a baker* do, only the likeliest."""
+        seen, kept = set[int | Span](), []
+        for mention in sorted(mentions, key=lambda one: -self._believed[one]):
+            if seen.isdisjoint(marks := (mention.start, self._reading.facts[mention].core)):
+                kept.append(mention)
+                seen.update(marks)
+        return sorted(kept)
 
     def _place(self, facts: Facts) -> None:
         mention = facts.mention

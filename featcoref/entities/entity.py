@@ -178,10 +178,16 @@ def reports(reading: Reading, subject: Facts, pronoun: Facts) -> bool:
     return is_tag and verb < len(lower) and lower[verb] in verbs
 
 
+def possesses(owner: Facts, phrase: Facts) -> bool:
+    """Whether a possessive begins a longer phrase: *his son*."""
+    is_first = owner.mention.start == phrase.mention.start
+    return is_first and owner.is_possessive and phrase.core[1] > owner.mention.end
+
+
 def are_disjoint(reading: Reading, earlier: Facts, later: Facts) -> bool:
     """Whether the way that two mentions stand to each other makes them two entities."""
     is_quoted = reports(reading, earlier, later) or reports(reading, later, earlier)
-    return is_quoted or binds(reading, earlier, later)
+    return is_quoted or binds(reading, earlier, later) or possesses(earlier, later)
 
 
 def _shares_subject(reading: Reading, entity: Entity, pronoun: Facts) -> bool:

@@ -7,11 +7,17 @@ from itertools import pairwise, permutations
 from pathlib import Path
 
 import pytest
+from builders import ENGLISH
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import featcoref
-from featcoref import FeatcorefError
+from featcoref import Document, FeatcorefError, Mention
+from featcoref.core.linking import Evidence
+from featcoref.entities.facts import Reading
+from featcoref.entities.findings import Findings
+from featcoref.entities.weights import Choosers
+from featcoref.languages.language import Text
 
 NEWS = (
     "ILSE MARON WINS\n\nSenator Ilse Maron, 52, won in Oslo on Sunday. "
@@ -195,3 +201,22 @@ def test_a_thing_keeps_the_s_of_its_name_and_is_no_person(default_model):
     assert [(one.name, one.type) for one in result.entities] == [("Macy's", None)]
     rewritten = result.rewriting(min_confidence=0).text
     assert rewritten == "Macy's raised Macy's forecast. Macy's expects a strong quarter."
+
+
+def test_a_chain_has_each_phrase_once_and_no_owner_of_it():
+    words = "Bo Lind , a baker , met his son .".split()
+    tags = "NNP NNP , DT NN , VBD PRP$ NN .".split()
+    reading = Reading(
+        Text(words, [w.lower() for w in words], tags, Document("d", words, (0,))), ENGLISH
+    )
+    name, whole, his, son = Mention(0, 2), Mention(0, 5), Mention(7, 8), Mention(7, 9)
+    options = {whole: [(name, 0.9)], his: [(whole, 0.9)], son: [(his, 0.9)]}
+    weights = {
+        f"{form}: {cue}": 1
+        for form in ("name", "name again", "he", "noun")
+        for cue in ("share", "alone's share")
+    }
+    found = Findings.decode(
+        reading, Evidence(options), Choosers.of(dict.fromkeys(Choosers._fields, weights))
+    )
+    assert found.resolution.clusters == ((whole, his),)
