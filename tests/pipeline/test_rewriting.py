@@ -30,6 +30,7 @@ CASES = {
     "[1 Russian troops] came, and we saw [1 them].": "Russian troops came, and we saw Russian troops.",
     "[1 No student] lost [1 his] key.": "No student lost his key.",
     "[1 Another man] came. [1 He] sat.": "Another man came. The man sat.",
+    "[1 Six men] came, and we fed [1 them].": "Six men came, and we fed the six men.",
     "[1 The boys] left, didn't [1 they]? We saw [1 them] all.": "The boys left, didn't they? We saw them all.",
     "[1 The U.S.] is big. We love [1 it].": "The U.S. is big. We love the U.S.",
     "[2 [1 Nora] and [1 her] husband] came. [2 They] sat.": "Nora and Nora's husband came. Nora and Nora's husband sat.",

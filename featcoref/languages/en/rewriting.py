@@ -120,6 +120,8 @@ def _as_definite(lists: WordLists, text: Text, name: Name, spelt: str) -> str:
         return spelt
     if lower in _MADE_DEFINITE and len(words) > 1 and words[1] not in (*_AMOUNTS, "of"):
         return "the" + spelt[len(first) :]
+    if tag == "CD" and name.number == Number.PLURAL and "of" not in words:
+        return f"the {spelt[0].lower()}{spelt[1:]}"
     if lists.determiners.get(lower) in _QUANTIFIERS:
         return ""
     is_national = tag == "JJ" and lower.endswith(_NATIONAL) and lower not in _COMMON
