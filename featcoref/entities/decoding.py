@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from featcoref.core.coreference import Link, Mention, Resolution, in_text_order, text_order
@@ -52,6 +52,23 @@ def _past_parties(evidence: Evidence, reading: Reading) -> Options:
     return found
 
 
+def _with_numerals(options: Options, numerals: Collection[int]) -> Options:
+    """The options, with a numeral that a model took for a pronoun given back to its name."""
+
+    def whole(mention: Mention) -> Mention:
+        return Mention(mention.start, mention.end + 1) if mention.end in numerals else mention
+
+    return {
+        whole(mention): [
+            (whole(one), share)
+            for one, share in own
+            if one.start not in numerals and whole(one) != whole(mention)
+        ]
+        for mention, own in options.items()
+        if mention.start not in numerals
+    }
+
+
 class Decoder:
     """Decodes one document from left to right, less the *I* and *you* of its quotations."""
 
@@ -61,7 +78,7 @@ class Decoder:
         self._reading, self._evidence, self._choose = reading, evidence, choose
         self._links: Links = {}
         self._latest: dict[ProperName, Entity] = {}  # to bear each name
-        self._options = _past_parties(evidence, reading)
+        self._options = _with_numerals(_past_parties(evidence, reading), reading.numerals)
         likely = set(reading.runs() if evidence.likely is None else evidence.likely)
         linked = defaultdict[Mention, float](float)
         for mention, options in self._options.items():

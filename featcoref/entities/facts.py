@@ -1,5 +1,6 @@
 """What a text's words and a model's types say of each mention, before any is linked."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ Types = Mapping[str, float]  # the probabilities of those that are likely
 _SEXES, _ACRONYMS = (Gender.MASCULINE, Gender.FEMININE), ("we", "it")
 _TYPES = {"person": PERSON, "group": ORGANIZATION, "location": PLACE, "time": "time"}  # of nouns
 _FORMS = {1: ("I", "we"), 2: ("you", "you"), 3: ("it", "they")}
+_NUMBER = re.compile(r"([\dIVXLC]+|\W+)$")
 _MAY_BE_PERSON = 0.2  # the share of its votes at which one word may be a person's name
 
 
@@ -73,6 +75,10 @@ class Reading:
             is_proper = text.tags[first] in language.tags.proper
             if is_proper and text.lower[first] in language.entity_words.before_names:
                 text.tags[first] = "X"
+        inner = (token for token in range(len(text.words)) if token not in self.firsts)
+        self.numerals = {t for t in inner if language.entity_words.is_numeral(text, t)}
+        for token in self.numerals:  # which ends a name
+            text.tags[token - 1 : token + 1] = [min(language.tags.proper)] * 2
 
     @cached_property
     def quotations(self) -> Quotations:
@@ -133,6 +139,26 @@ class Reading:
         is_alone = facts.is_possessive or nouns.isdisjoint(beside)
         return bool(facts.name and (facts.name.type == PERSON or is_distinct) and is_alone)
 
+    def is_false_name(self, facts: Facts) -> bool:
+        """Whether a name of no type is common words whose case says nothing: *Mix and match*."""
+        text, (start, end) = self.text, facts.core
+        is_subject = not self.language.tags.verb.isdisjoint(text.tags[end : end + 1])
+        opens = start in self.firsts and not (is_subject or facts.is_possessive)
+
+        def is_plain(token: int, word: str) -> bool:
+            is_unmarked = word.islower() or token in self._headings or (opens and token == start)
+            return is_unmarked and bool(self.language.knows(word.lower()) or _NUMBER.match(word))
+
+        is_untyped = facts.name is not None and not facts.name.type
+        return is_untyped and all(map(is_plain, range(start, end), text.words[start:end]))
+
+    @cached_property
+    def _headings(self) -> set[int]:
+        """The tokens of those sentences in which every long word has a capital."""
+        words, spans = self.text.words, self.text.document.sentences()
+        plain = (s for s in spans if not any(w.islower() and len(w) > 3 for w in words[slice(*s)]))
+        return {t for start, end in plain if words[end - 1] not in ".!?" for t in range(start, end)}
+
     def is_dummy(self, facts: Facts) -> bool:
         """Whether a pronoun seems only to hold the place of a clause."""
         return facts.form == "it" and self.language.entity_words.is_dummy(self.text, facts.core[0])
@@ -167,7 +193,7 @@ class Reading:
         if start == end:
             return Facts(mention, "zero", (start, end), {})
         is_acronym = text.words[start].isupper() and self.has_proper_noun(mention)  # US, IT
-        pronoun = language.pronoun(text, start, end)
+        pronoun = start not in self.numerals and language.pronoun(text, start, end)
         if pronoun and not (
             is_acronym and len(text.words[start]) > 1 and pronoun.stem in _ACRONYMS
         ):

@@ -145,6 +145,7 @@ class EntityWords:
     speech_verbs: frozenset[str] = frozenset()  # a language with none finds no speakers
     given_name: Callable[[str], Gender | None] = lambda word: None
     is_role: Callable[[str], bool] = lambda word: False  # whether a noun is for a person
+    is_numeral: Callable[[Text, int], bool] = lambda text, token: False  # and spelt as a pronoun
     is_dummy: Callable[[Text, int], bool] = lambda text, token: False  # by its clause's form
 
 

@@ -128,7 +128,7 @@ class Rewriter:
 
     def _means_the_same(self, name: Name, token: int) -> bool:
         """Whether a name keeps its meaning there: another speaker's *my sister* does not."""
-        if name.kind == Kind.NAME:  # the numeral of "Elizabeth I" is nobody's voice
+        if name.kind == Kind.NAME:  # the pronoun of "My Fair Lady" is nobody's voice
             return True
         text, speakers = self._text, self._text.document.speakers
         around = self._reading.quotations.around

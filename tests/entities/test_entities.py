@@ -220,3 +220,16 @@ def test_a_chain_has_each_phrase_once_and_no_owner_of_it():
         reading, Evidence(options), Choosers.of(dict.fromkeys(Choosers._fields, weights))
     )
     assert found.resolution.clusters == ((whole, his),)
+
+
+@pytest.mark.parametrize("name", ["default_model", "shipped"])
+def test_a_numeral_is_not_the_narrator_and_a_heading_is_no_name(name, request):
+    text = "CHAPTER II\n\nTo Mary I read my book. Charles I was king. He lost a war."
+    found = mentions(request.getfixturevalue(name)(text))
+    assert (found["Charles I"], found["I"]) == (["Charles I", "He"], ["I", "my"])
+    assert found.keys() == {"Charles I", "I", "Mary"}
+
+
+def test_a_first_word_is_a_name_only_as_a_subject(default_model):
+    found = default_model("Thrift stores are cheap. Mix and match. Shell raised prices.")
+    assert [entity.name for entity in found.entities] == ["Shell"]
