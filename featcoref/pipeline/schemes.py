@@ -8,8 +8,8 @@ from featcoref.core import singletons
 from featcoref.core.coreference import Example
 
 _COMMON = 10  # occurrences of a word, in each corpus
-# Between most genres of OntoGUM the loss grows by under a tenth, and between schemes by a third.
-_TOLERANCE = 1.25
+# For first words and for last ones: a little more than the loss grows between OntoGUM's genres.
+_TOLERANCES = 1.1, 1.25
 _FEWEST = 1000  # such words, below which the loss is mostly noise
 
 
@@ -32,7 +32,7 @@ def difference(first: Sequence[Example], other: Sequence[Example]) -> str | None
     """
     if singletons.decide("auto", first) != singletons.decide("auto", other):
         return "only one of the two marks singletons"
-    ours, theirs, losses, size = _edges(first), _edges(other), [0.0, 0.0], 0
+    ours, theirs, losses, size = _edges(first), _edges(other), [[0.0, 0.0], [0.0, 0.0]], 0
     for own in (_edges([example]) for example in first):
         for word, count in own[0].items():
             rest = [every[word] - held[word] for every, held in zip(ours, own, strict=True)]
@@ -40,9 +40,10 @@ def difference(first: Sequence[Example], other: Sequence[Example]) -> str | None
                 continue
             size += count
             for side, (total, *edges) in enumerate([rest, [one[word] for one in theirs]]):
-                for marked, held in zip(edges, own[1:], strict=True):
+                for loss, marked, held in zip(losses, edges, own[1:], strict=True):
                     share = (marked + 0.2) / (total + 1)
-                    losses[side] -= held[word] * math.log(share)
-                    losses[side] -= (count - held[word]) * math.log1p(-share)
-    is_worse = size >= _FEWEST and losses[1] > _TOLERANCE * losses[0]
+                    loss[side] -= held[word] * math.log(share)
+                    loss[side] -= (count - held[word]) * math.log1p(-share)
+    pairs = zip(losses, _TOLERANCES, strict=True)
+    is_worse = size >= _FEWEST and any(loss[1] > most * loss[0] for loss, most in pairs)
     return "its mentions begin and end at other words" if is_worse else None
