@@ -54,6 +54,8 @@ def _past_parties(evidence: Evidence, reading: Reading) -> Options:
 
 def _with_numerals(options: Options, numerals: Collection[int]) -> Options:
     """The options, with a numeral that a model took for a pronoun given back to its name."""
+    if not numerals:
+        return options
 
     def whole(mention: Mention) -> Mention:
         return Mention(mention.start, mention.end + 1) if mention.end in numerals else mention

@@ -59,8 +59,9 @@ class Findings:
             marks: list[object] = []
             if name := (facts := reading.facts[mention]).name:
                 marks = [*range(*facts.core), name.parts]
-            is_new = named.isdisjoint(marks) and not reading.is_false_name(facts)
-            if mention not in linked and (mention in sure or is_new):
+            if mention not in linked and (
+                mention in sure or (named.isdisjoint(marks) and not reading.is_false_name(facts))
+            ):
                 groups.append((mention,))
             named.update(marks)
         return [*found.clusters, *sorted(groups)]
