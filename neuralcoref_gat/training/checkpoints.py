@@ -74,7 +74,9 @@ def defaults_of(folder: Path | None) -> dict[str, Any]:
 
 def weight_settings(settings: Settings) -> dict[str, Any]:
     """The settings that a run's weights depend on."""
-    return {name: value for name, value in asdict(settings).items() if name not in _HARMLESS}
+    # Under choose=dev, the best weights are sought only at checkpoints.
+    harmless = _HARMLESS if settings.choose == "dev" else (*_HARMLESS, "checkpoint_every")
+    return {name: value for name, value in asdict(settings).items() if name not in harmless}
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ import featcoref
 from featcoref import Document, FeatcorefError, Mention
 from featcoref.core.system import Run
 from neuralcoref_gat import check
+from neuralcoref_gat.resolver import WEIGHTS
 from neuralcoref_gat.settings import PRESETS
 from neuralcoref_gat.training.schedule import rate_factor
 from neuralcoref_gat.training.trainer import Training
@@ -104,9 +106,13 @@ def test_a_killed_run_resumes_to_the_same_weights(run, command):
     )
     longer = run(*arguments, "--out", "cut", "--set", "epochs=11", status=1)
     assert "in which the setting epochs differed" in longer.stderr
+    shutil.copytree("cut.checkpoints", "rarer.checkpoints")
     assert "resuming after step" in run(*arguments, "--out", "cut").stderr
     run(*arguments, "--out", "whole")
     assert Path("cut/manifest.json").read_text() == Path("whole/manifest.json").read_text()
+    rarer = run(*arguments, "--out", "rarer", "--set", "checkpoint_every=15")
+    assert "resuming after step" in rarer.stderr
+    assert Path("rarer", WEIGHTS).read_bytes() == Path("whole", WEIGHTS).read_bytes()
 
 
 def test_choosing_on_dev_keeps_the_best_and_says_so(run, command):
