@@ -178,7 +178,12 @@ def corpus_digest(examples: Sequence[Example]) -> str:
 
 def data_inputs(train: Sequence[Example], key: Sequence[Example]) -> Digests:
     """The hashes by which a result knows its training and scored documents."""
-    return {"the training corpus": corpus_digest(train), "the scored corpus": corpus_digest(key)}
+    types = [sorted((example.types or {}).items()) for example in train]
+    return {
+        "the training corpus": corpus_digest(train),
+        "an entity type in the training corpus": digest(types=types),
+        "the scored corpus": corpus_digest(key),
+    }
 
 
 def data_of(data: Data, train: Sequence[Example], key: Sequence[Example]) -> dict[str, Any]:

@@ -47,12 +47,13 @@ def edit(name, old, new):
     return text
 
 
-def test_a_changed_test_file_or_head_is_named(run, experiment):
+def test_a_changed_test_file_head_or_type_is_named(run, experiment):
     experiment('test = "test.conllu"')
     run("experiment", "run", ".")
     for name, old, new, what in [
         ("test.conllu", "\tNNP\t", "\tNN\t", "the test corpus"),
         ("dev.conllu", "--2", "--1", "the scored corpus"),
+        ("train.conllu", "--2", "-person-2", "an entity type in the training corpus"),
     ]:
         before = edit(name, old, new)
         assert f"{what} has changed" in run("experiment", "run", ".", status=1).stderr
