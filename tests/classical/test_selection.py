@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import wait_for
+from builders import clusters, parsed, wait_for
 from scipy.optimize import minimize
 
 import featcoref
 from featcoref import migrations
+from featcoref.classical.selection import selector
 from featcoref.classical.selection.journal import Journal
 from featcoref.classical.selection.measures import Outcome
 from featcoref.classical.selection.selector import Plan, Selector
@@ -79,6 +80,28 @@ def test_a_trial_decodes_as_the_system_does(system):
     in_trial = setup.decoder.bind(columns, scores, columns.constraints)(setup.thresholds).rows
     assert in_trial == decoded(trainer.system)
     assert in_trial != decoded(Trainer(Options("ranker", "start.toml")).system)
+
+
+def test_too_many_pairs_are_tried_in_the_widest_window_that_fits(monkeypatch, caplog):
+    trees = ["(S (NP (NNS Cats)) (VP (VBP chase) (NP (NNS mice))))"] * 80
+    chain = clusters([(start, start + 1) for start in range(0, 240, 3)])
+    examples = [featcoref.Example(parsed(*trees, id=name), chain) for name in "ab"]
+
+    def columns(**settings):
+        settings |= {"filter": False}
+        system = Trainer(Options("stacked-2012", "start.toml", settings=settings)).system
+        return Selector(system, Plan(pool="pool.toml")).trials(examples)[0].columns
+
+    every = columns()
+    monkeypatch.setattr(selector, "_MOST_PAIRS", len(every.anaphor))
+    assert np.array_equal(columns().antecedent, every.antecedent)
+    assert not caplog.text
+    monkeypatch.setattr(selector, "_MOST_PAIRS", 50 * len(every.kind))
+    bounded = columns()
+    assert len(bounded.anaphor) < len(every.anaphor)
+    assert np.array_equal(bounded.antecedent, columns(window=50, noun_window=50).antecedent)
+    assert "nearest 50 antecedents" in caplog.text
+    assert np.array_equal(columns(window=9999, noun_window=9999).antecedent, every.antecedent)
 
 
 @pytest.mark.parametrize("metric", ["conll", "pronouns"])

@@ -1,5 +1,6 @@
 """Feature selection from end to end: examples and a plan in, a ``Selection`` out."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +15,8 @@ from featcoref.classical.features import plugins
 from featcoref.classical.features.registry import ATOMS
 from featcoref.classical.learning import constraints
 from featcoref.classical.learning.online import CorpusIndex
+from featcoref.classical.mentions.candidates import CandidateSettings
+from featcoref.classical.mentions.extraction import extract
 from featcoref.classical.selection.columns import Columns
 from featcoref.classical.selection.journal import Journal
 from featcoref.classical.selection.measures import METRICS, Evaluator
@@ -32,8 +35,11 @@ from featcoref.core.settings import setting
 from featcoref.core.system import Run
 from featcoref.workers import workers
 
+log = logging.getLogger(__name__)
+
 _METHOD = 2  # raise this when trials would give other results, so that journals are not reused
 _MIN_GAIN = 0.05  # points, where the metric is the judge
+_MOST_PAIRS = 15_000_000  # trials hold every feature of every pair, in some 400 bytes
 _PLUGIN_CONTEXTS = (
     "{, anaphor.kind, anaphor.category, anaphor.determiner, match, "
     "sentence_distance * anaphor.kind}"
@@ -69,6 +75,23 @@ class Plan:
         return Rule(judge, min_gain, self.clearance, self.shortlist, grows)
 
 
+def _within_memory(system: ClassicalSystem, examples: Sequence[Example]) -> CandidateSettings:
+    """A system's settings, with the widest window that fits if all pairs would be too many."""
+    if (settings := system.settings).window:
+        return settings
+    sizes = [len(extract(system.tokens(example.document), settings)) for example in examples]
+    if (pairs := sum(size * (size - 1) // 2 for size in sizes)) <= _MOST_PAIRS:
+        return settings
+    window = max(_MOST_PAIRS // sum(sizes), CandidateSettings.window)
+    log.warning(
+        "%s pairs are too many to hold, so trials see each mention's nearest %d antecedents and its"
+        " matches; to choose, give --set window=N --set noun_window=N",
+        f"{pairs:,}",
+        window,
+    )
+    return replace(settings, window=window, noun_window=window)
+
+
 class Selector:
     """A search, checked before any corpus is read."""
 
@@ -93,6 +116,7 @@ class Selector:
             folds[folds > 0] = NEVER_HELD_OUT
         folds[[example.judged is not None for example in examples]] = NEVER_HELD_OUT
         system = self.system.adapted(examples, Run(), links_only=True)
+        system.settings = _within_memory(system, examples)
         corpus, setup = system.trial_setup(examples)
         templates: Templates = (*self.system.templates, *self.pool)
         atoms = (atom for template in templates for atom in template.atoms)
