@@ -9,7 +9,7 @@ from pathlib import Path
 
 from data import SHIPPED, open_documents
 from fit_entities import fit
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from stages import SHARED, gold, pronouns, short, stage
 
 from featcoref.pipeline.folder import MANIFEST, new_model_folder, read_manifest, write_manifest
@@ -38,7 +38,8 @@ def pack(source: Path) -> None:
     with new_model_folder(TARGET, overwrite=True) as folder:
         unwanted = shutil.ignore_patterns(MANIFEST, "*.png")
         shutil.copytree(source, folder, ignore=unwanted, dirs_exist_ok=True)
-        save_file({k: v.half() for k, v in load_file(source / WEIGHTS).items()}, folder / WEIGHTS)
+        halved = {name: weight.half() for name, weight in load_file(source / WEIGHTS).items()}
+        (folder / WEIGHTS).write_bytes(save(halved))  # save_file lets only the owner read it
         write_manifest(folder, read_manifest(source))
 
 
