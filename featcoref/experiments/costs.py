@@ -4,15 +4,27 @@ import os
 import platform
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 
-def clock() -> float:
-    """Processor time, which other work on the machine does not affect. It omits a GPU's time."""
+def _card() -> str | None:
+    """The name of the GPU, if this process has put anything on one."""
     torch = sys.modules.get("torch")
-    return time.perf_counter() if torch and torch.cuda.is_available() else time.process_time()
+    is_used = torch and torch.cuda.is_initialized() and torch.cuda.max_memory_allocated()
+    return torch.cuda.get_device_name() if torch and is_used else None
+
+
+def stopwatch() -> Callable[[], float]:
+    """Start timing. The result gives the seconds so far.
+
+    They are processor time, which other work on the machine does not affect. That omits a GPU's
+    time, so they are wall time if one has been used by then.
+    """
+    wall, processor = time.perf_counter(), time.process_time()
+    return lambda: time.perf_counter() - wall if _card() else time.process_time() - processor
 
 
 def hardware() -> dict[str, Any]:
@@ -24,7 +36,7 @@ def hardware() -> dict[str, Any]:
     found = {"processor": processor, "cores": os.cpu_count(), "python": platform.python_version()}
     if torch := sys.modules.get("torch"):  # only if the run imported it
         found["threads"] = torch.get_num_threads()
-        found["gpu"] = torch.cuda.get_device_name() if torch.cuda.is_available() else None
+        found["gpu"] = _card()
     return found
 
 

@@ -22,7 +22,7 @@ from featcoref.evaluation import brackets, metrics
 from featcoref.evaluation.breakdowns import break_down
 from featcoref.evaluation.scorer import pair_documents, score
 from featcoref.evaluation.words import aligned_only
-from featcoref.experiments.costs import clock, hardware, peak_megabytes
+from featcoref.experiments.costs import hardware, peak_megabytes, stopwatch
 from featcoref.experiments.results import RunResult, Scored
 from featcoref.experiments.task import (
     TEST,
@@ -65,9 +65,9 @@ class _Meter:
 
     @contextmanager
     def _timed(self, name: str) -> Iterator[None]:
-        started = clock()
+        seconds = stopwatch()
         yield
-        self._totals.update({name: clock() - started})
+        self._totals.update({name: seconds()})
 
     def train(self, examples: Sequence[Example], dev: Sequence[Example] = ()) -> Model:
         """Train, save and reload a model, so that like a user's it reads from no cache."""
@@ -103,9 +103,9 @@ class _Meter:
 
     def predict(self, model: Model, examples: Sequence[Example]) -> list[Example]:
         """Resolve some documents, and time that."""
-        started = clock()
+        seconds = stopwatch()
         predicted = list(model.predict(examples))
-        self._resolving_seconds += clock() - started
+        self._resolving_seconds += seconds()
         self._tokens += sum(len(example.document.words) for example in examples)
         recipe = self.task.recipe
         has_other_trees = recipe.reparse or recipe.syntax or recipe.shuffle_trees
