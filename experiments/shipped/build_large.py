@@ -12,6 +12,7 @@ from fit_entities import fit
 from safetensors.torch import load_file, save
 from stages import SHARED, gold, pronouns, short, stage
 
+from featcoref import Corpus
 from featcoref.pipeline.folder import MANIFEST, new_model_folder, read_manifest, write_manifest
 from neuralcoref_gat.resolver import WEIGHTS
 
@@ -20,10 +21,14 @@ FROZEN = {"encoder": "google/flan-t5-large", "depth": 0.875, "overlap": False, "
 ADAPTED = {"tuned_layers": 14, "adapter_rank": 12, "encoder_rate": 4e-4, "tuned_rate": 3e-4}
 
 
+def frozen() -> Path:
+    """A head on the encoder as it was published."""
+    return stage("large-frozen", None, lambda: [Corpus(open_documents())], **SHARED, **FROZEN)
+
+
 def trained() -> Path:
     """Gold first; then with the corpora that this first model completes; and gold again."""
-    frozen = stage("large-frozen", None, lambda: [gold(1)], **SHARED, **FROZEN)
-    first = stage("large-first", frozen, lambda: [gold(1)], **ADAPTED, tuned_epochs=3)
+    first = stage("large-first", frozen(), lambda: [gold(1)], **ADAPTED, tuned_epochs=3)
 
     def mix(weight: float) -> list:
         return [gold(1), short(open_documents(), 0.5, 80), *pronouns(first, weight)]

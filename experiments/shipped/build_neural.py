@@ -13,6 +13,7 @@ from build_large import TARGET as TEACHER
 from copies import untidy
 from data import SHIPPED, open_documents, raw_texts
 from fit_entities import fit
+from known_links import Partial
 from labelling import labelled
 from stages import SHARED, both_ways, gold, pronouns, short, stage
 
@@ -28,7 +29,7 @@ TUNED = {"tuned_layers": 7, "encoder_rate": 2e-4, "tuned_rate": 4e-4}
 
 def mix(taught: float) -> list[Corpus]:
     """Gold, and the teacher's chains, of which an epoch visits the share ``taught``."""
-    raw, chance = labelled(TEACHER, [(text, []) for text in raw_texts()]), random.Random(0)
+    raw, chance = labelled(TEACHER, list(map(Partial, raw_texts()))), random.Random(0)
     messy = [untidy(example, chance) for example in raw]
     return [
         gold(2),

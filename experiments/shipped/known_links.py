@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import NamedTuple
 
 from copies import LISTS, OPPOSITE, as_they, swapped_word
 from data import (
@@ -37,7 +38,12 @@ class Known:
     entity: int  # from 1
 
 
-Partial = tuple[Document, list[Known]]
+class Partial(NamedTuple):
+    """A document with some known mentions. No chain runs past one of its ``breaks``."""
+
+    document: Document
+    known: Sequence[Known] = ()
+    breaks: Sequence[int] = ()  # the first words of the short texts that it was joined from
 
 
 def has_dependent(document: Document, head: int, relation: str, among: range) -> bool:
@@ -53,20 +59,21 @@ def _known(words: Sequence[str], first: int, end: int, entity: int) -> Known:
 
 
 def _joined(texts: Sequence[Partial], count: int) -> list[Partial]:
-    documents, knowns = [], []
+    documents, knowns, breaks = [], [], []
     for group in chunked(texts, count):
-        shifts = list(accumulate((len(document.words) for document, _ in group), initial=0))
+        shifts = list(accumulate((len(text.document.words) for text in group), initial=0))
         words, starts, known = [], [], []
-        for number, ((document, own), at) in enumerate(zip(group, shifts, strict=False)):
+        for number, ((document, own, _), at) in enumerate(zip(group, shifts, strict=False)):
             words += document.words
             starts += [at + start for start in document.sentence_starts]
             for one in own:
                 mention = Mention(at + one.mention.start, at + one.mention.end)
                 heads = range(at + one.heads.start, at + one.heads.stop)
                 known.append(Known(mention, heads, 3 * number + one.entity))
-        documents.append(Document(group[0][0].id, tuple(words), tuple(starts)))
+        documents.append(Document(group[0].document.id, tuple(words), tuple(starts)))
         knowns.append(known)
-    return list(zip(PARSER.complete(documents), knowns, strict=True))
+        breaks.append(shifts[1:-1])
+    return list(map(Partial, PARSER.complete(documents), knowns, breaks))
 
 
 def in_gap(count: int = 3) -> list[Partial]:
@@ -77,7 +84,7 @@ def in_gap(count: int = 3) -> list[Partial]:
         for number, span in enumerate([record["pronoun"], *record["names"]], 1):
             tokens, entity = tokens_in(document, span), 1 if span.get("corefers") else number
             known.append(_known(document.words, tokens[0], tokens[-1] + 1, entity))
-        texts.append((document, known))
+        texts.append(Partial(document, known))
     return _joined(texts, count)
 
 
@@ -132,7 +139,7 @@ def in_knowref(with_roles: bool = False, seed: int = 0, count: int = 14) -> list
             if len(gendered) == 1 and 0.45 < draw < 0.55:
                 as_they(words, document.tags, gendered[0])
             known = [_known(words, *span, entity) for span, entity in places.items()]
-            texts.append((replace(document, words=tuple(words)), known))
+            texts.append(Partial(replace(document, words=tuple(words)), known))
     chance.shuffle(texts)
     return _joined(_apart(texts, count), count)
 
@@ -141,7 +148,7 @@ def _apart(texts: list[Partial], count: int) -> list[Partial]:
     """The texts in an order in which no group of ``count`` has one name twice."""
     groups, waiting = [], []
     for text in texts:
-        names = {text[0].words[one.heads[-1]] for one in text[1]} - LISTS.pronouns.keys()
+        names = {text.document.words[one.heads[-1]] for one in text.known} - LISTS.pronouns.keys()
         place = next((i for i, (used, _) in enumerate(waiting) if used.isdisjoint(names)), None)
         if place is None:
             waiting.append((set(), []))
@@ -168,4 +175,4 @@ def _in_novel(example: Example) -> Iterator[Known]:
 
 def in_litbank() -> list[Partial]:
     """Its mentions, less the predicates and later indefinites that OntoGUM does not link."""
-    return [(one.document, list(_in_novel(one))) for one in annotated(novels(), PARSER)]
+    return [Partial(one.document, list(_in_novel(one))) for one in annotated(novels(), PARSER)]

@@ -1,14 +1,11 @@
 """A teacher's chains and types for texts, held to the links that are known. All model-labelled."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
 from data import ENGLISH, WORK, head_of, pronoun_of
 from known_links import Known, Partial, has_dependent
 
@@ -18,10 +15,9 @@ from featcoref.core.coreference import Clustering, in_text_order
 from featcoref.core.digests import digest
 from featcoref.core.linking import join_by_mass
 from featcoref.core.progress import track
-from featcoref.pipeline.folder import model_folder, read_manifest
+from featcoref.pipeline.folder import read_manifest
 from neuralcoref_gat.decoding import SpanScores
 
-IN_BF16 = "--bf16" in sys.argv
 THRESHOLD, OF_KNOWN = 0.3, 0.5  # a wrong link from a known mention would spoil a known chain
 
 
@@ -44,8 +40,15 @@ def _redrawn(known: Known, document: Document, scores: SpanScores) -> Mention:
     return max(options)[1] if options else known.mention
 
 
-def _chains(document: Document, scores: SpanScores, known: list[Known]) -> Clustering:
+def _shared(sexes: Sequence[int], entities: Sequence[int]) -> list[int]:
+    """Give all the mentions of a known entity its sex, since they are joined only at the end."""
+    of_entity = {e: sex for e, sex in zip(entities, sexes, strict=True) if e and sex}
+    return [of_entity.get(e, sex) for e, sex in zip(entities, sexes, strict=True)]
+
+
+def _chains(text: Partial, scores: SpanScores) -> Clustering:
     """Known mentions join their own entity, and no chain holds two. The model links the rest."""
+    document, known, breaks = text
     entity_of = {_redrawn(one, document, scores): one.entity for one in known}
     first_of = {entity: m for m, entity in sorted(entity_of.items(), reverse=True)}
     mentions, shares = scores.mentions, scores.shares[:, 1:].copy()
@@ -54,9 +57,11 @@ def _chains(document: Document, scores: SpanScores, known: list[Known]) -> Clust
     is_allowed, entities = ~np.array(guards.barred), [entity_of.get(m, 0) for m in mentions]
     is_free = np.array([first_of.get(entity_of.get(m), m) == m for m in mentions])
     shares *= (is_free & is_allowed)[:, None] * is_allowed[scores.antecedents]
+    part = np.searchsorted(breaks, scores.first_word, "right")
+    shares *= part[:, None] == part[scores.antecedents]
     anaphors = np.repeat(np.arange(len(mentions)), shares.shape[1])
     limits = np.where(entities, OF_KNOWN, THRESHOLD)
-    marks = np.array([entities, given_names, sexes])
+    marks = np.array([entities, given_names, _shared(sexes, entities)])
     *_, cluster_of = join_by_mass(
         scores.antecedents.ravel(), anaphors, shares.ravel(), limits, marks
     )
@@ -70,12 +75,9 @@ def _chains(document: Document, scores: SpanScores, known: list[Known]) -> Clust
     return in_text_order(chain for chain in chains.values() if len(chain) > 1)
 
 
-def _labels(teacher: featcoref.Model, document: Document, known: list[Known]) -> dict:
-    resolver = teacher._resolver
-    weights = resolver.passages.encoder.with_rounded_weights() if IN_BF16 else nullcontext()
-    with weights, torch.autocast(resolver.device.type, torch.bfloat16, IN_BF16):
-        scores = resolver.scores(document)
-    chains, kept = _chains(document, scores, known), set(scores.mentions)
+def _labels(teacher: featcoref.Model, text: Partial) -> dict:
+    scores = teacher._resolver.scores(text.document)
+    chains, kept = _chains(text, scores), set(scores.mentions)
     types = scores.types(in_text_order(kept.intersection(chain) for chain in chains))
     return {
         "chains": [[(m.start, m.end) for m in chain] for chain in chains],
@@ -83,16 +85,23 @@ def _labels(teacher: featcoref.Model, document: Document, known: list[Known]) ->
     }
 
 
-def labelled(teacher: str | Path, texts: Sequence[Partial]) -> list[Example]:
+@cache
+def _exported(teacher: Path) -> featcoref.Model:
+    """The teacher in eight bits, which on a CPU label about twice as fast."""
+    if not (folder := WORK / f"{teacher.name}-exported").exists():
+        featcoref.load(teacher).export(folder)
+    return featcoref.load(folder)
+
+
+def labelled(teacher: Path, texts: Sequence[Partial]) -> list[Example]:
     """Each text's labels are kept on disk, so that a stopped run goes on."""
-    folder = WORK / "labels" / digest(files=read_manifest(model_folder(teacher))["files"])
-    model, examples = cache(lambda: featcoref.load(teacher)), []
-    for document, known in track(texts, "Labelling"):
-        path = folder / f"{digest(words=document.words, known=known)}.json"
+    folder, examples = WORK / "labels" / digest(files=read_manifest(teacher)["files"]), []
+    for text in track(texts, "Labelling"):
+        path = folder / f"{digest(words=text.document.words, known=text.known)}.json"
         if not path.exists():
-            storage.write_json(path, _labels(model(), document, known), indent=None)
+            storage.write_json(path, _labels(_exported(teacher), text), indent=None)
         found = storage.read_json(path, dict[str, list])
         chains = in_text_order([Mention(*span) for span in chain] for chain in found["chains"])
         types = {Mention(start, end): kind for start, end, kind in found["types"]}
-        examples.append(Example(document, chains, types=types))
+        examples.append(Example(text.document, chains, types=types))
     return examples

@@ -1,5 +1,6 @@
 """Training a network in stages, each of which is kept, so that a stopped build goes on."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from copies import excerpts, swapped
 from data import TAGGER, WORK, annotated, open_documents
 from known_links import in_gap, in_knowref, in_litbank
-from labelling import IN_BF16, labelled
+from labelling import labelled
 
 import featcoref
 from featcoref import Corpus, Example
@@ -24,7 +25,7 @@ _EACH_STAGE = {
     "predict_singletons": "no",
     "held_out": 0,
     "checkpoint_every": 100,
-    "precision": "bf16" if IN_BF16 else "auto",
+    "precision": "bf16" if "--bf16" in sys.argv else "auto",
 }
 
 
@@ -55,7 +56,7 @@ def short(examples: Sequence[Example], share: float, visits: int) -> Corpus:
     return both_ways(found, visits / len(found))
 
 
-def pronouns(teacher: str | Path, weight: float) -> list[Corpus]:
+def pronouns(teacher: Path, weight: float) -> list[Corpus]:
     """GAP, LitBank and KnowRef, completed by a teacher."""
     return [
         both_ways(labelled(teacher, in_gap()), weight),
