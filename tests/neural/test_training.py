@@ -286,16 +286,18 @@ def test_the_gpu_agrees_with_the_cpu(preset, training):
     assert check.difference_from_cpu(run) < 1e-3
 
 
-@pytest.mark.gpu
+@pytest.mark.parametrize("device", ["any", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("preset", ["frozen", "tuned", "paper-base"])
-def test_a_gpu_step_never_waits_and_the_loss_falls(preset, training):
-    run = training(preset=preset, epochs=20, rate=0.005)
-    first = torch.stack([run.step(step) for step in range(4)])
-    torch.cuda.set_sync_debug_mode("error")
+def test_the_loss_falls_and_a_gpu_step_never_waits(preset, device, training):
+    run = training(preset=preset, epochs=8, tuned_epochs=8)
+    epoch = run.steps_an_epoch
+    first = torch.stack([run.step(step) for step in range(epoch)])
+    set_mode = torch.cuda.set_sync_debug_mode if device == "cuda" else lambda _: None
+    set_mode("error")
     try:
-        last = torch.stack([run.step(step) for step in range(4, 80)][-4:])
+        last = torch.stack([run.step(step) for step in range(epoch, run.steps)][-epoch:])
     finally:
-        torch.cuda.set_sync_debug_mode("default")
+        set_mode("default")
     assert last.sum() < first.sum()
 
 
