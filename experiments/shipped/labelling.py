@@ -17,6 +17,7 @@ from featcoref.core.linking import join_by_mass
 from featcoref.core.progress import track
 from featcoref.pipeline.folder import read_manifest
 from neuralcoref_gat.decoding import SpanScores
+from neuralcoref_gat.devices import keeps_to_cpu
 
 THRESHOLD, OF_KNOWN = 0.3, 0.5  # a wrong link from a known mention would spoil a known chain
 
@@ -86,11 +87,13 @@ def _labels(teacher: featcoref.Model, text: Partial) -> dict:
 
 
 @cache
-def _exported(teacher: Path) -> featcoref.Model:
-    """The teacher in eight bits, which on a CPU label about twice as fast."""
-    if not (folder := WORK / f"{teacher.name}-exported").exists():
-        featcoref.load(teacher).export(folder)
-    return featcoref.load(folder)
+def _fastest(teacher: Path, folder: Path) -> featcoref.Model:
+    """The teacher; or without a GPU its export, which labels about twice as fast."""
+    if not keeps_to_cpu():
+        return featcoref.load(teacher)
+    if not (exported := folder.with_suffix(".exported")).exists():
+        featcoref.load(teacher).export(exported)
+    return featcoref.load(exported)
 
 
 def labelled(teacher: Path, texts: Sequence[Partial]) -> list[Example]:
@@ -99,7 +102,7 @@ def labelled(teacher: Path, texts: Sequence[Partial]) -> list[Example]:
     for text in track(texts, "Labelling"):
         path = folder / f"{digest(words=text.document.words, known=text.known)}.json"
         if not path.exists():
-            storage.write_json(path, _labels(_exported(teacher), text), indent=None)
+            storage.write_json(path, _labels(_fastest(teacher, folder), text), indent=None)
         found = storage.read_json(path, dict[str, list])
         chains = in_text_order([Mention(*span) for span in chain] for chain in found["chains"])
         types = {Mention(start, end): kind for start, end, kind in found["types"]}
