@@ -21,14 +21,11 @@ FROZEN = {"encoder": "google/flan-t5-large", "depth": 0.875, "overlap": False, "
 ADAPTED = {"tuned_layers": 14, "adapter_rank": 12, "encoder_rate": 4e-4, "tuned_rate": 3e-4}
 
 
-def frozen() -> Path:
-    """A head on the encoder as it was published."""
-    return stage("large-frozen", None, lambda: [Corpus(open_documents())], **SHARED, **FROZEN)
-
-
 def trained() -> Path:
     """Gold first; then with the corpora that this first model completes; and gold again."""
-    first = stage("large-first", frozen(), lambda: [gold(1)], **ADAPTED, tuned_epochs=3)
+    # Swapped copies would double the encoding, so they wait until the encoder can learn from them.
+    frozen = stage("large-frozen", None, lambda: [Corpus(open_documents())], **SHARED, **FROZEN)
+    first = stage("large-first", frozen, lambda: [gold(1)], **ADAPTED, tuned_epochs=3)
 
     def mix(weight: float) -> list:
         return [gold(1), short(open_documents(), 0.5, 80), *pronouns(first, weight)]
