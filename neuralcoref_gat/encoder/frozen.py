@@ -22,9 +22,11 @@ class FrozenLayers:
         self.fingerprint = encoder.fingerprint()
 
     def _output(
-        self, reading: Batches[Tensor], compute: Callable[[Batches[Tensor]], Tensors]
+        self, reading: Batches[Tensor], compute: Callable[[Batches[Tensor]], Tensors], **kind: int
     ) -> Tensors:
+        """``kind`` is whatever else decides the result of ``compute``."""
         key = digest(
+            **kind,
             encoder=(self.fingerprint, self.encoder.setup, self.encoder.layers),
             bf16=self.in_bf16,
             input=[tensor.numpy() for tensor in (*reading.batches, *reading.owned, reading.token)],
@@ -49,4 +51,6 @@ class FrozenLayers:
             found = self.encoder.begin(window)
             return {"state": found.state, "vectors": found.vectors}
 
-        return FrozenOutput(reading, **self._output(reading, begin))
+        # Adapters leave every weight frozen, so the fingerprint does not show where they begin.
+        found = self._output(reading, begin, first_tuned=self.encoder.last_frozen + 1)
+        return FrozenOutput(reading, **found)

@@ -46,6 +46,19 @@ def test_adapters_train_and_are_all_that_is_saved_of_the_encoder(
     assert (shares(featcoref.load("model"), shortest[0]) == shares(model, shortest[0])).all()
 
 
+def test_adapters_use_no_encodings_that_were_kept_for_other_layers(
+    tiny, shortest, run, monkeypatch
+):
+    def trained(layers, home):
+        monkeypatch.setenv("FEATCOREF_HOME", home)
+        settings = tiny | TUNED | {"adapter_rank": 2, "tuned_layers": layers, "overlap": False}
+        return featcoref.train(shortest, system="span", settings=settings | {"segments": 1})
+
+    trained(2, "used")
+    after, alone = (shares(trained(1, home), shortest[0]) for home in ("used", "fresh"))
+    assert (after == alone).all()
+
+
 @pytest.mark.parametrize(
     "changes",
     [{"epochs": 2}, TUNED, TUNED | {"adapter_rank": 2}],
