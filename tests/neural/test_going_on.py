@@ -13,6 +13,7 @@ from safetensors.torch import load_file
 
 import featcoref
 from featcoref import Document, FeatcorefError, Mention
+from neuralcoref_gat.encoder import adapters
 
 TUNED = {"tuned_layers": 1, "epochs": 2, "tuned_epochs": 2, "encoder_rate": 0.01}
 UNCHANGED = dict.fromkeys(["rate", "tuned_rate", "encoder_rate"], 0)
@@ -44,6 +45,20 @@ def test_adapters_train_and_are_all_that_is_saved_of_the_encoder(
     assert saved and all("lora_" in name and weight.any() for name, weight in saved.items())
     assert not Path("model/encoder").exists()
     assert (shares(featcoref.load("model"), shortest[0]) == shares(model, shortest[0])).all()
+
+
+def test_a_step_changes_large_weights_by_the_same_share_as_small_ones():
+    def change(size):
+        torch.manual_seed(0)
+        network, given = torch.nn.Sequential(torch.nn.Linear(16, 16, False)), torch.randn(8, 16)
+        network[0].weight.data *= size
+        adapters.add(network, network, rank=2)
+        before = network(given)
+        before.sum().backward()
+        torch.optim.Adam(network.parameters(), lr=0.01).step()
+        return ((network(given) - before).norm() / before.norm()).item()
+
+    assert change(1) > 0.01 and change(10) == pytest.approx(change(1), rel=0.01)
 
 
 def test_adapters_use_no_encodings_that_were_kept_for_other_layers(
