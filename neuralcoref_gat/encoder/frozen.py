@@ -22,11 +22,14 @@ class FrozenLayers:
         self.fingerprint = encoder.fingerprint()
 
     def _output(
-        self, reading: Batches[Tensor], compute: Callable[[Batches[Tensor]], Tensors], **kind: int
+        self,
+        reading: Batches[Tensor],
+        compute: Callable[[Batches[Tensor]], Tensors],
+        first_tuned: int | None = None,
     ) -> Tensors:
-        """``kind`` is whatever else decides the result of ``compute``."""
+        """``first_tuned`` counts from 1, since a digest does not tell 0 from ``None``."""
         key = digest(
-            **kind,
+            first_tuned=first_tuned,
             encoder=(self.fingerprint, self.encoder.setup, self.encoder.layers),
             bf16=self.in_bf16,
             input=[tensor.numpy() for tensor in (*reading.batches, *reading.owned, reading.token)],
