@@ -14,8 +14,8 @@ _USUAL_SIZE = 0.04  # the standard deviation of weights for which an adapter's o
 def add(network: nn.Module, layers: nn.Module, rank: int) -> None:
     """Give every linear map of some of a network's layers an adapter, which starts at zero.
 
-    Its output is scaled to the size of the map's weights, so that one learning rate suits every
-    encoder. Most of T5's are ten times as large as RoBERTa's, and would otherwise hardly change.
+    Its output is scaled to the size of the map's weights, so that a step changes every map by
+    about the same share. Most of T5's have ten times the usual size, and would hardly change.
     """
     require(["peft"], "a model with adapters", "neural")
     from peft import LoraConfig, inject_adapter_in_model
